@@ -1,0 +1,1 @@
+"""Instruments for Claude Code in tmux."""

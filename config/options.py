@@ -1,0 +1,162 @@
+"""What each key of config.toml means, and which values it takes."""
+
+import difflib
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import cast
+
+from .errors import CockpitError
+from .settings import PRIORITY, ROW_BREAK, Settings
+from .themes import THEMES, TONES
+
+STYLES = ("filled", "rounded", "powerline", "ascii")
+_COLOR_NAMES = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white")
+
+
+@dataclass(frozen=True)
+class Option:
+    key: str
+    parse: Callable[[object], object]  # Raises ValueError, saying what it takes.
+    meaning: str
+
+    @property
+    def attribute(self) -> str:
+        return self.key.replace(".", "_")
+
+    @property
+    def default(self) -> object:
+        value: object = getattr(Settings, self.attribute, "")
+        return list(cast("tuple[str, ...]", value)) if isinstance(value, tuple) else value
+
+
+def spelling(word: str) -> str:
+    """The one spelling that names are compared in."""
+    return word.strip().lower().replace("colour", "color").replace("color-blind", "colorblind")
+
+
+def _hint(word: str, known: Iterable[str]) -> str:
+    close = difflib.get_close_matches(word, list(known), n=1)
+    return f" (did you mean {close[0]}?)" if close else ""
+
+
+def _one_of(*names: str) -> Callable[[object], str]:
+    def parse(value: object) -> str:
+        name = spelling(str(value))
+        if name not in names:
+            raise ValueError(f"{value!r} is unknown{_hint(name, names)}; choose from {', '.join(names)}")
+        return name
+
+    return parse
+
+
+def _list_of(*names: str) -> Callable[[object], list[str]]:
+    def parse(value: object) -> list[str]:
+        items = value.replace(",", " ").split() if isinstance(value, str) else value
+        if not isinstance(items, list):
+            raise ValueError(f'takes a list such as ["context", "cost"], not {value!r}')
+        chosen = [_one_of(*names)(item) for item in cast("list[object]", items)]
+        if twice := next((name for name in chosen if name != ROW_BREAK and chosen.count(name) > 1), None):
+            raise ValueError(f"names {twice} twice")
+        return chosen
+
+    return parse
+
+
+def _number(low: float, high: float, whole: bool = False) -> Callable[[object], float]:
+    def parse(value: object) -> float:
+        number = float(str(value)) if re.fullmatch(r"\s*\d*\.?\d+(e-?\d+)?\s*", str(value)) else None
+        if number is None or not low <= number <= high or (whole and not number.is_integer()):
+            raise ValueError(f"takes a {'whole ' * whole}number from {low} to {high:,}, not {value!r}")
+        return int(number) if number.is_integer() else number
+
+    return parse
+
+
+def _text(longest: int) -> Callable[[object], str]:
+    def parse(value: object) -> str:
+        if not isinstance(value, str) or len(value) > longest or "\0" in value:
+            raise ValueError(f"takes text of up to {longest} characters")
+        return value
+
+    return parse
+
+
+def _sgr(color: str) -> str:
+    if re.fullmatch(r"#[0-9a-f]{6}", color):
+        return "2;{};{};{}".format(*bytes.fromhex(color[1:]))
+    if color in _COLOR_NAMES:
+        return f"5;{_COLOR_NAMES.index(color)}"
+    if re.fullmatch(r"[0-9]{1,3}", color) and int(color) < 256:
+        return f"5;{int(color)}"
+    raise ValueError(
+        f'takes "TEXT" or "TEXT on FILL", each 0 to 255, #rrggbb or a name like red, not {color!r}'
+    )
+
+
+def color_pair(value: object) -> list[str]:
+    """`"16 on #ffaf00"` as a theme spells it: [text, fill], the fill empty when not given."""
+    text, _, fill = spelling(str(value)).partition(" on ")
+    return [_sgr(text.strip()), _sgr(fill.strip()) if fill else ""]
+
+
+def _color(value: object) -> str:
+    color_pair(value)
+    return spelling(str(value))
+
+
+OPTIONS = {
+    option.key: option
+    for option in (
+        Option(
+            "statusline.pills",
+            _list_of(*PRIORITY, ROW_BREAK),
+            "The pills, in order. `break` starts a new row",
+        ),
+        Option(
+            "statusline.priority",
+            _list_of(*PRIORITY),
+            "Pills that stay longer than all others, first longest",
+        ),
+        Option("statusline.max_rows", _number(1, 10, whole=True), "Past this many rows, pills drop out"),
+        Option(
+            "statusline.style",
+            _one_of(*STYLES),
+            "`filled`, `ascii`, or with a Nerd Font `rounded`, `powerline`",
+        ),
+        Option(
+            "statusline.theme",
+            _one_of("auto", "colorblind", *THEMES),
+            "`auto` follows Claude Code. Or `dark`, `light`, `colorblind`, `dark-colorblind`, `light-colorblind`",
+        ),
+        Option(
+            "context.warn_points", _number(0, 100), "Amber within this many percentage points of compaction"
+        ),
+        Option("context.danger_points", _number(0, 100), "Red within this many"),
+        Option("limits.warn_percent", _number(0, 100), "A limit turns amber at this share"),
+        Option("limits.danger_percent", _number(0, 100), "And red at this one"),
+        Option("currency.symbol", _text(8), "The sign of a second currency, such as `€`"),
+        Option("currency.rate", _number(0, 10**7), "How much of it one US dollar buys; 0 hides it"),
+        Option("git.interval_s", _number(1, 3600), "Seconds between looks for changes that no agent made"),
+        Option("command.run", _text(4096), "A shell command; its first line of output is the `command` pill"),
+        Option("command.interval_s", _number(1, 86400), "Seconds between its runs"),
+        Option("command.timeout_s", _number(0.1, 60), "Seconds after which it is killed"),
+        *(Option(f"colors.{tone}", _color, "Replaces the theme's colours for this tone") for tone in TONES),
+    )
+}
+
+
+def option_named(key: str) -> Option:
+    name = spelling(key).replace("-", "_")
+    if name not in OPTIONS:
+        same_ending = [known for known in OPTIONS if known.endswith(f".{name.rpartition('.')[2]}")]
+        hint = f" (did you mean {same_ending[0]}?)" if len(same_ending) == 1 else _hint(name, OPTIONS)
+        raise CockpitError(f"there is no setting {key}{hint}")
+    return OPTIONS[name]
+
+
+def checked(option: Option, value: object) -> object:
+    try:
+        return option.parse(value)
+    except ValueError as error:
+        raise CockpitError(f"{option.key}: {error}") from None

@@ -1,0 +1,85 @@
+"""Where our files and Claude Code's are.
+
+The fast path uses `posix` and plain strings: `os` and `pathlib` take longer to import than a render runs.
+"""
+
+import posix
+import sys
+
+_PLAIN = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
+
+
+def env(name: str) -> str:
+    """An environment variable; empty when it is not set."""
+    return posix.environ.get(name.encode(), b"").decode(sys.getfilesystemencoding(), "surrogateescape")
+
+
+def home() -> str:
+    if folder := env("HOME"):
+        return folder
+    import pwd
+
+    return pwd.getpwuid(posix.getuid()).pw_dir
+
+
+def _ours(variable: str, default: str) -> str:
+    base = env(variable)
+    return f"{base if base.startswith('/') else f'{home()}/{default}'}/agent-cockpit"
+
+
+def config_file() -> str:
+    return _ours("XDG_CONFIG_HOME", ".config") + "/config.toml"
+
+
+def state_dir() -> str:
+    """What cannot be rebuilt."""
+    return _ours("XDG_STATE_HOME", ".local/state")
+
+
+def cache_dir() -> str:
+    """What may be deleted at any moment."""
+    return _ours("XDG_CACHE_HOME", ".cache")
+
+
+def profile() -> str:
+    """Claude Code's own folder, spelled one way however `CLAUDE_CONFIG_DIR` spells it."""
+    folder = env("CLAUDE_CONFIG_DIR") or f"{home()}/.claude"
+    if not folder.startswith("/"):
+        folder = f"{posix.getcwd()}/{folder}"
+    return "/" + "/".join(name for name in folder.split("/") if name not in ("", "."))
+
+
+def file_name(key: str) -> str:
+    """One harmless file name for any outside text. A session id of the usual kind is its own name."""
+    if 0 < len(key) <= 80 and not key.strip(_PLAIN):
+        return key
+    return f"_{int.from_bytes(key.encode(errors='surrogatepass')) % (2**89 - 31):x}"
+
+
+def journal(session_id: str) -> str:
+    return f"{state_dir()}/journals/{file_name(session_id)}.jsonl"
+
+
+def sessions_cache() -> str:
+    return f"{cache_dir()}/sessions"
+
+
+def session_part(session_id: str, part: str) -> str:
+    return f"{sessions_cache()}/{file_name(session_id)}/{part}"
+
+
+def active_dir() -> str:
+    """Holds an empty file for each session that the keeper should look after."""
+    return f"{cache_dir()}/active"
+
+
+def keeper_lock() -> str:
+    return f"{state_dir()}/keeper.lock"
+
+
+def error_log() -> str:
+    return f"{state_dir()}/errors.log"
+
+
+def launchers_dir() -> str:
+    return f"{state_dir()}/launchers"

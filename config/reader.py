@@ -1,0 +1,70 @@
+"""Reads config.toml. A wrong key is reported and left at its default; the others still apply."""
+
+import tomllib
+from typing import cast
+
+from .errors import CockpitError
+from .options import OPTIONS, checked, color_pair, option_named
+from .settings import Settings
+
+MAX_BYTES = 256 * 1024
+
+
+def read_text(path: str) -> str:
+    """The file's text, with its line ends as they are; empty when there is no file."""
+    try:
+        with open(path, "rb") as file:
+            data = file.read(MAX_BYTES + 1)
+        if len(data) > MAX_BYTES:
+            raise CockpitError(f"it is larger than {MAX_BYTES // 1024} kB")
+        return data.decode("utf-8-sig")
+    except FileNotFoundError:
+        return ""
+    except OSError as error:
+        raise CockpitError(f"it cannot be read: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise CockpitError("it is not UTF-8 text; save it as UTF-8") from None
+
+
+def parse(text: str) -> tuple[dict[str, object], list[str]]:
+    """The valid values by key, and what was wrong with the rest."""
+    try:
+        document = tomllib.loads(text)
+    except RecursionError:
+        return {}, ["it is nested too deeply"]
+    except ValueError as error:
+        return {}, [f"it is not valid TOML: {error}"]
+    values: dict[str, object] = {}
+    problems: list[str] = []
+    for section, table in document.items():
+        if isinstance(table, dict):
+            entries = {f"{section}.{name}": value for name, value in cast("dict[str, object]", table).items()}
+        else:
+            entries = {section: table}
+        for key, value in entries.items():
+            try:
+                option = option_named(key)
+                values[option.key] = checked(option, value)
+            except CockpitError as error:
+                problems.append(str(error))
+    return values, problems
+
+
+def read_values(path: str) -> tuple[dict[str, object], list[str]]:
+    try:
+        return parse(read_text(path))
+    except CockpitError as error:
+        return {}, [str(error)]
+
+
+def read_settings(path: str) -> Settings:
+    values, problems = read_values(path)
+    settings = Settings()
+    settings.problems = problems
+    for key, value in values.items():
+        section, _, name = key.partition(".")
+        if section == "colors":
+            settings.colors[name] = color_pair(value)
+        else:
+            setattr(settings, OPTIONS[key].attribute, value)
+    return settings

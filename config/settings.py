@@ -1,0 +1,44 @@
+"""The user's settings and their defaults. `section.key` in config.toml is `section_key` here."""
+
+DEFAULT_PILLS = (
+    "brand",
+    "activity",
+    "agents",
+    "git",
+    "context",
+    "cost",
+    "5h",
+    "7d",
+    "model",
+    "cache",
+    "command",
+)
+# Every pill, from the one that stays longest to the first to drop out.
+PRIORITY = (
+    *("activity", "context", "cost", "agents", "5h", "git", "model", "7d", "command", "vim", "pr"),
+    *("name", "profile", "lines", "duration", "cache", "brand"),
+)
+ROW_BREAK = "break"
+
+
+class Settings:
+    statusline_pills: "tuple[str, ...] | list[str]" = DEFAULT_PILLS
+    statusline_priority: "tuple[str, ...] | list[str]" = ()
+    statusline_max_rows: int = 2
+    statusline_style: str = "filled"
+    statusline_theme: str = "auto"
+    context_warn_points: float = 15
+    context_danger_points: float = 5
+    limits_warn_percent: float = 75
+    limits_danger_percent: float = 90
+    currency_symbol: str = ""
+    currency_rate: float = 0
+    git_interval_s: float = 8
+    command_run: str = ""
+    command_interval_s: float = 10
+    command_timeout_s: float = 2
+
+    def __init__(self, chosen: "dict[str, object] | None" = None) -> None:
+        self.colors: dict[str, list[str]] = {}  # tone: [text, fill], as a theme spells them
+        self.problems: list[str] = []  # What was wrong in the file, and so left at its default.
+        self.__dict__.update(chosen or {})

@@ -1,0 +1,34 @@
+"""What Claude Code runs on each event. It prints nothing and never fails: either would show in the conversation."""
+
+from ..state import fold, journal, presence
+from ..state.codec import Json, string
+from ..state.log import log
+from ..state.stdin import BadInput, read_payload
+from .events import add_place, event_of
+
+MAX_BYTES = 64 << 20
+_PATIENCE_S = 3.0
+
+
+def record(payload: Json) -> None:
+    session_id = string(payload.get("session_id"))
+    event = event_of(payload, presence.client_pid())
+    if not session_id or not event.event:
+        raise BadInput("stdin has no session_id or no hook_event_name")
+    try:
+        live = fold.current(session_id)
+        if event.event == "SessionStart" or live.env is None or live.pid != event.pid:
+            add_place(event, payload)
+    finally:  # Whatever is wrong with the cache, the event is kept.
+        journal.append(session_id, event)
+    fold.advance(session_id)
+    presence.announce(session_id)
+
+
+def main() -> None:
+    try:
+        record(read_payload(MAX_BYTES, _PATIENCE_S))
+    except BadInput as error:
+        log("hook", str(error))
+    except Exception as error:
+        log("hook", error)

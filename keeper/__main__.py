@@ -1,0 +1,55 @@
+"""The one background process. A hook or a render starts it, and it ends by itself."""
+
+import os
+import signal
+import sys
+import time
+
+from ..config import paths
+from ..sources import programs
+from ..state import files, presence
+from ..state.log import log
+from .loop import Keeper
+from .sweep import sweep
+
+
+def _installation() -> tuple[int, int] | None:
+    """Changes when the package is upgraded or removed."""
+    try:
+        status = os.stat(__file__)
+    except OSError:
+        return None
+    return status.st_ino, status.st_ctime_ns
+
+
+def main() -> None:
+    os.chdir("/")
+    os.closerange(3, 1024)  # Whatever the client left open in the hook that started us.
+    lock = files.try_lock(paths.keeper_lock())
+    if lock is None:
+        return
+    os.ftruncate(lock, 0)
+    os.write(lock, f"{os.getpid()}\n".encode())
+    installation, lock_inode = _installation(), os.fstat(lock).st_ino
+
+    def is_wanted() -> bool:
+        # Deleting the lock file dismisses us. It must: the next keeper would lock a new one.
+        stamp = files.stamp(paths.keeper_lock())
+        return _installation() == installation and stamp is not None and stamp[2] == lock_inode
+
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    try:
+        sweep(time.time())
+        keeper = Keeper()
+        keeper.round(thorough=True, now=time.time())
+        files.remove(presence.start_mark())
+        keeper.run(is_wanted)
+    finally:
+        programs.kill_all()
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except Exception as error:
+        log("keeper", error)

@@ -1,0 +1,91 @@
+"""The keeper's round: notice sessions, have their slow facts refreshed, and let go of those that ended."""
+
+import os
+import threading
+import time
+from collections.abc import Callable
+
+from ..config import paths
+from ..config.reader import read_settings
+from ..config.settings import Settings
+from ..model.tracker import Tracker, replaced
+from ..state import files
+from ..state.client import payload_path
+from ..state.log import log
+from .commands import Commands
+from .repositories import Repositories
+
+TICK_S = 0.2
+STUDY_S = 1.0
+LINGER_S = 5.0  # After the last session: long enough for a restart of the client.
+
+
+class Keeper:
+    def __init__(self) -> None:
+        self.trackers: dict[str, Tracker] = {}
+        self._job_done = threading.Event()
+        self._repositories = Repositories(self._job_done)
+        self._commands = Commands(self._job_done)
+        self._active_dir = paths.active_dir()
+        self._settings = Settings()
+        self._settings_stamp: files.Stamp | None = None
+
+    def run(self, is_wanted: Callable[[], bool]) -> None:
+        """Until the last session has ended, or `is_wanted` says no."""
+        studied_at, needed_at = 0.0, time.monotonic()
+        while time.monotonic() - needed_at < LINGER_S:
+            thorough = time.monotonic() - studied_at >= STUDY_S
+            if thorough:
+                if not is_wanted():
+                    return
+                studied_at = time.monotonic()
+            self.round(thorough, time.time())
+            if self.trackers:
+                needed_at = time.monotonic()
+            self._job_done.wait(TICK_S)
+
+    def round(self, thorough: bool, now: float) -> None:
+        answered = self._job_done.is_set()
+        self._job_done.clear()
+        self._adopt()
+        changed = [
+            tracker for tracker in list(self.trackers.values()) if self._follow(tracker, thorough, now)
+        ]
+        if not changed and not answered:
+            return
+        trackers = list(self.trackers.values())
+        for tracker in {*replaced(trackers), *(tracker for tracker in changed if tracker.has_ended(now))}:
+            self._retire(tracker)
+        trackers = list(self.trackers.values())
+        if (stamp := files.stamp(paths.config_file())) != self._settings_stamp:
+            self._settings, self._settings_stamp = read_settings(paths.config_file()), stamp
+        self._repositories.refresh(trackers, self._settings.git_interval_s, now)
+        self._commands.refresh(trackers, self._settings)
+        for tracker in trackers:
+            tracker.save()
+
+    def _adopt(self) -> None:
+        try:
+            names = os.listdir(self._active_dir)
+        except FileNotFoundError:
+            return  # The cache was deleted. The sessions that we know go on.
+        for name in names:
+            if name not in self.trackers and name == paths.file_name(name):
+                self.trackers[name] = Tracker(name)
+
+    def _follow(self, tracker: Tracker, thorough: bool, now: float) -> bool:
+        try:
+            if tracker.glance() or thorough:
+                tracker.study(now)
+                return True
+        except Exception as error:  # One session's trouble is not the others'. Its next hook brings it back.
+            log("keeper", error)
+            self._retire(tracker)
+        return False
+
+    def _retire(self, tracker: Tracker) -> None:
+        del self.trackers[tracker.id]
+        files.remove(tracker.mark)
+        files.remove(payload_path(tracker.id))
+        tracker.slow.ended, tracker.slow.status = True, ""
+        tracker.save()

@@ -1,0 +1,66 @@
+"""Starts a hook or a render, for the launchers that `cockpit install` registers.
+
+Finding and opening forty small modules costs more than everything that they do. So the byte code
+of an entry point's modules is kept in one file, and used for as long as no source has changed.
+"""
+
+import marshal
+import posix
+import sys
+
+PACKAGE = "agent_cockpit"
+
+
+def launch(entry: str, cache: str) -> None:
+    """Run `entry.main()` and exit 0, whatever happens: Claude Code shows any failure to the user."""
+    bundle = f"{cache}/{entry}.{sys.implementation.cache_tag}"
+    try:
+        bundled = _load(bundle)
+        if not bundled:
+            __import__(entry)
+        imported = list(sys.modules)  # In the order in which their imports finished.
+        sys.modules[entry].main()
+        if not bundled:
+            _save(bundle, [name for name in imported if name.startswith(f"{PACKAGE}.") and name != __name__])
+    finally:
+        posix._exit(0)  # pyright: ignore[reportPrivateUsage]  # Tidying up the interpreter takes 2 ms.
+
+
+def _stamp(path: str) -> tuple[int, int]:
+    status = posix.stat(path)
+    return status.st_ctime_ns, status.st_size
+
+
+def _load(bundle: str) -> bool:
+    try:
+        with open(bundle, "rb", buffering=0) as file:
+            maker, modules = marshal.loads(file.readall())
+        if maker != (__file__, _stamp(__file__)):
+            return False
+        for _, path, stamp, _ in modules:
+            if _stamp(path) != stamp:
+                return False
+    except (OSError, EOFError, ValueError, TypeError):
+        return False
+    for name, path, _, code in modules:
+        module = sys.modules[name] = type(sys)(name)
+        module.__file__ = path
+        module.__package__ = name.rpartition(".")[0]
+        if path.endswith("/__init__.py"):
+            module.__path__ = [path.rpartition("/")[0]]
+        exec(code, module.__dict__)
+    return True
+
+
+def _save(bundle: str, names: list[str]) -> None:
+    from importlib.machinery import SourceFileLoader
+
+    from .state.files import replace
+
+    paths = {name: str(sys.modules[name].__file__) for name in names}
+    # Each stamp is taken before its code is read, so an upgrade in between cannot go unnoticed.
+    modules = [
+        (name, path, _stamp(path), SourceFileLoader(name, path).get_code(name))
+        for name, path in paths.items()
+    ]
+    replace(bundle, marshal.dumps(((__file__, _stamp(__file__)), modules)))

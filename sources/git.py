@@ -1,0 +1,146 @@
+"""Asks git about a checkout, taking no lock and running no program that the repository configures."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..state.slow import Git
+from ..text.clean import summary
+from . import programs
+
+TIMEOUT_S = 5.0
+_MAX_BYTES = 8 << 20
+_SAFE_SETTINGS = {"core.fsmonitor": "false", "core.hooksPath": os.devnull, "diff.autoRefreshIndex": "false"}
+# A partial clone would otherwise fetch what it lacks, through a program that it names.
+_SAFE_ENV = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "LC_ALL": "C"}
+
+
+class GitError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Checkout:
+    root: str
+    git_dir: str
+    repository: str
+    worktree: str  # Empty for the main checkout.
+
+
+@dataclass
+class Status:
+    branch: str | None = None  # None when detached.
+    commit: str = ""
+    ahead: int | None = None
+    behind: int | None = None
+    changed: list[str] = field(default_factory=list[str])
+
+
+def _first_line(path: Path) -> str:
+    with open(path, "rb") as file:
+        return os.fsdecode(file.readline(4096)).strip()
+
+
+def find_checkout(folder: str) -> Checkout | None:
+    """The checkout that holds `folder`, found without starting git."""
+    try:
+        start = Path(folder).resolve(strict=True)
+        for root in (start, *start.parents):
+            git_dir = root / ".git"
+            if git_dir.is_file():
+                git_dir = root / _first_line(git_dir).removeprefix("gitdir: ")
+            if not (git_dir / "HEAD").is_file():
+                continue
+            if not (git_dir / "commondir").is_file():
+                return Checkout(str(root), str(git_dir), root.name, "")
+            common = (git_dir / _first_line(git_dir / "commondir")).resolve()
+            name = common.parent.name if common.name.startswith(".") else common.name.removesuffix(".git")
+            return Checkout(str(root), str(git_dir), name, root.name)
+    except (OSError, ValueError, RuntimeError):
+        pass  # The folder is gone, or is closed to us.
+    return None
+
+
+def _git(root: str, *arguments: str, settings: dict[str, str]) -> programs.Output:
+    env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")} | _SAFE_ENV
+    env["GIT_CONFIG_COUNT"] = str(len(settings))  # Unlike `-c`, this takes a key that holds `=`.
+    for index, (key, value) in enumerate(settings.items()):
+        env |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
+    try:
+        return programs.run(["git", "-C", root, *arguments], "/", TIMEOUT_S, env, max_bytes=_MAX_BYTES)
+    except OSError as error:
+        raise GitError(f"git {arguments[0]} in {root}: {error}") from None
+
+
+def _without_own_filters(root: str) -> dict[str, str]:
+    """`git status` runs a file's clean filter to compare it. The user's own, such as LFS, may stay."""
+    found = _git(
+        root, "config", "-z", "--show-scope", "--name-only", "--get-regexp", r"^filter\.", settings={}
+    )
+    fields = os.fsdecode(found.out).split("\0")
+    drivers = {
+        key.rpartition(".")[0]
+        for scope, key in zip(fields[::2], fields[1::2], strict=False)
+        if scope not in ("global", "system")
+    }
+    off = {"clean": "", "smudge": "", "process": "", "required": "false"}
+    return {f"{driver}.{key}": value for driver in drivers for key, value in off.items()}
+
+
+def parse_status(output: bytes) -> Status:
+    """Reads `git status --porcelain=v2 --branch -z`."""
+    status = Status()
+    entries = iter(os.fsdecode(output).split("\0"))
+    for entry in entries:
+        kind, _, rest = entry.partition(" ")
+        if kind == "#":
+            name, _, value = rest.partition(" ")
+            if name == "branch.head":
+                status.branch = None if value == "(detached)" else value
+            elif name == "branch.oid":
+                status.commit = value
+            elif name == "branch.ab" and value.count(" ") == 1 and "?" not in value:
+                status.ahead, status.behind = (abs(int(count)) for count in value.split())
+        elif (before_path := {"?": 0, "1": 7, "2": 8, "u": 9}.get(kind)) is not None:
+            status.changed.append(rest.split(" ", before_path)[-1])
+            if kind == "2":
+                next(entries, None)  # The name that it had before.
+    return status
+
+
+def read_status(root: str) -> Status:
+    arguments = ("--porcelain=v2", "--branch", "-z", "--untracked-files=all", "--ignore-submodules=dirty")
+    done = _git(root, "status", *arguments, settings=_SAFE_SETTINGS | _without_own_filters(root))
+    if done.code:
+        raise GitError(f"git status in {root}: {done.err.decode(errors='replace')}")
+    if len(done.out) >= _MAX_BYTES:
+        raise GitError(f"git status in {root}: more than {_MAX_BYTES >> 20} MB of changed file names")
+    return parse_status(done.out)
+
+
+def _head(checkout: Checkout) -> Status | None:
+    try:
+        head = _first_line(Path(checkout.git_dir, "HEAD"))
+    except OSError:
+        return None
+    if not head.startswith("ref: "):
+        return Status(commit=head)
+    branch = head.removeprefix("ref: ").removeprefix("refs/heads/")
+    return None if branch == ".invalid" else Status(branch)  # A reftable keeps HEAD elsewhere.
+
+
+def described(checkout: Checkout, status: Status | None) -> Git | None:
+    """What the pill shows. While git has not answered, that is the branch and no counts."""
+    known = status or _head(checkout)
+    if known is None:
+        return None
+    return Git(
+        root=checkout.root,
+        repository=summary(checkout.repository),
+        worktree=summary(checkout.worktree),
+        branch=summary(known.branch or known.commit[:7]),
+        detached=known.branch is None,
+        changed=len(status.changed) if status else None,
+        ahead=known.ahead,
+        behind=known.behind,
+    )

@@ -1,0 +1,38 @@
+"""A Claude Code process that a hook or a render named."""
+
+from contextlib import suppress
+
+import psutil
+
+_CLOCK_SLACK_S = 2
+
+
+class ClientProcess:
+    def __init__(self, pid: int, heard_at: float) -> None:
+        """A process that began after the client was `heard_at` has only inherited its number."""
+        self._process: psutil.Process | None = None
+        self._arguments: list[str] = []  # They can hold a team's key: never store or show them.
+        with suppress(psutil.Error):
+            process = psutil.Process(pid)
+            if process.create_time() <= heard_at + _CLOCK_SLACK_S:
+                self._process = process
+                self._arguments = process.cmdline()
+
+    def is_alive(self) -> bool:
+        try:
+            return bool(
+                self._process
+                and self._process.is_running()
+                and self._process.status() != psutil.STATUS_ZOMBIE
+            )
+        except psutil.Error:
+            return False
+
+    def option(self, flag: str) -> str:
+        """The value of `--flag VALUE` or `--flag=VALUE` on its command line; empty if it has none."""
+        for argument, following in zip(self._arguments, [*self._arguments[1:], ""], strict=False):
+            if argument == flag:
+                return following
+            if argument.startswith(f"{flag}="):
+                return argument.partition("=")[2]
+        return ""

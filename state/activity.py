@@ -1,0 +1,74 @@
+"""Whether a session works or waits, and how many agents run: the hooks and the keeper's findings as one answer."""
+
+from .live import Live
+from .prompts import JITTER_S
+from .slow import Slow
+
+_QUESTIONS = {"AskUserQuestion": "question", "ExitPlanMode": "plan"}
+_REGISTRY_WAITS = {"permission prompt": "permission", "input needed": "question"}
+
+
+class Activity:
+    __slots__ = ("agents", "detail", "since", "state")
+
+    def __init__(self, state: str = "idle", since: float = 0.0, detail: str = "", agents: int = 0) -> None:
+        self.state = state  # working, waiting, interrupted, failed or idle
+        self.since = since
+        self.detail = detail  # What it waits for, or the API's error.
+        self.agents = agents
+
+
+def running_agents(live: Live, slow: Slow) -> list[str]:
+    over_at = slow.agents_over_at or {}
+    running = live.agents.running(live.valid_from)
+    return [name for name, agent in running.items() if agent.alive_at > over_at.get(name, 0)]
+
+
+def conversation(live: Live, slow: Slow) -> tuple[Activity, float]:
+    """The main conversation by its hooks, and when they last spoke of it."""
+    turns = live.turns()
+    if not turns:
+        return Activity(), 0.0
+    prompt = turns[-1][0]
+    heard_at = max(prompt.first_at, prompt.active_at)
+    ended_at, outcome = prompt.end or (
+        slow.turn_over_at,
+        "interrupted" if slow.turn_over_at > heard_at else "",
+    )
+    if outcome:
+        shown = outcome != "done" and ended_at > live.valid_from
+        return Activity(outcome if shown else "idle", ended_at, prompt.error), ended_at
+    if heard_at < live.valid_from:
+        return Activity(), live.valid_from
+    turn = live.last_turn()
+    since = turn.first_at if turn and turn.first_at > live.valid_from else prompt.first_at
+    return Activity("working", since), heard_at
+
+
+def _open_question(live: Live, slow: Slow, agents: list[str]) -> Activity | None:
+    for asker, (at, tool) in live.asked.items():
+        over_at = (slow.agents_over_at or {}).get(asker, 0) if asker else slow.turn_over_at
+        is_gone = asker in live.agents.by_id and asker not in agents
+        if at > max(live.answered.get(asker, 0), live.valid_from, over_at) and not is_gone:
+            return Activity("waiting", at, _QUESTIONS.get(tool, "permission"))
+    return None
+
+
+def activity(live: Live, slow: Slow, keeper_runs: bool, now: float) -> Activity:
+    agents = running_agents(live, slow)
+    found, heard_at = conversation(live, slow)
+    question = _open_question(live, slow, agents)
+    status = slow.status if keeper_runs else ""  # Without the keeper, its copy of the registry only ages.
+
+    if status == "waiting" and slow.waiting_for != "dialog open" and slow.status_at > heard_at - JITTER_S:
+        found = question or Activity("waiting", slow.status_at, _REGISTRY_WAITS.get(slow.waiting_for, ""))
+    elif (
+        question and not slow.teammate and (not status or (slow.status_at < question.since > now - JITTER_S))
+    ):
+        # No hook tells of an answer, so a question counts only until the registry has had its say.
+        # A teammate has no registry entry, but its line is run only while no dialog is open.
+        found = question
+    elif status == "busy" and found.state != "working" and not agents and slow.status_at > heard_at:
+        found = Activity("working", slow.status_at)  # `/compact`, or a session without our hooks.
+    found.agents = len(agents)
+    return found

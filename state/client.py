@@ -1,0 +1,59 @@
+"""The part of a session's cached state that the status line writes: figures that only it is given."""
+
+from ..config import paths
+from .stored import Stored
+
+
+class Client(Stored):
+    """Unknown is None or empty. Text is already printable and redacted; paths are as they came."""
+
+    pid: int = 0
+    since: float = 0.0  # The first render by this process.
+    profile: str = ""
+    transcript: str = ""
+    cwd: str = ""
+    project: str = ""
+    prompt_id: str = ""
+    name: str = ""
+    model_id: str = ""
+    model: str = ""
+    effort: str = ""
+    fast: bool = False
+    cost_usd: float | None = None
+    lines_added: float | None = None
+    lines_removed: float | None = None
+    context_tokens: float | None = None
+    output_tokens: float | None = None
+    context_percent: float | None = None
+    context_size: float | None = None
+    compaction_window: float | None = None  # The last one that a reading confirmed.
+    cache_read_tokens: float | None = None
+    cache_known: bool = False  # The client speaks of its cache only once this process has had a reply.
+    cache_expires_at: float | None = None
+    cache_warm: bool | None = None
+    limits: dict[str, list[float] | None] | None = None  # name: [percent, resets at or 0], None if garbled
+    worktree: str = ""
+    vim_mode: str = ""
+    pr_number: float | None = None
+    pr_state: str = ""
+    pr_url: str = ""
+
+
+def client_path(session_id: str) -> str:
+    return paths.session_part(session_id, "client.json")
+
+
+def payload_path(session_id: str) -> str:
+    """The status line's input, kept only for the user's own command."""
+    return paths.session_part(session_id, "payload.json")
+
+
+class LastReport(Stored):
+    """What one client process reported last, whichever session that was for."""
+
+    session_id: str = ""
+    cost_usd: float | None = None
+
+
+def last_report_path(pid: int) -> str:
+    return f"{paths.cache_dir()}/processes/{pid}.json"

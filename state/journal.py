@@ -1,0 +1,61 @@
+"""A session's journal: one short, stamped, redacted line for each event, only ever appended to."""
+
+import time
+
+from ..config import paths
+from . import codec, files
+from .stored import Stored
+
+VERSION = 1
+READING = "Reading"  # The status line's own event. The others are named as Claude Code's hooks are.
+
+
+class Event(Stored):
+    """One line. docs/storage.md says which events have which fields."""
+
+    t: float = 0.0
+    event: str = ""
+    pid: int = 0
+    prompt_id: str = ""
+    agent_id: str = ""
+    agent_type: str = ""
+    tool: str = ""
+    call_id: str = ""
+    text: str = ""  # The prompt, command or path, shortened.
+    cause: str = ""  # Why it started, ended or failed.
+    returned: bool = False  # A prompt that is a task's notification, and not the person's.
+    duration_ms: float | None = None
+    ended_agent: str = ""  # An agent that this event shows to be over.
+    tasks: dict[str, str] | None = None  # id: type, of what still runs in the background.
+    cwd: str = ""
+    transcript: str = ""
+    env: dict[str, str] | None = None
+    usd: float | None = None
+    earlier_usd: float | None = None  # What this process last reported for the session before.
+    tokens: float | None = None
+    percent: float | None = None
+
+
+def append(session_id: str, event: Event) -> None:
+    event.t = event.t or round(time.time(), 3)
+    # The first newline ends any line that a full disk or a kill left torn.
+    files.append(paths.journal(session_id), b"\n" + codec.dumps({"v": VERSION, **vars(event)}) + b"\n")
+
+
+def read(session_id: str, offset: int, max_bytes: int) -> tuple[list[Event], int]:
+    """The events of the whole lines from `offset` on, and the offset after them."""
+    with open(paths.journal(session_id), "rb", buffering=0) as file:
+        file.seek(offset)
+        data = file.read(max_bytes)
+    # A line that fills the whole read is no line of ours, and must not stop every later read.
+    end = data.rfind(b"\n") + 1 or (max_bytes if len(data) == max_bytes else 0)
+    events: list[Event] = []
+    for line in data[:end].split(b"\n"):
+        if line:
+            try:
+                fields = codec.loads(line)
+                if fields.pop("v", None) == VERSION:
+                    events.append(Event(**fields))
+            except (ValueError, TypeError):
+                continue  # A torn line.
+    return events, offset + end

@@ -1,0 +1,183 @@
+"""The journal folded into what is open now, and counters. It does not grow with the session."""
+
+from .agents import Agents
+from .journal import READING, Event
+from .prompts import JITTER_S, OUTCOMES, Prompt
+from .spend import Spend
+from .stored import Stored
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_PROMPTS_KEPT = 4
+_CALLS_KEPT = 64
+_ASKERS_KEPT = 32
+_READ_ONLY_TOOLS = ("Read", "Grep", "Glob", "WebFetch", "WebSearch", "ToolSearch", "SendMessage")
+_TOOL_ENDS = ("PostToolUse", "PostToolUseFailure")
+_QUEUE_STARTS_WITHIN_S = 2.0
+_LAST_REPLY_SHOWS_WITHIN_S = 0.7
+
+
+class Live(Stored):
+    offset: int = 0  # How much of the journal is in here.
+    journal_inode: int = 0
+    # The process and its place.
+    pid: int = 0
+    pid_at: float = 0.0
+    cwd: str = ""
+    transcript: str = ""
+    env: dict[str, str] | None = None
+    # The session's life. One id starts again each time it is resumed.
+    started_at: float = 0.0
+    started_by: str = ""
+    ended_at: float = 0.0
+    cleared: bool = False  # It was born of `/clear`.
+    compacted_at: float = 0.0
+    wrote_at: float = 0.0  # The last end of a tool that may have changed files.
+    calls: int = 0
+    failures: int = 0
+    recent_calls: str = ""  # The ends of their ids: a hook that is registered twice counts once.
+    # The last reading that knew the context, and what tells the next reading from the last.
+    tokens: float | None = None
+    percent: float | None = None
+    tokens_at: float = 0.0
+    last_reading: str = ""
+
+    def __init__(self, **fields: "Any") -> None:
+        super().__init__(**fields)
+        self.prompts = {name: Prompt(**prompt) for name, prompt in fields.get("prompts", {}).items()}
+        self.agents = Agents(**fields.get("agents", {}))
+        self.spend = Spend(**fields.get("spend", {}))
+        # By agent id, or "" for the conversation: when it last asked, and when that was last over.
+        self.asked: dict[str, tuple[float, str]] = fields.get("asked", {})
+        self.answered: dict[str, float] = fields.get("answered", {})
+
+    @property
+    def valid_from(self) -> float:
+        """Whatever was left open before this belongs to a process that is gone."""
+        return max(self.ended_at, self.started_at - JITTER_S / 2)
+
+    @property
+    def cost_usd(self) -> float | None:
+        """Some clients carry their total over a `/clear`. That part is the earlier session's."""
+        total = self.spend.total_usd
+        return total - self.spend.leftover_usd if total is not None and self.cleared else total
+
+    def add(self, event: Event) -> None:
+        kind, at = event.event, event.t
+        if event.env is not None and at >= self.pid_at:
+            self.pid, self.pid_at, self.env = event.pid, at, event.env
+            self.cwd, self.transcript = event.cwd, event.transcript
+        if kind == READING:
+            self._add_reading(event)
+        elif kind == "SessionEnd":
+            self.ended_at = max(self.ended_at, at)
+        elif kind == "SessionStart":
+            self._add_start(event)
+        else:
+            self.agents.add(event)
+            self._add_question(event)
+            if kind in _TOOL_ENDS:
+                self._count_call(event)
+            if not event.agent_id and (prompt := self._prompt_of(event)):
+                prompt.add(event)
+
+    def _add_start(self, event: Event) -> None:
+        if event.cause == "compact":
+            self.compacted_at = max(self.compacted_at, event.t)
+        elif event.t >= self.started_at:
+            self.started_at, self.started_by = event.t, event.cause
+        self.cleared = self.cleared or event.cause == "clear"
+
+    def _add_reading(self, reading: Event) -> None:
+        before = max(self.prompts.values(), key=lambda prompt: prompt.first_at, default=None)
+        is_new = reading.prompt_id not in self.prompts
+        prompt = self._prompt_of(reading) if reading.prompt_id else None
+        self.spend.add(reading)
+        if reading.tokens and reading.tokens != self.tokens:
+            self.tokens_at = reading.t
+        if reading.tokens or self.tokens is None:
+            self.tokens, self.percent = reading.tokens, reading.percent
+        self.last_reading = reading_key(reading)
+        # The line is run 0.3 s after a reply, when a queued prompt has already begun.
+        end = before and before.left_text_queued and before.end
+        if prompt and is_new and end and reading.t - end[0] < _LAST_REPLY_SHOWS_WITHIN_S:
+            prompt.usd, prompt.tokens, prompt.tokens_at = self.spend.total_usd, self.tokens, self.tokens_at
+
+    def _prompt_of(self, event: Event) -> Prompt | None:
+        kind, at, name = event.event, event.t, event.prompt_id
+        opens = kind == "UserPromptSubmit" or (kind == "PreToolUse" and not name)
+        if not name:  # A teammate in a pane has no prompt ids.
+            name = max(self.prompts, key=lambda known: self.prompts[known].first_at, default="-")
+        prompt = self.prompts.get(name)
+        end = prompt and prompt.end
+        if (
+            prompt
+            and end
+            and opens
+            and at > end[0]
+            and not event.returned
+            and (prompt.active_at or at > end[0] + JITTER_S)
+        ):
+            prompt = None  # A new turn under an old id.
+        if prompt is None:
+            if kind not in (READING, "UserPromptSubmit", "PreToolUse", "PostToolBatch", *OUTCOMES):
+                return None
+            prompt = Prompt(
+                first_at=at, usd=self.spend.total_usd, tokens=self.tokens, tokens_at=self.tokens_at
+            )
+            self.prompts[name] = prompt
+        prompt.first_at = min(prompt.first_at, at)
+        return prompt
+
+    def _add_question(self, event: Event) -> None:
+        kind, at, asker = event.event, event.t, event.agent_id
+        asked_at, tool = self.asked.get(asker, (0.0, ""))
+        if kind == "PermissionRequest":
+            if at >= asked_at:
+                self.asked[asker] = (at, event.tool)
+        elif kind in ("PostToolBatch", "SubagentStop", *OUTCOMES) or (
+            kind in _TOOL_ENDS and event.tool == tool
+        ):
+            self.answered[asker] = max(self.answered.get(asker, 0), at)
+
+    def _count_call(self, event: Event) -> None:
+        if event.tool not in _READ_ONLY_TOOLS:
+            self.wrote_at = max(self.wrote_at, event.t)
+        mark = f" {event.call_id[-10:]} "
+        if not event.call_id or mark not in f"{self.recent_calls} ":
+            self.calls += 1
+            self.failures += event.event == "PostToolUseFailure"
+            self.recent_calls = (self.recent_calls + mark[:-1])[-11 * _CALLS_KEPT :]
+
+    def turns(self) -> list[tuple[Prompt, bool]]:
+        """The prompts that the conversation worked on, oldest first, each with whether it is the person's."""
+        turns: list[tuple[Prompt, bool]] = []
+        for prompt in sorted(self.prompts.values(), key=lambda prompt: prompt.first_at):
+            end = turns and turns[-1][0].left_text_queued and turns[-1][0].end
+            was_queued = bool(end and prompt.first_at - end[0] < _QUEUE_STARTS_WITHIN_S)
+            if prompt.active_at or prompt.ends or was_queued:
+                is_return = 0 < prompt.returned_at < (prompt.typed_at or prompt.first_at + JITTER_S)
+                turns.append((prompt, not is_return))
+        return turns
+
+    def last_turn(self) -> Prompt | None:
+        """The person's last prompt. The returns of agents since then belong to it."""
+        return next((prompt for prompt, is_persons in reversed(self.turns()) if is_persons), None)
+
+    def prune(self) -> None:
+        """Forget what is over, before saving."""
+        self.agents.prune(self.valid_from)
+        if len(self.prompts) > _PROMPTS_KEPT:
+            turns = self.turns()
+            kept = sorted(self.prompts.values(), key=lambda prompt: prompt.first_at)[-_PROMPTS_KEPT:]
+            kept += [self.last_turn(), *(prompt for prompt, _ in turns[-2:])]
+            self.prompts = {name: prompt for name, prompt in self.prompts.items() if prompt in kept}
+        for asker in sorted(self.answered, key=self.answered.__getitem__)[:-_ASKERS_KEPT]:
+            if self.asked.get(asker, (0,))[0] <= self.answered.pop(asker):
+                self.asked.pop(asker, None)
+
+
+def reading_key(reading: Event) -> str:
+    return f"{reading.pid} {reading.prompt_id} {reading.usd} {reading.tokens} {reading.percent}"

@@ -1,0 +1,36 @@
+"""The user's settings, parsed once and kept until config.toml changes: `tomllib` is slow to import."""
+
+from ..config import paths, settings
+from . import files
+from .log import log
+from .stored import Stored
+
+
+class _Parsed(Stored):
+    source: str = ""
+    chosen: "dict[str, object] | None" = None
+
+
+def load_settings() -> settings.Settings:
+    path = paths.config_file()
+    stamp = files.stamp(path)
+    if stamp is None:
+        return settings.Settings()
+    # An upgrade may know keys that were refused before it.
+    source = f"{stamp} {files.stamp(settings.__file__)}"
+    cache = f"{paths.cache_dir()}/settings.json"
+    parsed = _Parsed.load(cache)
+    if parsed and parsed.source == source:
+        return settings.Settings(parsed.chosen)
+
+    from ..config.reader import read_settings
+    from ..text.clean import summary
+
+    fresh = read_settings(path)
+    fresh.problems = [summary(problem, 400) for problem in fresh.problems[:20]]
+    for problem in fresh.problems:
+        log("config.toml", problem)
+    # Only the keeper runs the command, and it reads the file itself: a command may hold a secret.
+    fresh.command_run = fresh.command_run and "set"
+    _Parsed(source=source, chosen=vars(fresh)).save(cache)
+    return fresh

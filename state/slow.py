@@ -1,0 +1,57 @@
+"""The part of a session's cached state that the keeper writes: what is too slow to find in a render."""
+
+from ..config import paths
+from .stored import Stored
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class Git(Stored):
+    root: str = ""
+    repository: str = ""
+    worktree: str = ""  # Empty in the main checkout.
+    branch: str = ""  # Or the start of the commit's id.
+    detached: bool = False
+    changed: int | None = None
+    ahead: int | None = None
+    behind: int | None = None
+
+
+class ClientSettings(Stored):
+    """What Claude Code's settings and command line say about how it draws and compacts."""
+
+    theme: str = ""
+    padding: int = 0
+    auto_compact: bool = True
+    window_flag: float | None = None  # `--autocompact`
+    window: float | None = None
+    model_windows: dict[str, float] | None = None
+
+
+class Slow(Stored):
+    cwd: str = ""  # The folder that `git` is about.
+    ended: bool = False
+    # The client's registry of sessions.
+    status: str = ""  # idle, busy, waiting or shell; empty when it has no entry.
+    status_at: float = 0.0
+    waiting_for: str = ""
+    teammate: bool = False  # A client in a team's pane, which the registry leaves out.
+    # Ends that no hook told of.
+    turn_over_at: float = 0.0
+    agents_over_at: dict[str, float] | None = None
+    # From the transcript.
+    compacted_at: float = 0.0
+    compacted_to_tokens: float | None = None
+    cache_expires_at: float | None = None
+    command_output: str = ""
+
+    def __init__(self, **fields: "Any") -> None:
+        super().__init__(**fields)
+        self.git = Git(**fields["git"]) if fields.get("git") else None
+        self.settings = ClientSettings(**fields.get("settings", {}))
+
+
+def slow_path(session_id: str) -> str:
+    return paths.session_part(session_id, "slow.json")

@@ -1,0 +1,30 @@
+"""A session in, rows of pills out."""
+
+from ..config.settings import PRIORITY, ROW_BREAK
+from ..config.themes import theme, theme_name
+from .catalog import PILLS
+from .layout import lay_out
+from .paint import paint
+from .session import Session
+from .styles import Style
+
+_MARGIN = 4  # Columns that Claude Code keeps for itself.
+
+
+def draw(session: Session, columns: int, color: bool = True, colorfgbg: str = "") -> str:
+    """The rows for a terminal that is `columns` wide."""
+    settings, clients = session.settings, session.slow.settings
+    style = Style(settings.statusline_style, color)
+    pills = [
+        (name, None if name == ROW_BREAK else PILLS[name](session)) for name in settings.statusline_pills
+    ]
+    width = columns - _MARGIN - 2 * clients.padding
+    rows = lay_out(
+        pills, width, settings.statusline_max_rows, [*settings.statusline_priority, *PRIORITY], style
+    )
+    tones = (
+        theme(theme_name(settings.statusline_theme, clients.theme, colorfgbg), settings.colors)
+        if color
+        else None
+    )
+    return "\n".join(paint(row, style, tones) for row in rows if row)

@@ -1,0 +1,98 @@
+"""Fits the pills into rows, giving up as little as it must.
+
+In order: the brand shortens, labels go, pills move to further rows, details go, pills drop out.
+Every choice is made on the room that a figure keeps, not on its present width, so a clock that
+ticks changes none of them.
+"""
+
+from ..config.settings import ROW_BREAK
+from ..text.cells import cells, clip
+from .pill import BARE, FULL, TIGHT, Part, Pill
+from .styles import Style
+
+Word = tuple[str, Part]
+Row = list[tuple[Pill, list[Word]]]
+
+
+class _Slot:
+    __slots__ = ("form", "name", "pill", "section", "widths")
+
+    def __init__(self, name: str, pill: Pill, section: int, style: Style) -> None:
+        self.name, self.pill, self.section = name, pill, section  # A row break starts a section.
+        self.form = FULL
+        self.widths = [style.frame - 1] * 3
+        for part in pill.parts:
+            for form, text in enumerate(part.forms):
+                if text is not None and (text or part.room):
+                    self.widths[form] += 1 + max(part.room, cells(style.spell(text)))
+
+
+def _wrap(slots: list[_Slot], width: int, gap: int) -> list[list[_Slot]]:
+    rows: list[list[_Slot]] = []
+    used = 0
+    for slot in slots:
+        used += gap + slot.widths[slot.form]
+        if not rows or used > width or slot.section != rows[-1][-1].section:
+            rows.append([])
+            used = slot.widths[slot.form]
+        rows[-1].append(slot)
+    return rows
+
+
+def _choose(slots: list[_Slot], width: int, gap: int, max_rows: int, priority: list[str]) -> None:
+    """Set each slot's form, and remove those that must go."""
+
+    def fits(rows: int) -> bool:
+        return len(_wrap(slots, width, gap)) <= rows
+
+    for slot in slots:
+        while slot.form < TIGHT and slot.widths[slot.form] > width:
+            slot.form += 1
+    asked_for = min(max_rows, len({slot.section for slot in slots}))
+    for group in ([slot for slot in slots if slot.name == "brand"], slots):
+        if fits(asked_for):
+            return
+        for slot in group:
+            slot.form = max(slot.form, BARE)
+
+    ranked = sorted(slots, key=lambda slot: priority.index(slot.name))
+    roomiest = [slot.form for slot in ranked]
+    for slot in reversed(ranked):
+        if not fits(max_rows):
+            slot.form = TIGHT
+    while not fits(max_rows):
+        slots.remove(ranked.pop())
+    for slot, form in zip(ranked, roomiest, strict=False):  # What went may have made room for a detail.
+        if slot.form != form:
+            slot.form = form
+            if not fits(max_rows):
+                slot.form = TIGHT
+
+
+def _words(slot: _Slot, width: int, style: Style) -> list[Word]:
+    words: list[Word] = []
+    left = width - style.frame  # Only a pill that is wider than the whole row is ever cut.
+    for part in slot.pill.parts:
+        whole = style.spell(part.forms[slot.form] or "")
+        if text := clip(whole, left, style.spell("…")):
+            words.append((text, part))
+            left -= cells(text) + 1
+        if text != whole:
+            break
+    return words
+
+
+def lay_out(
+    pills: list[tuple[str, Pill | None]], width: int, max_rows: int, priority: list[str], style: Style
+) -> list[Row]:
+    """At most `max_rows` rows, none wider than `width` cells once it is painted."""
+    slots: list[_Slot] = []
+    section = 0
+    for name, pill in pills:
+        if pill:
+            slots.append(_Slot(name, pill, section, style))
+        elif name == ROW_BREAK:
+            section = min(section + 1, max_rows - 1)
+    _choose(slots, width, style.gap, max_rows, priority)
+    rows = _wrap(slots, width, style.gap)
+    return [[(slot.pill, words) for slot in row if (words := _words(slot, width, style))] for row in rows]

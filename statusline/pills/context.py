@@ -1,0 +1,41 @@
+from ...text.numbers import gauge, percent, tokens
+from ..pill import Part, Pill, detail, label, value
+from ..session import Session
+
+
+def context_pill(session: Session) -> Pill | None:
+    """Window use, toned by how near auto-compaction is."""
+    context, settings = session.context, session.settings
+    if context is None:  # Nothing is measured before the first reply.
+        return None
+    about = "~" if context.approximate else ""
+    if context.percent is None:
+        if not context.tokens:
+            return Pill("calm", label("context"), value("compacted"))
+        doubt = f"of {tokens(context.window)}?" if context.overfull and context.window else ""
+        return Pill("plain", label("context", "ctx"), value(about + tokens(context.tokens)), value(doubt))
+
+    points = 100 - context.percent  # Where nothing compacts, the end of the window is what matters.
+    if context.left is not None and context.window:
+        points = context.left * 100 / context.window
+    tone = "calm"
+    if points <= max(settings.context_warn_points, settings.context_danger_points):
+        tone = "danger" if points <= settings.context_danger_points else "warning"
+    bar = gauge(context.percent)
+    parts = [
+        label("context"),
+        Part((bar, bar, "ctx"), soft=False),
+        value(about + percent(context.percent), 3),
+    ]
+    if context.tokens:
+        parts.append(detail(about + tokens(context.tokens), 4))
+    if context.added:
+        parts.append(detail(("+" if context.added > 0 else "−") + tokens(abs(context.added)), 5))
+    if tone != "calm":
+        parts.append(value("▲▲" if tone == "danger" else "▲"))
+        if context.compacts_at is not None and context.left is not None:
+            parts += [
+                detail(f"compacts at {tokens(context.compacts_at)} ·"),
+                value(f"{tokens(context.left)} left", 9),
+            ]
+    return Pill(tone, *parts)

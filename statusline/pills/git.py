@@ -1,0 +1,27 @@
+from ...text.cells import clip
+from ...text.clean import summary
+from ..pill import Part, Pill, detail, label, value
+from ..session import Session
+
+
+def git_pill(session: Session) -> Pill | None:
+    """Repository, worktree, branch and what is not committed or pushed. Outside git, the folder."""
+    cwd, git = session.client.cwd, session.slow.git
+    # After a `cd`, the keeper's findings are about the old folder for a moment.
+    if not git or (cwd and cwd != session.slow.cwd and not f"{cwd}/".startswith(f"{git.root}/")):
+        folder = summary(cwd.rstrip("/").rpartition("/")[2] or cwd)
+        return Pill("git", value(clip(folder, 24), tight=clip(folder, 14))) if folder else None
+    worktree = git.worktree or session.client.worktree
+    branch = f"@{git.branch}" if git.detached else git.branch
+    parts = [detail(clip(git.repository, 20))]
+    if worktree:
+        parts += [detail("│"), label("worktree", "wt")]
+        if not branch.endswith(worktree):
+            parts.append(detail(clip(worktree, 16)))
+    if not worktree or not branch.endswith(worktree):
+        parts.append(detail("│"))
+    parts.append(value(clip(branch, 28), tight=clip(branch, 14)))
+    if git.changed:
+        parts.append(Part((f"│ {git.changed} changed", f"±{git.changed}", f"±{git.changed}"), soft=True))
+    parts += [detail(f"{arrow}{count}") for arrow, count in (("↑", git.ahead), ("↓", git.behind)) if count]
+    return Pill("git", *parts)

@@ -1,0 +1,27 @@
+"""All that the pills are drawn from."""
+
+from ..config.settings import Settings
+from ..state.activity import activity
+from ..state.client import Client
+from ..state.context import context_of
+from ..state.limits import Limit, as_reported
+from ..state.live import Live
+from ..state.slow import Slow
+
+
+class Session:
+    def __init__(
+        self,
+        settings: Settings,
+        client: Client,
+        live: Live,
+        slow: Slow,
+        now: float,
+        limits: dict[str, Limit] | None = None,
+        keeper_runs: bool = False,
+    ) -> None:
+        self.settings, self.client, self.live, self.slow, self.now = settings, client, live, slow, now
+        self.limits = limits or as_reported(client.limits or {}, now)
+        self.activity = activity(live, slow, keeper_runs, now)
+        self.context = context_of(client, live, slow)
+        self.duration_s: float | None = None

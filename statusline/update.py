@@ -1,0 +1,74 @@
+"""Joins the status line's input to the cached state, and stores what only this input knows."""
+
+from ..config.settings import Settings
+from ..state import codec, files, fold, journal, limits, presence
+from ..state.client import Client, LastReport, client_path, last_report_path, payload_path
+from ..state.live import Live, reading_key
+from ..state.log import log
+from ..state.slow import Slow, slow_path
+from .session import Session
+
+
+def updated_session(session_id: str, reported: Client | None, settings: Settings, now: float) -> Session:
+    """With nothing reported, the session as the last good input left it."""
+    stored = Client.load(client_path(session_id))
+    client = reported or stored or Client()
+    live = fold.current(session_id)
+    if reported:
+        _carry_over(client, stored, now)
+        _journal_reading(session_id, client, live, now)
+    changed = not stored or stored.limits != client.limits
+    fresh = bool(stored and (changed or stored.cost_usd != client.cost_usd))
+    shared = limits.share(client.profile, client.limits or {}, changed or fresh, fresh, now)
+    slow = Slow.load(slow_path(session_id)) or Slow()
+    session = Session(settings, client, live, slow, now, shared, presence.keeper_runs())
+    if session.context and session.context.confirmed:
+        client.compaction_window = session.context.window
+    if reported and (not stored or vars(stored) != vars(client)):
+        client.save(client_path(session_id))
+    return session
+
+
+def _carry_over(client: Client, stored: Client | None, now: float) -> None:
+    client.since = stored.since if stored and stored.pid == client.pid else now
+    if stored and stored.compaction_window and stored.model_id == client.model_id:
+        client.compaction_window = stored.compaction_window
+    # The client drops a limit whose reset has passed. That is news, so the pill stays to say it.
+    passed = {
+        name: old for name, old in (stored and stored.limits or {}).items() if old and 0 < old[1] <= now
+    }
+    client.limits = passed | (client.limits or {})
+
+
+def _journal_reading(session_id: str, client: Client, live: Live, now: float) -> None:
+    reading = journal.Event(
+        t=round(now, 3),
+        event=journal.READING,
+        pid=client.pid,
+        prompt_id=client.prompt_id,
+        usd=client.cost_usd,
+        tokens=client.context_tokens,
+        percent=client.context_percent,
+    )
+    if reading_key(reading) == live.last_reading:
+        return
+    report_path = last_report_path(client.pid)
+    if (
+        live.spend.total_usd is None
+        and (last := LastReport.load(report_path))
+        and last.session_id != session_id
+    ):
+        reading.earlier_usd = last.cost_usd
+    LastReport(session_id=session_id, cost_usd=client.cost_usd).save(report_path)
+    try:
+        journal.append(session_id, reading)
+    except OSError as error:
+        log("status line", error)
+    live.add(reading)
+
+
+def keep_payload(session_id: str, payload: codec.Json, client: Client) -> None:
+    """The user's own command is given the status line's input, as any status line command would be."""
+    if "session_name" in payload:
+        payload = {**payload, "session_name": client.name}
+    files.replace(payload_path(session_id), codec.dumps(payload))
