@@ -101,7 +101,8 @@ def color_pair(value: object) -> list[str]:
 
 
 def _color(value: object) -> str:
-    color_pair(value)
+    if value != "":
+        color_pair(value)
     return spelling(str(value))
 
 
@@ -127,7 +128,7 @@ OPTIONS = {
         Option(
             "statusline.theme",
             _one_of("auto", "colorblind", *THEMES),
-            "`auto` follows Claude Code. Or `dark`, `light`, `colorblind`, `dark-colorblind`, `light-colorblind`",
+            "`auto` (as Claude Code), `dark`, `light`, `colorblind`, `dark-colorblind`, `light-colorblind`",
         ),
         Option(
             "context.warn_points", _number(0, 100), "Amber within this many percentage points of compaction"

@@ -63,8 +63,8 @@ def read_settings(path: str) -> Settings:
     settings.problems = problems
     for key, value in values.items():
         section, _, name = key.partition(".")
-        if section == "colors":
-            settings.colors[name] = color_pair(value)
-        else:
+        if section != "colors":
             setattr(settings, OPTIONS[key].attribute, value)
+        elif value:
+            settings.colors[name] = color_pair(value)
     return settings

@@ -1,4 +1,4 @@
-"""What Claude Code runs on each event. It prints nothing and never fails: either would show in the conversation."""
+"""What Claude Code runs on each event. It never prints or fails: either would show in the conversation."""
 
 from ..state import fold, journal, presence
 from ..state.codec import Json, string

@@ -37,7 +37,7 @@ def main() -> None:
         stamp = files.stamp(paths.keeper_lock())
         return _installation() == installation and stamp is not None and stamp[2] == lock_inode
 
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    signal.signal(signal.SIGTERM, lambda _number, _frame: sys.exit())
     try:
         sweep(time.time())
         keeper = Keeper()

@@ -19,7 +19,8 @@ class Tracker:
         self.live, self.client = Live(), Client()
         self.slow = Slow.load(slow_path(session_id)) or Slow()
         self.slow.ended = False
-        self.pid, self.started_at = 0, 0.0
+        self.pid: int = 0
+        self.started_at = 0.0
         self.cwd = self.project = self.profile = ""
         self.mark = f"{paths.active_dir()}/{session_id}"
         self._paths = (paths.journal(session_id), client_path(session_id), slow_path(session_id))

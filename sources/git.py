@@ -144,3 +144,11 @@ def described(checkout: Checkout, status: Status | None) -> Git | None:
         ahead=known.ahead,
         behind=known.behind,
     )
+
+
+def would_track(path: str) -> bool:
+    """Whether `path` is in a checkout that does not ignore it."""
+    try:
+        return _git(os.path.dirname(path), "check-ignore", "-q", path, settings=_SAFE_SETTINGS).code == 1
+    except GitError:
+        return False

@@ -30,7 +30,7 @@ def run(
     stdin: bytes = b"",
     max_bytes: int = 1 << 16,
 ) -> Output:
-    """Raises TimeoutError at the deadline, and OSError if it cannot start. Output past `max_bytes` is dropped."""
+    """Raises TimeoutError at the deadline, OSError if it cannot start. Drops output past `max_bytes`."""
     deadline = time.monotonic() + timeout_s
     with tempfile.TemporaryFile() if stdin else open(os.devnull, "rb") as given:
         if stdin:

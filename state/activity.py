@@ -1,4 +1,4 @@
-"""Whether a session works or waits, and how many agents run: the hooks and the keeper's findings as one answer."""
+"""Whether a session works or waits, and how many agents run, by its hooks and the keeper's findings."""
 
 from .live import Live
 from .prompts import JITTER_S

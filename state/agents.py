@@ -4,6 +4,10 @@ from .journal import Event
 from .prompts import JITTER_S
 from .stored import Stored
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 _ENDED_KEPT = 32  # Only to outweigh their own late hooks.
 
 
@@ -22,11 +26,10 @@ class Agent(Stored):
 class Agents(Stored):
     listed_at: float = 0.0  # When the conversation last listed what runs in the background.
 
-    def __init__(self, **fields: object) -> None:
-        self.by_id: dict[str, Agent] = {}
+    def __init__(self, **fields: "Any") -> None:
         self.listed: dict[str, str] = {}  # id: type
         super().__init__(**fields)
-        self.by_id = {name: Agent(**agent) for name, agent in self.by_id.items()}  # pyright: ignore
+        self.by_id = {name: Agent(**agent) for name, agent in fields.get("by_id", {}).items()}
 
     def add(self, event: Event) -> None:
         kind, at = event.event, event.t

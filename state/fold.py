@@ -42,7 +42,7 @@ def current(session_id: str) -> Live:
 
 
 def advance(session_id: str) -> bool:
-    """Fold some more of the journal and save it. Returns whether there is more that this caller could fold."""
+    """Fold some more of the journal and save it. Returns whether the caller should come again."""
     lock = files.try_lock(paths.session_part(session_id, "live.lock"))
     if lock is None:
         return False  # Readers fold what its holder misses.

@@ -155,7 +155,7 @@ class Live(Stored):
         """The prompts that the conversation worked on, oldest first, each with whether it is the person's."""
         turns: list[tuple[Prompt, bool]] = []
         for prompt in sorted(self.prompts.values(), key=lambda prompt: prompt.first_at):
-            end = turns and turns[-1][0].left_text_queued and turns[-1][0].end
+            end = turns[-1][0].end if turns and turns[-1][0].left_text_queued else None
             was_queued = bool(end and prompt.first_at - end[0] < _QUEUE_STARTS_WITHIN_S)
             if prompt.active_at or prompt.ends or was_queued:
                 is_return = 0 < prompt.returned_at < (prompt.typed_at or prompt.first_at + JITTER_S)

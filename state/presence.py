@@ -25,6 +25,10 @@ def keeper_runs() -> bool:
     return files.is_locked(paths.keeper_lock())
 
 
+def keeper_env() -> dict[bytes, bytes]:
+    return {name: posix.environ[name] for name in _KEEPER_ENV if name in posix.environ}
+
+
 def start_mark() -> str:
     """Exists from the start of a keeper until it is at work."""
     return f"{paths.cache_dir()}/keeper.starting"
@@ -38,7 +42,7 @@ def announce(session_id: str) -> None:
     posix.posix_spawn(
         sys.executable,
         [sys.executable, "-P", "-m", "agent_cockpit.keeper"],  # -P: never a module of the session's folder.
-        {name: posix.environ[name] for name in _KEEPER_ENV if name in posix.environ},
+        keeper_env(),
         file_actions=[(posix.POSIX_SPAWN_OPEN, stream, "/dev/null", posix.O_RDWR, 0) for stream in (0, 1, 2)],
         setsid=True,
     )

@@ -1,13 +1,13 @@
 """Fits the pills into rows, giving up as little as it must.
 
-In order: the brand shortens, labels go, pills move to further rows, details go, pills drop out.
+In order: the brand shortens, labels go, pills move to further rows, extras and details go, pills drop out.
 Every choice is made on the room that a figure keeps, not on its present width, so a clock that
 ticks changes none of them.
 """
 
 from ..config.settings import ROW_BREAK
 from ..text.cells import cells, clip
-from .pill import BARE, FULL, TIGHT, Part, Pill
+from .pill import BARE, FORMS, FULL, LEAN, TIGHT, Part, Pill
 from .styles import Style
 
 Word = tuple[str, Part]
@@ -20,7 +20,7 @@ class _Slot:
     def __init__(self, name: str, pill: Pill, section: int, style: Style) -> None:
         self.name, self.pill, self.section = name, pill, section  # A row break starts a section.
         self.form = FULL
-        self.widths = [style.frame - 1] * 3
+        self.widths = [style.frame - 1] * len(FORMS)
         for part in pill.parts:
             for form, text in enumerate(part.forms):
                 if text is not None and (text or part.room):
@@ -57,16 +57,19 @@ def _choose(slots: list[_Slot], width: int, gap: int, max_rows: int, priority: l
 
     ranked = sorted(slots, key=lambda slot: priority.index(slot.name))
     roomiest = [slot.form for slot in ranked]
-    for slot in reversed(ranked):
-        if not fits(max_rows):
-            slot.form = TIGHT
+    for form in (LEAN, TIGHT):
+        for slot in reversed(ranked):
+            if fits(max_rows):
+                break
+            slot.form = max(slot.form, form)
     while not fits(max_rows):
         slots.remove(ranked.pop())
     for slot, form in zip(ranked, roomiest, strict=False):  # What went may have made room for a detail.
-        if slot.form != form:
-            slot.form = form
+        while slot.form > form:
+            slot.form -= 1
             if not fits(max_rows):
-                slot.form = TIGHT
+                slot.form += 1
+                break
 
 
 def _words(slot: _Slot, width: int, style: Style) -> list[Word]:

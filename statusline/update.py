@@ -34,9 +34,8 @@ def _carry_over(client: Client, stored: Client | None, now: float) -> None:
     if stored and stored.compaction_window and stored.model_id == client.model_id:
         client.compaction_window = stored.compaction_window
     # The client drops a limit whose reset has passed. That is news, so the pill stays to say it.
-    passed = {
-        name: old for name, old in (stored and stored.limits or {}).items() if old and 0 < old[1] <= now
-    }
+    earlier = stored.limits if stored else None
+    passed = {name: old for name, old in (earlier or {}).items() if old and 0 < old[1] <= now}
     client.limits = passed | (client.limits or {})
 
 

@@ -73,7 +73,8 @@ _RULES = (
     ),
     (
         ("password ", "secret ", "token ", "key ", "passphrase "),
-        rf"(?i)((?:--[\w-]{{0,30}}(?:password|passphrase|secret|token|key)|_(?:secret_access_key|authtoken)) +(?!-)"
+        r"(?i)((?:--[\w-]{0,30}(?:password|passphrase|secret|token|key)"
+        r"|_(?:secret_access_key|authtoken)) +(?!-)"
         rf"|password (?=[\"']|\S*\d)){_VALUE}",
     ),
 )

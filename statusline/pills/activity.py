@@ -1,5 +1,5 @@
 from ...text.numbers import DURATION_CELLS, duration
-from ..pill import Pill, detail, label, value
+from ..pill import Pill, detail, extra, label, value
 from ..session import Session
 
 
@@ -8,7 +8,7 @@ def activity_pill(session: Session) -> Pill | None:
     activity = session.activity
     elapsed = duration(session.now - activity.since)
     if activity.state == "working":
-        return Pill("working", value("●"), label("working"), value(elapsed, DURATION_CELLS))
+        return Pill("working", value("●"), extra("working"), value(elapsed, DURATION_CELLS))
     if activity.state == "waiting":
         reason = label(f"for {activity.detail}" if activity.detail == "permission" else "for you")
         return Pill("waiting", value("◆ waiting"), reason, detail(elapsed, DURATION_CELLS))

@@ -13,6 +13,6 @@ def cache_pill(session: Session) -> Pill | None:
     if expires_at or client.cache_warm is False:
         left_s = (expires_at or 0) - session.now
         left = countdown(left_s) if left_s > 0 else "cold"
-        when = Part(("cold in" if left_s > 0 else "", None, None), soft=True, room=len("cold in"))
-        parts += [when, Part((left, left, None if parts else left), soft=True, room=len("cold"))]
+        when = Part(("cold in" if left_s > 0 else "", None, None, None), soft=True, room=len("cold in"))
+        parts += [when, Part((left, left, left, None if parts else left), soft=True, room=len("cold"))]
     return Pill("plain", label("cache", "↯"), *parts) if parts else None

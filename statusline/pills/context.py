@@ -1,5 +1,5 @@
 from ...text.numbers import gauge, percent, tokens
-from ..pill import Part, Pill, detail, label, value
+from ..pill import Pill, detail, extra, label, value
 from ..session import Session
 
 
@@ -24,13 +24,13 @@ def context_pill(session: Session) -> Pill | None:
     bar = gauge(context.percent)
     parts = [
         label("context"),
-        Part((bar, bar, "ctx"), soft=False),
+        value(bar, tight="ctx"),
         value(about + percent(context.percent), 3),
     ]
     if context.tokens:
-        parts.append(detail(about + tokens(context.tokens), 4))
+        parts.append((detail if tone == "calm" else extra)(about + tokens(context.tokens), 4))
     if context.added:
-        parts.append(detail(("+" if context.added > 0 else "−") + tokens(abs(context.added)), 5))
+        parts.append(extra(("+" if context.added > 0 else "−") + tokens(abs(context.added)), 5))
     if tone != "calm":
         parts.append(value("▲▲" if tone == "danger" else "▲"))
         if context.compacts_at is not None and context.left is not None:

@@ -1,6 +1,6 @@
 from ...text.clean import printable
 from ...text.numbers import money
-from ..pill import Pill, detail, label, value
+from ..pill import Pill, detail, extra, label, value
 from ..session import Session
 
 
@@ -19,5 +19,5 @@ def cost_pill(session: Session) -> Pill | None:
         parts += [detail(f"+{money(total_usd - turn.usd)}"), label("turn")]
     if len(live.spend.samples) > 1:  # The pace comes and goes with time alone, so its room is kept.
         burn = live.spend.burn_usd_per_hour(session.now)
-        parts.append(detail(f"{money(burn)}/h" if burn and burn >= 0.005 else "", len("$123.45/h")))
+        parts.append(extra(f"{money(burn)}/h" if burn and burn >= 0.005 else "", len("$123.45/h")))
     return Pill("cost", *parts)

@@ -1,6 +1,6 @@
 from ...text.cells import clip
 from ...text.clean import summary
-from ..pill import Part, Pill, detail, label, value
+from ..pill import Pill, detail, extra, label, value
 from ..session import Session
 
 
@@ -13,15 +13,13 @@ def git_pill(session: Session) -> Pill | None:
         return Pill("git", value(clip(folder, 24), tight=clip(folder, 14))) if folder else None
     worktree = git.worktree or session.client.worktree
     branch = f"@{git.branch}" if git.detached else git.branch
-    parts = [detail(clip(git.repository, 20))]
+    parts = [extra(f"{clip(git.repository, 20)} │")]
     if worktree:
-        parts += [detail("│"), label("worktree", "wt")]
+        parts.append(label("worktree", "wt"))
         if not branch.endswith(worktree):
-            parts.append(detail(clip(worktree, 16)))
-    if not worktree or not branch.endswith(worktree):
-        parts.append(detail("│"))
+            parts.append(extra(f"{clip(worktree, 16)} │"))
     parts.append(value(clip(branch, 28), tight=clip(branch, 14)))
     if git.changed:
-        parts.append(Part((f"│ {git.changed} changed", f"±{git.changed}", f"±{git.changed}"), soft=True))
+        parts.append(label(f"│ {git.changed} changed", f"±{git.changed}"))
     parts += [detail(f"{arrow}{count}") for arrow, count in (("↑", git.ahead), ("↓", git.behind)) if count]
     return Pill("git", *parts)

@@ -1,6 +1,6 @@
 from ...state.limits import SPANS_S
 from ...text.numbers import DURATION_CELLS, countdown, percent
-from ..pill import Part, Pill, detail, value
+from ..pill import Part, Pill, detail, label, value
 from ..session import Session
 
 
@@ -17,21 +17,22 @@ def _limit_pill(session: Session, name: str, title: str) -> Pill | None:
     limit, now, settings = session.limits.get(name), session.now, session.settings
     if limit is None:
         return None
-    parts = [Part((title, title, title), soft=True)]
     if 0 < limit.resets_at <= now:
-        return Pill("plain", *parts, value("reset"))
+        return Pill("plain", label(title, title), value("reset"))
     out_in_s = limit.runs_out_in_s(SPANS_S[name], now)
     tone = "warning" if out_in_s or limit.percent >= settings.limits_warn_percent else "plain"
     if limit.percent >= settings.limits_danger_percent:
         tone = "danger"
-    parts.append(value(percent(limit.percent), 3))
+    parts = [label(title, title), value(percent(limit.percent), 3)]
     if limit.resets_at:
         parts += [
-            Part(("resets in", "↻", None), soft=True),
+            Part(("resets in", "↻", "↻", None), soft=True),
             detail(countdown(limit.resets_at - now), DURATION_CELLS),
         ]
     mark = {"plain": "", "warning": "▲", "danger": "▲▲"}[tone]
     if limit.runs_out_at:  # The warning lapses with time alone, so its room is kept.
         warning = f"{mark} out in {countdown(out_in_s)}" if out_in_s else mark
-        return Pill(tone, *parts, value(warning, len("▲▲ out in ") + DURATION_CELLS))
-    return Pill(tone, *parts, value(mark))
+        parts.append(value(warning, len("▲▲ out in ") + DURATION_CELLS))
+    else:
+        parts.append(value(mark))
+    return Pill(tone, *parts)

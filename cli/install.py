@@ -1,0 +1,164 @@
+"""`cockpit install` and `cockpit uninstall`."""
+
+import difflib
+import json
+import os
+import shlex
+from collections.abc import Callable
+from typing import TypeVar
+
+import click
+
+from ..config import paths
+from ..install import entries, installer, launchers, records
+from ..install.client_version import installed_version
+from ..install.doctor import machine, settings
+from ..install.installer import Change
+from ..sources import git
+from ..state.codec import string, table
+from ..text.clean import printable, summary
+from ..text.redact import redact
+from .output import hanging, shortened, styled
+
+Command = TypeVar("Command", bound=Callable[..., None])
+
+
+def _options(command: Command) -> Command:
+    folder = click.Path(exists=True, file_okay=False)
+    for option in (
+        click.option("--yes", "-y", is_flag=True, help="Do not ask."),
+        click.option("--dry-run", is_flag=True, help="Show the change line by line, and make none."),
+        click.option(
+            "--project", type=folder, metavar="DIR", help="Only in DIR, in its settings.local.json."
+        ),
+    ):
+        command = option(command)
+    return command
+
+
+@click.command()
+@_options
+def install(project: str | None, dry_run: bool, yes: bool) -> None:
+    """Put the pills into Claude Code's settings.
+
+    The file is backed up first, and all that is not ours stays in it. Run it again after an update of
+    Claude Code, to register the events that are new to it.
+
+    \b
+    Example:
+      cockpit install --dry-run
+    """
+    version = installed_version()
+    change = installer.plan_install(installer.settings_path(project), version)
+    if (client := machine.check_client(version)).status != "ok":
+        _note(f"{client.detail}. {client.remedy}")
+    if launchers.is_temporary():
+        _note(
+            "This copy is temporary, and the pills will go with it. Use `uv tool install` or `pipx install`."
+        )
+    if not change.is_needed:
+        click.echo(f"Already installed in {shortened(change.file.path)}.")
+    if (change.is_needed and not _agreed(change, dry_run, yes)) or dry_run:
+        return
+    backup = installer.install(change)
+    if change.is_needed:
+        _say_backup(backup)
+        click.echo("Installed. Start Claude Code to see the pills, or run `cockpit preview`.")
+    here = os.path.abspath(project or ".")
+    for finding in settings.check_overrides(settings.read_layers(here)[0], here):
+        if finding.status != "ok":
+            _note(f"{finding.detail}. {finding.remedy}")
+    if project and git.would_track(change.file.path):
+        _note("Git does not ignore .claude/settings.local.json, and it now names paths of this machine.")
+
+
+@click.command()
+@_options
+def uninstall(project: str | None, dry_run: bool, yes: bool) -> None:
+    """Take the pills out, and give back your status line.
+
+    Your config.toml, the journals and the backups stay.
+
+    \b
+    Example:
+      cockpit uninstall --dry-run
+    """
+    change = installer.plan_uninstall(installer.settings_path(project))
+    if not change.is_needed:
+        click.echo(f"Not installed in {shortened(change.file.path)}.")
+    if (change.is_needed and not _agreed(change, dry_run, yes)) or dry_run:
+        return
+    backup = installer.uninstall(change)
+    if change.is_needed:
+        _say_backup(backup)
+        click.echo("Uninstalled.")
+    for path in installer.other_installs():
+        _note(f"Still installed in {path}. To remove that too: {_uninstall_command(path)}")
+
+
+def _uninstall_command(path: str) -> str:
+    folder = os.path.dirname(path)
+    if path == os.path.realpath(installer.settings_path(None)):
+        return "cockpit uninstall"
+    if path.endswith("/.claude/settings.local.json"):
+        return f"cockpit uninstall --project {shlex.quote(os.path.dirname(folder))}"
+    return f"CLAUDE_CONFIG_DIR={shlex.quote(folder)} cockpit uninstall"
+
+
+def _note(text: str) -> None:
+    hanging(styled("Note: ", fg="yellow", bold=True), shortened(text))
+
+
+def _say_backup(name: str | None) -> None:
+    if name:
+        click.echo(shortened(f"Backup: {records.backups_dir()}/{name}"))
+
+
+def _agreed(change: Change, dry_run: bool, yes: bool) -> bool:
+    _show_outline(change)
+    if dry_run:
+        _show_lines(change)
+        click.echo("Dry run: nothing was changed.")
+        return False
+    try:
+        if yes or click.confirm("Make this change?"):
+            return True
+    except click.Abort:
+        click.echo()
+    raise click.ClickException("nothing was changed. To go ahead without being asked, add --yes")
+
+
+def _show_outline(change: Change) -> None:
+    before, after = change.file.document, change.document
+    fate = " (new file)" if change.file.data is None else " (removed)" if change.data is None else ""
+    click.echo(styled(shortened(f"In {change.file.path}{fate}:"), bold=True))
+    signs = (("-", "red", before, after), ("+", "green", after, before))
+    for sign, color, this, other in signs:
+        if (line := this.get("statusLine")) not in (None, other.get("statusLine")):
+            kept = "  (uninstall gives it back)" if sign == "-" and not entries.is_ours(line) else ""
+            hanging(styled(f"  {sign} statusLine  ", fg=color), _described(line) + kept)
+    for sign, color, this, other in signs:
+        others = entries.our_hooks(other)
+        hooks = {event: hook for event, hook in entries.our_hooks(this).items() if hook != others.get(event)}
+        if hooks:
+            hanging(styled(f"  {sign} hooks       ", fg=color), _described(next(iter(hooks.values()))))
+            hanging(" " * 16, f"in the background, on {', '.join(hooks)}", dim=True)
+
+
+def _described(entry: object) -> str:
+    command = string(table(entry).get("command"))
+    if named := launchers.named_by(command):
+        every = table(entry).get("refreshInterval")
+        return shortened(f"{named[0]} -I -S {named[1]}") + (f"  (every {every} s)" if every else "")
+    return summary(command or json.dumps(entry)).replace(f"{paths.home()}/", "~/")
+
+
+def _show_lines(change: Change) -> None:
+    before, after = (
+        (data or b"").decode("utf-8-sig").splitlines() for data in (change.file.data, change.data)
+    )
+    click.echo()
+    # No lines of context: a neighbour may hold a key.
+    for line in list(difflib.unified_diff(before, after, n=0, lineterm=""))[2:]:
+        color = {"+": "green", "-": "red"}.get(line[0], "cyan")
+        click.echo(styled(redact(printable(line.expandtabs(2))), fg=color))

@@ -1,0 +1,47 @@
+"""The `cockpit` command. Each subcommand is imported only when it is asked for."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from ..config.errors import CockpitError
+from ..text.clean import summary
+
+# name: the module that holds a command of that name
+_COMMANDS = {
+    "install": "install",
+    "uninstall": "install",
+    "doctor": "doctor",
+    "config": "config",
+    "preview": "preview",
+    "demo": "demo.command",
+}
+
+
+class _Cockpit(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        module = _COMMANDS.get(cmd_name)
+        return getattr(import_module(f"{__package__}.{module}"), cmd_name) if module else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly.
+        except (CockpitError, OSError) as error:
+            raise click.ClickException(summary(str(error), 1000)) from None
+
+
+@click.group(cls=_Cockpit, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="agent-cockpit")
+def cockpit() -> None:
+    """Instruments for Claude Code in tmux.
+
+    \b
+    Example:
+      cockpit preview
+    """

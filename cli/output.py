@@ -1,0 +1,38 @@
+"""How the commands print."""
+
+import os
+import shutil
+import sys
+import textwrap
+from typing import Any
+
+import click
+
+from ..config import paths
+from ..text.clean import printable
+
+
+def has_color() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def styled(text: str, **style: Any) -> str:
+    return click.style(text, **style) if has_color() else text
+
+
+def terminal_columns() -> int | None:
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+
+
+def shortened(text: str) -> str:
+    """Safe to print, with `~` for the home folder."""
+    home = paths.home().rstrip("/")
+    return printable(f" {text}".replace(f" {home}/", " ~/")[1:] if home else text)
+
+
+def hanging(head: str, text: str, **style: Any) -> None:
+    """`text` beside `head`, wrapped at spaces in a terminal, so that a path or a command can be copied."""
+    margin = len(click.unstyle(head))
+    width = max(20, (terminal_columns() or 10**6) - margin - 1)
+    lines = textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False)
+    click.echo(head + f"\n{' ' * margin}".join(styled(line, **style) if style else line for line in lines))

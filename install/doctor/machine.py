@@ -1,0 +1,83 @@
+"""Checks the programs that we work with, and our own files."""
+
+import re
+import tempfile
+import time
+from collections.abc import Iterator
+
+from ...config import paths
+from ...config.reader import read_values
+from ...state import files, log
+from ...text.numbers import duration
+from ..client_version import OLDEST_TESTED, OLDEST_USABLE, Version, printed_by, spelled
+from .finding import Finding
+
+_ERRORS_SHOWN = 5
+_ERRORS_FOR_S = 86400
+
+
+def check_client(version: Version | None) -> Finding:
+    if version is None:
+        remedy = "Put it on PATH and run `cockpit install`, which registers the events that it knows."
+        return Finding("client", "warn", "`claude` is not on PATH, or gives no version", remedy)
+    name = f"Claude Code {spelled(version)}"
+    if version < OLDEST_USABLE:
+        return Finding("client", "fail", f"{name} cannot refresh a status line", "Run `claude update`.")
+    if version < OLDEST_TESTED:
+        detail = f"{name} is older than any that we test, {spelled(OLDEST_TESTED)}"
+        return Finding("client", "warn", detail, "Run `claude update`.")
+    return Finding("client", "ok", name)
+
+
+def check_tmux() -> Finding:
+    said = printed_by("tmux", "-V").strip()
+    if not said:
+        return Finding(
+            "tmux", "warn", "not on PATH; the pills work without it", "Install tmux 3.2a or later."
+        )
+    found = re.search(r"(\d+)\.(\d+)([a-z]?)", said)
+    if found and (int(found[1]), int(found[2]), found[3]) < (3, 2, "a"):
+        return Finding("tmux", "warn", f"{said} is old", "Install tmux 3.2a or later.")
+    return Finding("tmux", "ok", said)
+
+
+def check_git() -> Finding:
+    if said := printed_by("git", "--version").strip():
+        return Finding("git", "ok", said)
+    return Finding("git", "warn", "not on PATH, so changed files are not counted", "Install git.")
+
+
+def check_config() -> Iterator[Finding]:
+    path = paths.config_file()
+    _, problems = read_values(path)
+    for problem in problems[:20]:
+        yield Finding("config", "fail", f"{path}: {problem}", "Run `cockpit config edit`.")
+    if not problems:
+        yield Finding("config", "ok", path if files.stamp(path) else "all defaults")
+
+
+def check_storage() -> Finding:
+    for folder in (paths.state_dir(), paths.cache_dir()):
+        try:
+            files.make_folder(folder)
+            with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
+                for _ in range(2):  # On a disk that is nearly full, the first write is only cut short.
+                    file.write(bytes(4096))
+        except OSError as error:
+            remedy = "Free some space, or mend that folder's owner and mode."
+            return Finding("storage", "fail", f"cannot write in {folder}: {error.strerror}", remedy)
+    return Finding("storage", "ok", paths.state_dir())
+
+
+def check_errors() -> Iterator[Finding]:
+    now, path = time.time(), paths.error_log()
+    logged = [*log.entries(f"{path}.1", 200), *log.entries(path, 200)]
+    latest = {message: at for at, message in logged if now - at < _ERRORS_FOR_S}
+    recent = sorted(latest, key=latest.__getitem__)[-_ERRORS_SHOWN:]
+    for message in recent:
+        remedy = (
+            f"All are in {path}; delete it once their cause is mended." if message == recent[-1] else None
+        )
+        yield Finding("errors", "warn", f"{duration(now - latest[message])} ago, {message}", remedy)
+    if not recent:
+        yield Finding("errors", "ok", "none in the last day")

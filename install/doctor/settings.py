@@ -1,0 +1,103 @@
+"""Checks Claude Code's settings: that we are in them, and that no stronger layer undoes it."""
+
+import os
+import shlex
+from collections.abc import Iterator
+
+from ...config import paths
+from ...config.errors import CockpitError
+from ...sources.client_settings import MANAGED, local_file, settings_files, user_file
+from ...state.codec import Json, string, table
+from .. import entries, records
+from ..client_version import EVENTS, Version, events_for, spelled
+from ..settings_file import SettingsFile
+from .finding import Finding
+
+
+def install_command(path: str) -> str:
+    """The command that installs into the settings file at `path`."""
+    if path == user_file(paths.profile()):
+        return "`cockpit install`"
+    return f"`cockpit install --project {shlex.quote(os.path.dirname(os.path.dirname(path)))}`"
+
+
+def read_layers(project: str) -> tuple[list[SettingsFile], list[Finding]]:
+    """Those that can be read, weakest first, and what is wrong with the others."""
+    layers: list[SettingsFile] = []
+    findings: list[Finding] = []
+    for path in settings_files(paths.profile(), project):
+        try:
+            layers.append(SettingsFile.read(path))
+        except CockpitError as error:
+            findings.append(Finding("settings", "fail", str(error), "Mend that file."))
+    return layers, findings
+
+
+def check_installs(layers: list[SettingsFile], version: Version | None) -> Iterator[Finding]:
+    installed = [layer for layer in layers if entries.holds_ours(layer.document)]
+    for layer in layers:
+        if layer in installed:
+            problems = list(_problems(layer, version))
+            count = len(entries.our_hooks(layer.document))
+            yield from problems or [
+                Finding("settings", "ok", f"status line and {count} hooks in {layer.path}")
+            ]
+        elif records.record_of(layer.path):
+            remedy = f"Run {install_command(layer.path)}, or the same with `uninstall` to leave it so."
+            yield Finding("settings", "fail", f"our lines are gone from {layer.path}", remedy)
+    if not installed:
+        yield Finding(
+            "settings", "warn", "not installed for this user or this project", "Run `cockpit install`."
+        )
+
+
+def _problems(layer: SettingsFile, version: Version | None) -> Iterator[Finding]:
+    again, path = f"Run {install_command(layer.path)} again.", layer.path
+    hooks, line = entries.our_hooks(layer.document), table(layer.document.get("statusLine"))
+    if not entries.is_ours(line):
+        # The user may call us from a line of their own, and the hooks work for that too.
+        is_by_hand = "cockpit" in string(line.get("command"))
+        detail = f"the status line in {path} is not the one that we install"
+        yield Finding("settings", "warn" if is_by_hand else "fail", detail, again)
+    elif not line.get("refreshInterval"):
+        yield Finding("settings", "warn", f"no refreshInterval in {path}, so timers stand still", again)
+    if version and (unknown := [event for event in hooks if EVENTS.get(event, version) > version]):
+        detail = f"Claude Code {spelled(version)} does not know {', '.join(unknown)}, and will stop to ask"
+        yield Finding("settings", "fail", detail, again)
+    if missing := [event for event in events_for(version) if event not in hooks]:
+        # The keeper notices an interrupt without its hook, only later.
+        status = "warn" if missing == ["Interrupt"] else "fail"
+        yield Finding("settings", status, f"no hook for {', '.join(missing)} in {path}", again)
+    if blocking := [event for event, hook in hooks.items() if hook.get("async") is not True]:
+        yield Finding("settings", "warn", f"Claude Code waits for our hook on {', '.join(blocking)}", again)
+
+
+def check_overrides(layers: list[SettingsFile], project: str) -> Iterator[Finding]:
+    if not any(entries.holds_ours(layer.document) for layer in layers):
+        return
+    deciding = {key: layer for layer in layers for key, value in layer.document.items() if value is not None}
+    findings: list[Finding] = []
+    for key in ("disableAllHooks", "allowManagedHooksOnly"):
+        layer = deciding.get(key)
+        if layer and layer.document[key] is True and (key == "disableAllHooks" or layer.path == MANAGED):
+            remedy = "Ask whoever manages this machine." if layer.path == MANAGED else "Remove that key."
+            findings.append(Finding("project", "fail", f"{key} in {layer.path} silences us", remedy))
+    layer = deciding.get("statusLine")
+    if layer and not entries.holds_ours(layer.document):
+        remedy = f"Run {install_command(local_file(project))}, which outranks it for you alone."
+        if layer.path == MANAGED:
+            remedy = "Ask whoever manages this machine."
+        findings.append(Finding("project", "fail", f"the status line in {layer.path} hides ours", remedy))
+    yield from findings or [Finding("project", "ok", f"nothing overrides us in {project}")]
+
+
+def registered(layers: list[SettingsFile]) -> dict[str, tuple[str, str]]:
+    """Each distinct command of ours, with its launcher's name and its settings file."""
+    commands: dict[str, tuple[str, str]] = {}
+    for layer in layers:
+        found: list[tuple[str, Json]] = [("statusline", table(layer.document.get("statusLine")))]
+        found += [("hook", hook) for hook in entries.our_hooks(layer.document).values()]
+        for name, entry in found:
+            if entries.is_ours(entry):
+                commands[string(entry["command"])] = (name, layer.path)
+    return commands

@@ -1,0 +1,79 @@
+"""Our lines in Claude Code's settings: finds them, adds them and takes them out. Nothing here has effects."""
+
+from typing import Any
+
+from ..config.errors import CockpitError
+from ..state.codec import Json, items, table
+from .launchers import named_by
+from .settings_file import Document
+
+REFRESH_S = 1
+
+
+def is_ours(entry: object) -> bool:
+    return named_by(table(entry).get("command")) is not None
+
+
+def our_hooks(document: Document) -> dict[str, Json]:
+    """By event."""
+    return {
+        event: table(hook)
+        for event, groups in table(document.get("hooks")).items()
+        for group in items(groups)
+        for hook in items(table(group).get("hooks"))
+        if is_ours(hook)
+    }
+
+
+def holds_ours(document: Document) -> bool:
+    return is_ours(document.get("statusLine")) or bool(our_hooks(document))
+
+
+def _theirs(groups: list[object]) -> list[object]:
+    kept: list[object] = []
+    for group in groups:
+        hooks = items(table(group).get("hooks"))
+        others = [hook for hook in hooks if not is_ours(hook)]
+        if others == hooks:
+            kept.append(group)
+        elif others:
+            kept.append({**table(group), "hooks": others})
+    return kept
+
+
+def _with_hooks(document: Document, events: list[str], command: str) -> Document:
+    """With our hook on `events` and on no other."""
+    hooks, had = dict(table(document.get("hooks"))), our_hooks(document)
+    ours = {"hooks": [{"type": "command", "command": command, "async": True}]}
+    for event in dict.fromkeys([*had, *events]):
+        if not isinstance(hooks.get(event) or [], list):
+            raise CockpitError(f'"hooks.{event}" must be a list')
+        groups = items(hooks.get(event))
+        theirs = _theirs(groups)
+        if event not in events:
+            hooks[event] = theirs
+            if not theirs:
+                del hooks[event]
+        elif [group for group in groups if group not in theirs] != [ours]:
+            hooks[event] = [*theirs, ours]
+    if hooks:
+        return {**document, "hooks": hooks}
+    return {key: value for key, value in document.items() if key != "hooks" or not had}
+
+
+def with_ours(document: Document, events: list[str], line_command: str, hook_command: str) -> Document:
+    present = document.get("statusLine")
+    line: dict[str, Any] = {"type": "command", "command": line_command, "padding": 0}
+    if is_ours(present):  # The user may have tuned it since.
+        line = {**table(present), "type": "command", "command": line_command}
+    line.setdefault("refreshInterval", REFRESH_S)
+    return _with_hooks({**document, "statusLine": line}, events, hook_command)
+
+
+def without_ours(document: Document, replaced_line: object) -> Document:
+    result = _with_hooks(document, [], "")
+    if is_ours(result.get("statusLine")):
+        result["statusLine"] = replaced_line
+        if replaced_line is None:
+            del result["statusLine"]
+    return result
