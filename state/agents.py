@@ -59,8 +59,8 @@ class Agents(Stored):
         """A failed or killed agent has no stop, but the next list of background tasks lacks it."""
         if agent.alive_at > self.listed_at or name in self.listed:
             return False
-        # Workflows and teammates are listed under ids that are not their agents'.
-        stand_in = "workflow" if agent.type == "workflow-subagent" else "teammate" if "-" in name else None
+        # Workflows and teammates are listed under ids of their own, and a teammate's agents not at all.
+        stand_in = "workflow" if agent.type == "workflow-subagent" else "teammate"
         return stand_in not in self.listed.values()
 
     def prune(self, since: float) -> None:

@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test bench pictures setup
+
+demo: .venv/installed
+	$(BIN)/cockpit demo
+
+test: setup
+	$(BIN)/ruff format --check .
+	$(BIN)/ruff check .
+	$(BIN)/pyright
+	scripts/loopback-only $(BIN)/pytest -n auto --maxprocesses 4
+
+bench: setup
+	$(BIN)/python benchmarks/run.py
+
+pictures: setup
+	$(BIN)/python scripts/pictures.py
+
+setup: .venv/developing
+	scripts/system-packages
+	cd tests && ../$(BIN)/python -m support.rig
+
+.venv/installed: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Needs Python 3.11+: make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || scripts/system-packages python3-venv
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+# The packaging tests install from these wheels, so that no test needs a network.
+.venv/developing: .venv/installed
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(BIN)/pip download --quiet --dest .venv/wheels . 'setuptools>=77'
+	touch $@

@@ -1,0 +1,127 @@
+"""Every test gets a scratch home, a scrubbed environment and a private tmux socket."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from agent_cockpit.keeper.control import stop_keeper
+from support.player import Player
+from support.terminal import Terminal
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=150,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+# All that a test finds on PATH, so that none can run the machine's own `claude`.
+_TOOLS = ("bash", "cat", "env", "git", "sed", "sh", "sleep", "tmux", "touch", "yes")
+
+
+@pytest.fixture(scope="session")
+def outer_env():
+    """For pip and npm alone, which need to know where their registries are."""
+    return dict(os.environ)
+
+
+@pytest.fixture(scope="session")
+def tools(tmp_path_factory, outer_env):
+    folder = tmp_path_factory.mktemp("tools")
+    for name in _TOOLS:
+        found = shutil.which(name, path=outer_env["PATH"])
+        assert found, f"{name} is needed: run `make setup`"
+        (folder / name).symlink_to(found)
+    for name in ("cockpit", "cockpit-statusline"):
+        (folder / name).symlink_to(Path(sys.executable).with_name(name))
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def home(tools, monkeypatch):
+    # Not under pytest's own folder, whose paths are too long for a socket.
+    with tempfile.TemporaryDirectory(prefix="cockpit-") as scratch:
+        root = Path(scratch).resolve()
+        for name in ("home", "bin", "tmp"):
+            (root / name).mkdir()
+        for name in set(os.environ) - {"PYTEST_CURRENT_TEST"}:
+            monkeypatch.delenv(name)
+        scrubbed = {
+            "HOME": root / "home",
+            "PATH": f"{root / 'bin'}:{tools}",
+            "TMPDIR": root / "tmp",
+            "TMUX_TMPDIR": root / "tmp",
+            "LANG": "C.UTF-8",
+            "TERM": "xterm-256color",
+            "GIT_CONFIG_NOSYSTEM": "1",
+        }
+        for name, value in scrubbed.items():
+            monkeypatch.setenv(name, str(value))
+        monkeypatch.chdir(root / "home")
+        yield root / "home"
+        assert os.environ["HOME"] == str(root / "home")
+        stop_keeper()
+
+
+@pytest.fixture
+def program(home):
+    """Puts a shell script on PATH."""
+
+    def put(name, body):
+        path = home.parent / "bin" / name
+        path.write_text(f"#!/bin/sh\n{body}\n")
+        path.chmod(0o755)
+        return path
+
+    return put
+
+
+@pytest.fixture
+def cockpit():
+    """Runs the command as a person would, and checks its exit status."""
+
+    def run(*arguments, status=0, stdin="", **env):
+        done = subprocess.run(
+            ["cockpit", *map(str, arguments)],
+            input=stdin,
+            env=os.environ | env,
+            capture_output=True,
+            encoding="utf-8",
+        )
+        assert (done.returncode, "Traceback" in done.stderr) == (status, False), done.stdout + done.stderr
+        return done.stdout + done.stderr
+
+    return run
+
+
+@pytest.fixture
+def players(home):
+    made = []
+
+    def make(*arguments, **options):
+        made.append(Player(*arguments, **options))
+        return made[-1]
+
+    yield make
+    for player in made:
+        player.die()
+
+
+@pytest.fixture
+def player(players):
+    return players()
+
+
+@pytest.fixture
+def terminal(home):
+    with Terminal(home.parent / "tmux.sock") as server:
+        yield server

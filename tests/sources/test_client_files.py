@@ -1,0 +1,51 @@
+import json
+
+from agent_cockpit.sources.client_settings import read_client_settings
+from agent_cockpit.sources.transcript_tail import TranscriptTail
+from support.scene import START
+
+
+def write(path, value):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("\ufeff" + json.dumps(value))
+
+
+def usage(kind):
+    return {"usage": {"cache_read_input_tokens": 9, "cache_creation": {f"ephemeral_{kind}_input_tokens": 9}}}
+
+
+def test_the_stronger_layer_of_the_clients_settings_wins(home):
+    write(home / ".claude.json", {"theme": "light", "autoCompactEnabled": False})
+    write(home / ".claude/settings.json", {"autoCompactWindow": 1, "statusLine": {"padding": 2}})
+    write(home / "p/.claude/settings.json", {"autoCompactWindow": 2})
+    write(home / "p/.claude/settings.local.json", {"modelSettings": {"m": {"autoCompactWindow": 3}}})
+    found = read_client_settings(f"{home}/.claude", f"{home}/p", '{"autoCompactEnabled": true}', "300k")
+    assert vars(found) == {
+        "theme": "light",
+        "padding": 2,
+        "auto_compact": True,
+        "window": 2,
+        "model_windows": {"m": 3},
+        "window_flag": 300_000,
+    }
+
+
+def test_an_agents_reply_does_not_keep_the_conversations_cache_warm(player):
+    player.transcribe(START, type="assistant", message=usage("1h"))
+    player.transcribe(START + 1200, type="assistant", message=usage("5m"), isSidechain=True)
+    tail = TranscriptTail(str(player.transcript))
+    tail.catch_up()
+    assert tail.cache_expires_at - (START + 1800) == 1800
+
+
+def test_half_a_line_waits_for_its_rest_and_a_shorter_file_is_read_again(player):
+    boundary = {"type": "system", "subtype": "compact_boundary"}
+    player.transcribe(START, padding="x" * 5_000_000)
+    player.transcribe(START, **boundary, compactMetadata={"postTokens": 20_000})
+    whole, tail = player.transcript.read_bytes(), TranscriptTail(str(player.transcript))
+    sizes = []
+    for content in (whole[:-20], whole, whole[-200:].replace(b"20000", b"30000")):
+        player.transcript.write_bytes(content)
+        tail.catch_up()
+        sizes.append(tail.compacted_to_tokens)
+    assert sizes == [None, 20_000, 30_000]

@@ -1,0 +1,84 @@
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from wcwidth import wcswidth
+
+from agent_cockpit.text import numbers
+from agent_cockpit.text.cells import _NARROW, cells, clip
+from agent_cockpit.text.clean import printable, summary
+
+SCRIPTS = st.text(alphabet="abc é設計한글ｶ🚀e\u0301✦▰·")
+
+
+def test_a_branch_in_chinese_is_measured_in_cells():
+    assert cells("設計-ui") == 7
+
+
+@given(SCRIPTS)
+def test_cells_agree_with_wcwidth(text):
+    assert cells(text) == wcswidth(text)
+
+
+def test_our_own_symbols_are_narrow():
+    assert dict.fromkeys(_NARROW, 1) == {symbol: wcswidth(symbol) for symbol in _NARROW}
+
+
+@given(SCRIPTS, st.integers(0, 20))
+def test_clipped_text_fits_and_says_so(text, width):
+    clipped = clip(text, width)
+    assert cells(clipped) <= width
+    assert clipped == text if cells(text) <= width else text.startswith(clipped.removesuffix("…"))
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("café.txt", "café.txt"),
+        ("a\x1b[31mred\x1b[0m", "ared"),
+        ("\x1b]0;title\x07x", "x"),
+        ("\x1b]8;;http://cut-short", ""),
+        ("two\r\nlines\u2028here", "two lines here"),
+        ("\x9b2Jevil\u202egnp.exe\x00", "2Jevilgnp.exe"),
+        ("half \udc80", "half "),
+    ],
+)
+def test_control_characters_never_stay(text, shown):
+    assert printable(text) == shown
+
+
+@given(st.text(st.characters()))
+def test_any_text_becomes_one_line_of_valid_utf8(text):
+    line = summary(text)
+    assert len(line) <= 200
+    assert not {unicodedata.category(character) for character in line} & {"Cc", "Cs", "Zl", "Zp"}
+
+
+@pytest.mark.parametrize(
+    ("function", "figure", "text"),
+    [
+        (numbers.money, 1234.5, "$1,234.50"),
+        (numbers.money, 0.004, "$0.00"),
+        (numbers.tokens, 999, "999"),
+        (numbers.tokens, 8_340, "8.3k"),
+        (numbers.tokens, 9_990, "10k"),
+        (numbers.tokens, 999_600, "1M"),
+        (numbers.percent, 99.7, "99%"),
+        (numbers.percent, 12.5, "13%"),
+        (numbers.duration, -3, "0s"),
+        (numbers.duration, 245, "4m05s"),
+        (numbers.duration, 7740, "2h09"),
+        (numbers.countdown, 1799.5, "30m"),
+        (numbers.gauge, 0, "▱▱▱▱▱"),
+        (numbers.gauge, 1, "▰▱▱▱▱"),
+        (numbers.gauge, 150, "▰▰▰▰▰"),
+    ],
+)
+def test_figures(function, figure, text):
+    assert function(figure) == text
+
+
+@given(st.floats(0, 1e11))
+def test_a_time_never_outgrows_its_room(seconds):
+    assert max(len(numbers.duration(seconds)), len(numbers.countdown(seconds))) <= numbers.DURATION_CELLS
