@@ -29,8 +29,8 @@ _LIGHT = {
     "warning": (16, 214, 235, 130),
     "danger": (231, 160, 231, 160),
     "calm": (22, 194, 239, 28),
-    "git": (24, 195, 239, 25),
-    "cost": (94, 230, 239, 94),
+    "git": (18, 153, 238, 25),
+    "cost": (94, 229, 239, 94),
     "model": (54, 189, 239, 91),
     "plain": (235, 254, 239, 240),
 }
@@ -45,9 +45,12 @@ _PALETTES = {
         "warning": (16, 227, 235, 94),
         "danger": (231, 125, 231, 125),
         "calm": (18, 153, 238, 25),
+        "git": (24, 195, 239, 24),
         "cost": (235, 255, 239, 238),
     },
 }
+# Rows touch, and pills of one grey would run together. So every other row has another.
+_OTHER_GREY = {236: 238, 254: 252}
 TONES = tuple(_DARK)
 THEMES = tuple(_PALETTES)
 
@@ -62,10 +65,11 @@ def theme_name(chosen: str, clients: str, colorfgbg: str = "") -> str:
     return ("light" if light else "dark") + ("-colorblind" if colorblind else "")
 
 
-def theme(name: str, colors: dict[str, list[str]]) -> Theme:
+def theme(name: str, colors: dict[str, list[str]], row: int = 0) -> Theme:
     """The named theme with the user's own colours over it."""
+    greys = _OTHER_GREY if row % 2 else {}
     tones = {
-        tone: (f"5;{text}", f"5;{fill}", f"5;{soft}", f"5;{ink}")
+        tone: (f"5;{text}", f"5;{greys.get(fill, fill)}", f"5;{soft}", f"5;{ink}")
         for tone, (text, fill, soft, ink) in _PALETTES[name].items()
     }
     for tone, (text, fill) in colors.items():

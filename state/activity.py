@@ -46,10 +46,10 @@ def conversation(live: Live, slow: Slow) -> tuple[Activity, float]:
 
 
 def _open_question(live: Live, slow: Slow, agents: list[str]) -> Activity | None:
-    for asker, (at, tool) in live.asked.items():
+    for asker, (at, tool) in live.open_questions().items():
         over_at = (slow.agents_over_at or {}).get(asker, 0) if asker else slow.turn_over_at
         is_gone = asker in live.agents.by_id and asker not in agents
-        if at > max(live.answered.get(asker, 0), live.valid_from, over_at) and not is_gone:
+        if at > over_at and not is_gone:
             return Activity("waiting", at, _QUESTIONS.get(tool, "permission"))
     return None
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 _PROMPTS_KEPT = 4
 _CALLS_KEPT = 64
-_ASKERS_KEPT = 32
+_ANSWERS_KEPT = 32
 _READ_ONLY_TOOLS = ("Read", "Grep", "Glob", "WebFetch", "WebSearch", "ToolSearch", "SendMessage")
 _TOOL_ENDS = ("PostToolUse", "PostToolUseFailure")
 _QUEUE_STARTS_WITHIN_S = 2.0
@@ -49,7 +49,7 @@ class Live(Stored):
         self.prompts = {name: Prompt(**prompt) for name, prompt in fields.get("prompts", {}).items()}
         self.agents = Agents(**fields.get("agents", {}))
         self.spend = Spend(**fields.get("spend", {}))
-        # By agent id, or "" for the conversation: when it last asked, and when that was last over.
+        # By agent id, or "" for the conversation: when it last asked. By that and a tool: the last end.
         self.asked: dict[str, tuple[float, str]] = fields.get("asked", {})
         self.answered: dict[str, float] = fields.get("answered", {})
 
@@ -133,14 +133,22 @@ class Live(Stored):
 
     def _add_question(self, event: Event) -> None:
         kind, at, asker = event.event, event.t, event.agent_id
-        asked_at, tool = self.asked.get(asker, (0.0, ""))
         if kind == "PermissionRequest":
-            if at >= asked_at:
+            if at >= self.asked.get(asker, (0.0,))[0]:
                 self.asked[asker] = (at, event.tool)
-        elif kind in ("PostToolBatch", "SubagentStop", *OUTCOMES) or (
-            kind in _TOOL_ENDS and event.tool == tool
-        ):
-            self.answered[asker] = max(self.answered.get(asker, 0), at)
+        elif kind in ("PostToolBatch", "SubagentStop", *OUTCOMES, *_TOOL_ENDS):
+            # A request has no call id. Of calls that run together, only one of the same tool can be its own.
+            key = f"{asker} {event.tool if kind in _TOOL_ENDS else ''}"
+            self.answered[key] = max(self.answered.get(key, 0), at)
+
+    def open_questions(self) -> dict[str, tuple[float, str]]:
+        """By asker: when it asked, and for which tool."""
+        answered = self.answered
+        return {
+            asker: (at, tool)
+            for asker, (at, tool) in self.asked.items()
+            if at > max(answered.get(f"{asker} ", 0), answered.get(f"{asker} {tool}", 0), self.valid_from)
+        }
 
     def _count_call(self, event: Event) -> None:
         if event.tool not in _READ_ONLY_TOOLS:
@@ -174,9 +182,9 @@ class Live(Stored):
             kept = sorted(self.prompts.values(), key=lambda prompt: prompt.first_at)[-_PROMPTS_KEPT:]
             kept += [self.last_turn(), *(prompt for prompt, _ in turns[-2:])]
             self.prompts = {name: prompt for name, prompt in self.prompts.items() if prompt in kept}
-        for asker in sorted(self.answered, key=self.answered.__getitem__)[:-_ASKERS_KEPT]:
-            if self.asked.get(asker, (0,))[0] <= self.answered.pop(asker):
-                self.asked.pop(asker, None)
+        self.asked = self.open_questions()
+        for key in sorted(self.answered, key=self.answered.__getitem__)[:-_ANSWERS_KEPT]:
+            del self.answered[key]
 
 
 def reading_key(reading: Event) -> str:

@@ -19,7 +19,7 @@ def log(source: str, problem: str | BaseException) -> None:
         for at, earlier in entries(path, last=10):
             if earlier == message and 0 <= now - at < _REPEAT_S:
                 return
-        line = f"{now:.0f} {message}\n".encode()
+        line = f"{int(now)} {message}\n".encode()
         if (files.stamp(path) or (0, 0))[1] + len(line) > MAX_BYTES:
             posix.rename(path, f"{path}.1")
         files.append(path, line)

@@ -22,9 +22,9 @@ def draw(session: Session, columns: int, color: bool = True, colorfgbg: str = ""
     rows = lay_out(
         pills, width, settings.statusline_max_rows, [*settings.statusline_priority, *PRIORITY], style
     )
-    tones = (
-        theme(theme_name(settings.statusline_theme, clients.theme, colorfgbg), settings.colors)
-        if color
-        else None
+    name = theme_name(settings.statusline_theme, clients.theme, colorfgbg)
+    return "\n".join(
+        paint(row, style, theme(name, settings.colors, number) if color else None)
+        for number, row in enumerate(rows)
+        if row
     )
-    return "\n".join(paint(row, style, tones) for row in rows if row)

@@ -74,7 +74,7 @@ _RULES = (
     (
         ("password ", "secret ", "token ", "key ", "passphrase "),
         r"(?i)((?:--[\w-]{0,30}(?:password|passphrase|secret|token|key)"
-        r"|_(?:secret_access_key|authtoken)) +(?!-)"
+        r"|_(?:secret_access_key|authtoken)) +(?![-=: ])"
         rf"|password (?=[\"']|\S*\d)){_VALUE}",
     ),
 )

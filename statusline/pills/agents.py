@@ -1,4 +1,4 @@
-from ..pill import Pill, extra, value
+from ..pill import Pill, detail, value
 from ..session import Session
 
 
@@ -7,4 +7,4 @@ def agents_pill(session: Session) -> Pill | None:
     count = session.activity.agents
     if not count:
         return None
-    return Pill("agents", value(f"◈ {count}"), extra("agent" if count == 1 else "agents"))
+    return Pill("agents", value(f"◈ {count}"), detail("agent" if count == 1 else "agents"))

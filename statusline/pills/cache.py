@@ -1,5 +1,5 @@
 from ...text.numbers import countdown, percent
-from ..pill import Part, Pill, label, value
+from ..pill import Part, Pill, value
 from ..session import Session
 
 
@@ -15,4 +15,4 @@ def cache_pill(session: Session) -> Pill | None:
         left = countdown(left_s) if left_s > 0 else "cold"
         when = Part(("cold in" if left_s > 0 else "", None, None, None), soft=True, room=len("cold in"))
         parts += [when, Part((left, left, left, None if parts else left), soft=True, room=len("cold"))]
-    return Pill("plain", label("cache", "↯"), *parts) if parts else None
+    return Pill("plain", Part(("cache", "cache", "↯", "↯"), soft=True), *parts) if parts else None

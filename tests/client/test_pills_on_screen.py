@@ -51,7 +51,8 @@ def test_an_edit_shows_in_git_context_and_cost_and_the_cost_is_the_clients_own(r
 
     rig.say("[[edit]] Change it")
     rig.wait_for(
-        rf"shop │ main │ 1 changed +context ▰▱▱▱▱ {10_000 // window}% 100k \+100k .* cache 90% cold in \dm +lines \+1 −1"
+        rf"shop │ main │ 1 changed +context ▰▱▱▱▱ {10_000 // window}% 100k \+100k"
+        r" .* cache 90% cold in \dm +lines \+1 −1"
     )
     rig.wait_for("working", present=False)
     first = float(shown_usd(rig))
@@ -227,7 +228,7 @@ def test_the_client_never_has_to_cut_a_row(rig):
 
 def test_the_theme_follows_the_clients(rig):
     rig.start()
-    dark, light = "48;5;236m", "48;5;195m"
+    dark, light = "48;5;236m", "48;5;153m"
     until(lambda: dark in rig.terminal.screen("-e"), rig.terminal.described)
     rig.settings.write_text(json.dumps({**json.loads(rig.settings.read_text()), "theme": "light"}))
     until(lambda: light in rig.terminal.screen("-e"), rig.terminal.described)

@@ -21,11 +21,12 @@ def contrast(one, other):
 
 
 @pytest.mark.parametrize("name", THEMES)
-def test_all_text_has_the_contrast_that_wcag_asks_for(name):
+@pytest.mark.parametrize("row", [0, 1])
+def test_all_text_has_the_contrast_that_wcag_asks_for(name, row):
     terminal = "5;231" if name.startswith("light") else "5;234"
     ratios = {
         tone: min(contrast(text, fill), contrast(soft, fill), contrast(ink, terminal))
-        for tone, (text, fill, soft, ink) in theme(name, {}).items()
+        for tone, (text, fill, soft, ink) in theme(name, {}, row).items()
     }
     assert {tone: ratio for tone, ratio in ratios.items() if ratio < 4.5} == {}
 

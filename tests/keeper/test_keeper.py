@@ -173,7 +173,8 @@ def test_deleting_its_lock_dismisses_it(player):
 
 def test_the_users_command_gets_the_input_in_the_sessions_folder(shop):
     configure(
-        """[command]\nrun = '''printf '\\n\\033[31m%s ' "${PWD##*/}"; sed 's/.*display_name":"//; s/".*//' '''"""
+        """[command]\nrun = '''printf '\\n\\033[31m%s ' "${PWD##*/}"
+        sed 's/.*display_name":"//; s/".*//' '''"""
     )
     assert shop.wait_for("[shop Opus").endswith("[shop Opus 5.6]")
 

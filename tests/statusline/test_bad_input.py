@@ -91,7 +91,7 @@ def test_any_field_may_hold_anything(changes):
         b"",
         b'{"v":1,"data":{"of',
         b'{"v":1,"data":[]}',
-        b'{"v":1,"data":{"offset":"x","limits":3,"since":[],"compacted_at":"x"}}',
+        b'{"v":1,"data":{"prompts":3,"limits":3,"compacted_at":"x"}}',
     ],
 )
 def test_a_corrupt_state_file_is_logged_and_mended(player, part, content):

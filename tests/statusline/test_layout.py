@@ -41,8 +41,8 @@ def test_the_brand_shortens_then_labels_go_and_only_then_is_there_a_second_row()
 @pytest.mark.parametrize(
     ("columns", "rows"),
     [
-        (60, ["[◆ waiting 12s] [ctx 35%] [$4.18] [5h 38%]"]),
-        (40, ["[◆ waiting] [ctx 35%] [$4.18]"]),
+        (60, ["[◆ waiting] [coupons ±3 ↑2] [ctx 35%] [$4.18] [5h 38%]"]),
+        (40, ["[◆ waiting 12s] [ctx 35%] [$4.18]"]),
         (20, ["[◆ waiting]"]),
     ],
 )
