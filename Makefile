@@ -13,7 +13,8 @@ test: setup
 	scripts/loopback-only $(BIN)/pytest -n auto --maxprocesses 4
 
 bench: setup
-	$(BIN)/python benchmarks/run.py
+	$(BIN)/python benchmarks/peers.py
+	scripts/loopback-only $(BIN)/python benchmarks/run.py
 
 pictures: setup
 	$(BIN)/python scripts/pictures.py

@@ -1,0 +1,175 @@
+"""Measures the hooks, the status line and the keeper against their targets. Exits 1 if one is missed."""
+
+import os
+import platform
+import sys
+import time
+import uuid
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+
+import peers
+import psutil
+from processes import Case, medians_s, peak_mb
+from sessions import Session, make_repository
+
+from agent_cockpit.cli.demo.stage import scratch_home
+from agent_cockpit.config import editor, paths
+from agent_cockpit.install import launchers
+from agent_cockpit.install.entries import REFRESH_S
+from agent_cockpit.keeper.control import keeper_pid, stop_keeper
+from agent_cockpit.state import files, log
+
+ROUNDS = 200
+IDLE_S = 60
+missed: list[str] = []
+
+
+def row(name: str, *cells: str) -> None:
+    print(f"| {' | '.join((name, *cells))} |", flush=True)
+
+
+def heading(*cells: str) -> None:
+    print()
+    row(*cells)
+    print("|---" * len(cells) + "|")
+
+
+def against(name: str, value: float, target: float, unit: str) -> None:
+    missed.extend([name] if value > target else [])
+    row(name, f"{value:.2f}{unit}", f"{target:g}{unit}" + (" MISSED" if value > target else ""))
+
+
+def process_cases(small: Session, huge: Session, replied: Session, fresh: Session) -> dict[str, Case]:
+    def shell(command: str, session: Session, stdin: Callable[[int], bytes], **more: object) -> Case:
+        return Case(["/bin/sh", "-c", command], session.env, stdin, **more)  # As Claude Code runs it.
+
+    def first_event(_: int) -> bytes:
+        fresh.id = str(uuid.uuid4())
+        return fresh.event("SessionStart", source="startup")
+
+    line, hook = launchers.command("statusline"), launchers.command("hook")
+    secret = "curl -H 'Authorization: Bearer " + "k" * 40 + "' https://example.com"
+    output = {"stdout": "a line of output\n" * 60_000}
+    cases = {
+        "floor": Case([launchers.interpreter(), "-I", "-S", "-c", "pass"], small.env, lambda _: b""),
+        "render": shell(line, small, lambda _: small.status(), prints="main"),
+        "render, a new reply": shell(line, replied, replied.status, prints="main"),
+        "render, huge session": shell(line, huge, lambda _: huge.status(), prints="main"),
+        "hook, first event": shell(hook, fresh, first_event),
+        "hook, 100,000th event": shell(hook, huge, lambda _: huge.call()),
+        "hook, a secret": shell(hook, small, lambda _: small.call(command=secret)),
+        "hook, 1 MB": shell(hook, small, lambda _: small.call("PostToolUse", tool_response=output)),
+    }
+    for name, command in peers.commands().items():
+        # ccusage reads every transcript of its profile, so the small session has a profile of its own.
+        for suffix, session, every in (
+            ("", small, 10 if name == "ccstatusline" else 1),
+            (", huge session", huge, 50),
+        ):
+            env = session.env | {"CLAUDE_CONFIG_DIR": str(session.transcript.parents[2])}
+            cases[name + suffix] = Case(["/bin/sh", "-c", command], env, session.status, "Sonnet", every)
+    return cases
+
+
+def measure_processes(project: Path) -> None:
+    with (
+        Session(project) as small,
+        Session(project) as huge,
+        Session(project) as replied,
+        Session(project) as fresh,
+    ):
+        huge.transcript = Path(paths.home(), "huge", "projects", "shop", huge.transcript.name)
+        small.write_transcript(160_000)
+        huge.write_transcript(500_000_000)
+        huge.write_journal(100_000)
+        os.sync()
+        for session in (small, huge, replied):
+            session.run("hook", session.event("UserPromptSubmit", prompt="Go on"))
+            session.register("busy")
+            session.seconds_until("│ main")
+        cases = process_cases(small, huge, replied, fresh)
+        took = medians_s(cases, ROUNDS)
+        memory = {name: peak_mb(case) for name, case in cases.items() if name.startswith("render")}
+
+    heading("Process", "Median", "× floor")
+    for name, seconds in took.items():
+        row(name, f"{seconds * 1000:,.1f} ms", f"{seconds / took['floor']:.2f}")
+    heading("Target", "Measured", "At most")
+    for name in memory:
+        against(f"{name} ÷ floor", took[name] / took["floor"], 1.5, "×")
+        against(f"{name} ÷ ccline", took[name] / took["ccline"], 0.7, "×")
+    against("render, huge session ÷ render", took["render, huge session"] / took["render"], 1.1, "×")
+    against("render, peak memory", max(memory.values()), 12, " MB")
+    for name in (name for name in took if name.startswith("hook")):
+        against(f"{name} ÷ floor", took[name] / took["floor"], 1.7 if "event" in name else 3, "×")
+
+
+def measure_keeper(project: Path) -> None:
+    stop_keeper()
+    with ExitStack() as stack:
+        sessions = [stack.enter_context(Session(project)) for _ in range(5)]
+        for session in sessions:
+            session.write_transcript(160_000)
+            session.run("hook", session.event("SessionStart", source="startup"))
+            session.seconds_until("│ main")
+        keeper = psutil.Process(keeper_pid())
+        before, began = sum(keeper.cpu_times()[:4]), time.monotonic()
+        while time.monotonic() - began < IDLE_S:
+            for session in sessions:  # An idle client still runs its line.
+                session.run("statusline", session.status())
+            time.sleep(REFRESH_S)
+        share = (sum(keeper.cpu_times()[:4]) - before) / (time.monotonic() - began)
+        against("keeper and its git, five idle sessions", share * 100, 0.5, "% of a core")
+        against("keeper, memory", keeper.memory_info().rss / 1e6, 50, " MB")
+        measure_freshness(sessions[0])
+
+
+def measure_freshness(session: Session) -> None:
+    """The worst of several tries, plus the longest that the client can take to run the line again."""
+    worst = dict.fromkeys(("working", "waiting", "answered", "agent's write", "outside change"), 0.0)
+
+    def note(name: str, text: str, hook: bytes = b"") -> None:
+        began = time.monotonic()
+        if hook:
+            session.run("hook", hook)
+        session.seconds_until(text)
+        worst[name] = max(worst[name], time.monotonic() - began + REFRESH_S)
+
+    for number in range(1, 6):
+        session.prompt_id = str(uuid.uuid4())
+        session.register("busy")
+        note("working", "working", session.event("UserPromptSubmit", prompt="Go on"))
+        session.register("waiting")
+        note("waiting", "waiting", session.call("PermissionRequest"))
+        session.register("busy")
+        note("answered", "working")
+        (session.project / f"agent{number}").touch()
+        note("agent's write", f"{2 * number - 1} changed", session.call("PostToolUse"))
+        (session.project / f"outside{number}").touch()  # Just after git was asked, which is the worst time.
+        note("outside change", f"{2 * number} changed")
+        session.run("hook", session.event("Stop"))
+        session.register("idle")
+    for name, target_s in zip(worst, (1.5, 1.5, 1.5, 2, 10), strict=True):
+        against(f"freshness: {name}", worst[name], target_s, " s")
+
+
+def main() -> None:
+    versions = ", ".join(f"{name} {version}" for name, version in peers.VERSIONS.items())
+    print(
+        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"
+    )
+    print(versions)
+    with scratch_home() as home:
+        os.chdir(project := make_repository(home / "shop"))
+        launchers.write()
+        files.replace(paths.config_file(), editor.template().encode())  # Having one costs a little.
+        measure_processes(project)
+        measure_keeper(project)
+        missed.extend(message for _, message in log.entries(paths.error_log(), 10))
+    sys.exit(f"\nMissed: {'; '.join(missed)}" if missed else 0)
+
+
+if __name__ == "__main__":
+    main()
