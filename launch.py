@@ -53,14 +53,12 @@ def _load(bundle: str) -> bool:
 
 
 def _save(bundle: str, names: list[str]) -> None:
-    from importlib.machinery import SourceFileLoader
-
-    from .state.files import replace
+    from .state.files import read, replace
 
     paths = {name: str(sys.modules[name].__file__) for name in names}
     # Each stamp is taken before its code is read, so an upgrade in between cannot go unnoticed.
     modules = [
-        (name, path, _stamp(path), SourceFileLoader(name, path).get_code(name))
+        (name, path, _stamp(path), compile(read(path), path, "exec", optimize=2))
         for name, path in paths.items()
     ]
     replace(bundle, marshal.dumps(((__file__, _stamp(__file__)), modules)))

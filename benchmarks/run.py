@@ -157,10 +157,8 @@ def measure_freshness(session: Session) -> None:
 
 def main() -> None:
     versions = ", ".join(f"{name} {version}" for name, version in peers.VERSIONS.items())
-    print(
-        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"
-    )
-    print(versions)
+    print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores")
+    print(f"Python {platform.python_version()}, {versions}")
     with scratch_home() as home:
         os.chdir(project := make_repository(home / "shop"))
         launchers.write()

@@ -88,9 +88,7 @@ def are_current() -> bool:
 def write() -> None:
     for name, entry in ENTRIES.items():
         files.replace(launcher_path(name), _script(entry))
-    # uv leaves packages uncompiled. Where this cannot be written, only the first run is slower.
-    for folder in ("config", "text", "state", "hooks", "statusline"):
-        compileall.compile_dir(PACKAGE_DIR / folder, quiet=2)
+    # uv leaves packages uncompiled. This module bundles the byte code of the others.
     compileall.compile_file(PACKAGE_DIR / "launch.py", quiet=2)
 
 

@@ -13,6 +13,7 @@ _MIN_REST_S = 0.3
 _REST_AFTER_WRITE = 3
 _REST_WHEN_QUIET = 20
 _SLOW_S = 0.5
+_EARLY_S = 0.5  # We look once a second, and take the look that is nearest to the time.
 _LOOK_AGAIN_S = 4  # For a checkout that was made or deleted under a session.
 
 
@@ -28,7 +29,7 @@ class _Repository:
         if signs != self.asked_about:
             rest_s = max(_MIN_REST_S, job.took_s * _REST_AFTER_WRITE)
         else:
-            rest_s = max(interval_s, job.took_s * _REST_WHEN_QUIET if job.took_s > _SLOW_S else 0)
+            rest_s = max(interval_s - _EARLY_S, job.took_s * _REST_WHEN_QUIET if job.took_s > _SLOW_S else 0)
         if job.rested_s() >= rest_s:
             self.asked_about = signs
             job.start(lambda: git.read_status(checkout.root))

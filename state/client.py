@@ -48,12 +48,11 @@ def payload_path(session_id: str) -> str:
     return paths.session_part(session_id, "payload.json")
 
 
-class LastReport(Stored):
-    """What one client process reported last, whichever session that was for."""
+class LastSession(Stored):
+    """The session that one client process ran last."""
 
     session_id: str = ""
-    cost_usd: float | None = None
 
 
-def last_report_path(pid: int) -> str:
+def last_session_path(pid: int) -> str:
     return f"{paths.cache_dir()}/processes/{pid}.json"

@@ -2,7 +2,7 @@
 
 from ..config.settings import Settings
 from ..state import codec, files, fold, journal, limits, presence
-from ..state.client import Client, LastReport, client_path, last_report_path, payload_path
+from ..state.client import Client, LastSession, client_path, last_session_path, payload_path
 from ..state.live import Live, reading_key
 from ..state.log import log
 from ..state.slow import Slow, slow_path
@@ -51,19 +51,24 @@ def _journal_reading(session_id: str, client: Client, live: Live, now: float) ->
     )
     if reading_key(reading) == live.last_reading:
         return
-    report_path = last_report_path(client.pid)
-    if (
-        live.spend.total_usd is None
-        and (last := LastReport.load(report_path))
-        and last.session_id != session_id
-    ):
-        reading.earlier_usd = last.cost_usd
-    LastReport(session_id=session_id, cost_usd=client.cost_usd).save(report_path)
+    spend = live.spend
+    if not spend.samples or spend.pid != client.pid or spend.samples[-1][0] < live.started_at:
+        reading.earlier_usd = _take_over(client.pid, session_id)
     try:
         journal.append(session_id, reading)
     except OSError as error:
         log("status line", error)
     live.add(reading)
+
+
+def _take_over(pid: int, session_id: str) -> float | None:
+    """Note that the process now runs this session. Returns the last total of the one before."""
+    last = LastSession.load(last_session_path(pid))
+    if last and last.session_id == session_id:
+        return None
+    LastSession(session_id=session_id).save(last_session_path(pid))
+    earlier = Client.load(client_path(last.session_id)) if last else None
+    return earlier.cost_usd if earlier else None
 
 
 def keep_payload(session_id: str, payload: codec.Json, client: Client) -> None:

@@ -1,0 +1,40 @@
+import re
+from pathlib import Path
+
+from agent_cockpit.config.editor import toml_of
+from agent_cockpit.config.options import OPTIONS
+from agent_cockpit.config.settings import PRIORITY
+from agent_cockpit.install.client_version import EVENTS
+from agent_cockpit.state.journal import Event
+
+ROOT = Path(__file__).parent.parent
+
+
+def lacking(page, wanted):
+    text = (ROOT / "docs" / page).read_text()
+    return [each for each in wanted if each not in text]
+
+
+def test_every_setting_is_documented_as_the_code_has_it():
+    rows = [
+        f"`{key.removeprefix('colors.')}`"
+        if key.startswith("colors.")
+        else f"| `{key}` | `{toml_of(option.default)}` | {option.meaning} |"
+        for key, option in OPTIONS.items()
+    ]
+    assert lacking("settings.md", rows) == []
+
+
+def test_every_pill_event_and_journal_field_is_documented():
+    assert lacking("pills.md", [f"`{name}`" for name in PRIORITY]) == []
+    assert lacking("installing.md", EVENTS) == []
+    assert lacking("storage.md", [f"`{name}`" for name in Event.__annotations__]) == []
+
+
+def test_every_link_leads_to_a_file():
+    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+    links = [
+        page.parent / link for page in pages for link in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text())
+    ]
+    assert links
+    assert [link for link in links if not link.exists()] == []
