@@ -92,6 +92,11 @@ def uninstall(project: str | None, dry_run: bool, yes: bool) -> None:
     if change.is_needed:
         _say_backup(backup)
         click.echo("Uninstalled.")
+    if entries.runs_ours(change.document):
+        _note(
+            "The status line is one that you edited, so it stays, with the launcher that it runs. "
+            f"The one from before the install is in {records.backups_dir()}."
+        )
     for path in installer.other_installs():
         _note(f"Still installed in {path}. To remove that too: {_uninstall_command(path)}")
 

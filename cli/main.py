@@ -1,5 +1,7 @@
 """The `cockpit` command. Each subcommand is imported only when it is asked for."""
 
+import io
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -28,6 +30,8 @@ class _Cockpit(click.Group):
         return getattr(import_module(f"{__package__}.{module}"), cmd_name) if module else None
 
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")  # pyright: ignore[reportUnknownMemberType]
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

@@ -3,8 +3,8 @@
 from typing import Any
 
 from ..config.errors import CockpitError
-from ..state.codec import Json, items, table
-from .launchers import named_by
+from ..state.codec import Json, items, string, table
+from .launchers import MARK, named_by
 from .settings_file import Document
 
 REFRESH_S = 1
@@ -12,6 +12,12 @@ REFRESH_S = 1
 
 def is_ours(entry: object) -> bool:
     return named_by(table(entry).get("command")) is not None
+
+
+def runs_ours(document: Document) -> bool:
+    """Whether a status line of the user's own making calls our launcher."""
+    line = document.get("statusLine")
+    return not is_ours(line) and MARK in string(table(line).get("command"))
 
 
 def our_hooks(document: Document) -> dict[str, Json]:

@@ -113,7 +113,7 @@ def uninstall(change: Change) -> str | None:
             with suppress(OSError):
                 os.rmdir(os.path.dirname(path))
     records.forget(path)
-    if not other_installs():
+    if not other_installs() and not entries.runs_ours(change.document):
         launchers.remove()
         stop_keeper()
     return backup

@@ -16,6 +16,7 @@ from ..config import paths
 from ..state import files
 
 ENTRIES = {"statusline": "agent_cockpit.statusline.main", "hook": "agent_cockpit.hooks.recorder"}
+MARK = "/agent-cockpit/launchers/"  # In each command of ours.
 PACKAGE_DIR = Path(__file__).absolute().parent.parent
 
 _SCRIPT = """\
@@ -61,7 +62,7 @@ def command(name: str) -> str:
 
 def named_by(line: object) -> tuple[str, str] | None:
     """The interpreter and the launcher, if `line` is a command that any install of ours has written."""
-    if not isinstance(line, str) or "/agent-cockpit/launchers/" not in line:
+    if not isinstance(line, str) or MARK not in line:
         return None
     try:
         words = shlex.split(line)

@@ -27,6 +27,7 @@ class Keeper:
         self._repositories = Repositories(self._job_done)
         self._commands = Commands(self._job_done)
         self._active_dir = paths.active_dir()
+        self._left_running: dict[int, list[str]] = {}  # By process: the agents of its last session.
         self._settings = Settings()
         self._settings_stamp: files.Stamp | None = None
 
@@ -59,6 +60,9 @@ class Keeper:
         trackers = list(self.trackers.values())
         if (stamp := files.stamp(paths.config_file())) != self._settings_stamp:
             self._settings, self._settings_stamp = read_settings(paths.config_file()), stamp
+        for tracker in trackers:
+            if tracker.live.cleared and tracker.pid in self._left_running:
+                tracker.slow.inherited_agents = self._left_running.pop(tracker.pid)
         self._repositories.refresh(trackers, self._settings.git_interval_s, now)
         self._commands.refresh(trackers, self._settings)
         for tracker in trackers:
@@ -85,6 +89,8 @@ class Keeper:
 
     def _retire(self, tracker: Tracker) -> None:
         del self.trackers[tracker.id]
+        if tracker.pid and (agents := tracker.agents_left_running()):
+            self._left_running[tracker.pid] = agents
         files.remove(tracker.mark)
         files.remove(payload_path(tracker.id))
         tracker.slow.ended, tracker.slow.status = True, ""

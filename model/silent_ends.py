@@ -26,7 +26,9 @@ def note_turn_end(live: Live, slow: Slow, interrupted_at: float, now: float) -> 
 def note_agent_ends(live: Live, slow: Slow, transcript: str, now: float) -> None:
     """An agent that the user stops fires no hook."""
     over_at = {name: at for name, at in (slow.agents_over_at or {}).items() if name in live.agents.by_id}
-    for name in running_agents(live, slow):
+    if slow.status in ("idle", "shell"):
+        slow.inherited_agents = None
+    for name in live.agents.by_id.keys() & running_agents(live, slow):
         alive_at = live.agents.by_id[name].alive_at
         ended_at = agent_files.ended_at(transcript, name) or 0
         if slow.status_at > alive_at and _has_been_idle(slow, alive_at, now):

@@ -7,6 +7,7 @@ from ..sources.transcript_tail import TranscriptTail
 from ..state import codec, files, fold
 from ..state.client import Client, client_path
 from ..state.live import Live
+from ..state.prompts import JITTER_S
 from ..state.slow import Slow, slow_path
 from .silent_ends import note_agent_ends, note_turn_end
 
@@ -89,7 +90,7 @@ class Tracker:
         tail.catch_up()
         if tail.compacted_at:
             slow.compacted_at, slow.compacted_to_tokens = tail.compacted_at, tail.compacted_to_tokens
-        slow.cache_expires_at = tail.cache_expires_at
+        slow.cache_expires_at, slow.refused_at = tail.cache_expires_at, tail.refused_at
         note_turn_end(self.live, slow, tail.interrupted_at, now)
         note_agent_ends(self.live, slow, tail.path, now)
         given, window = (
@@ -98,6 +99,12 @@ class Tracker:
         layers = client_settings.settings_files(self.profile, self.project, given)
         if self._changed("settings", (self.pid, self.profile, [files.stamp(path) for path in layers])):
             slow.settings = client_settings.read_client_settings(self.profile, self.project, given, window)
+
+    def agents_left_running(self) -> list[str]:
+        """At its end. They run on if that was a `/clear`."""
+        over_at = self.slow.agents_over_at or {}
+        running = self.live.agents.running(self.live.started_at - JITTER_S / 2)
+        return [name for name, agent in running.items() if agent.alive_at > over_at.get(name, 0)]
 
     def has_ended(self, now: float) -> bool:
         if self.live.ended_at > self.started_at:

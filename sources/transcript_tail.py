@@ -7,7 +7,10 @@ from ..state.codec import Json, items, number, string, table
 
 _MAX_BYTES = 2 << 20  # Only the latest of each fact counts, so whatever lies further back is skipped.
 _INTERRUPTED = "[Request interrupted by user"
-_MARKERS = (b'"compact_boundary"', _INTERRUPTED.encode(), b'"cache_read_input_tokens"', b'"cache_creation')
+_MARKERS = (
+    *(b'"compact_boundary"', _INTERRUPTED.encode(), b'"preventContinuation"'),
+    *(b'"cache_read_input_tokens"', b'"cache_creation'),
+)
 _CACHE_LIVES_S = {"ephemeral_1h_input_tokens": 3600, "ephemeral_5m_input_tokens": 300}
 
 
@@ -16,7 +19,7 @@ class TranscriptTail:
         self.path = path
         self.compacted_at = 0.0
         self.compacted_to_tokens: float | None = None
-        self.interrupted_at = 0.0
+        self.interrupted_at = self.refused_at = 0.0
         self.cache_expires_at: float | None = None
         self._cache_life_s = 300
         self._stamp: files.Stamp | None = None
@@ -53,6 +56,8 @@ class TranscriptTail:
         if row.get("subtype") == "compact_boundary":
             self.compacted_at = at
             self.compacted_to_tokens = number(table(row.get("compactMetadata")).get("postTokens"))
+        elif row.get("preventContinuation") is True:
+            self.refused_at = at
         elif row.get("type") == "user":
             content = message.get("content")
             texts = [string(content), *(string(table(block).get("text")) for block in items(content))]

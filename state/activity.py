@@ -20,8 +20,12 @@ class Activity:
 
 def running_agents(live: Live, slow: Slow) -> list[str]:
     over_at = slow.agents_over_at or {}
-    running = live.agents.running(live.valid_from)
-    return [name for name, agent in running.items() if agent.alive_at > over_at.get(name, 0)]
+    agents = live.agents
+    running = agents.running(live.valid_from)
+    names = [name for name, agent in running.items() if agent.alive_at > over_at.get(name, 0)]
+    # Those from before a `/clear` count until this session's own hooks speak of them.
+    unheard = (name for name in slow.inherited_agents or () if name not in agents.by_id)
+    return names + [name for name in unheard if not agents.listed_at or name in agents.listed]
 
 
 def conversation(live: Live, slow: Slow) -> tuple[Activity, float]:
@@ -36,7 +40,8 @@ def conversation(live: Live, slow: Slow) -> tuple[Activity, float]:
         "interrupted" if slow.turn_over_at > heard_at else "",
     )
     if outcome:
-        shown = outcome != "done" and ended_at > live.valid_from
+        was_refused = not prompt.end and slow.refused_at > heard_at - JITTER_S
+        shown = outcome != "done" and not was_refused and ended_at > max(live.valid_from, live.compacted_at)
         return Activity(outcome if shown else "idle", ended_at, prompt.error), ended_at
     if heard_at < live.valid_from:
         return Activity(), live.valid_from
@@ -54,6 +59,14 @@ def _open_question(live: Live, slow: Slow, agents: list[str]) -> Activity | None
     return None
 
 
+def _stop_was_refused(live: Live, now: float) -> bool:
+    """For a client that is still busy after `Stop`, with no agent to be busy with: another hook goes on."""
+    turns = live.turns()
+    ended_at, outcome = (turns and turns[-1][0].end) or (0.0, "")
+    has_agents = any(kind != "shell" for kind in live.agents.listed.values())
+    return outcome == "done" and live.valid_from < ended_at < now - JITTER_S and not has_agents
+
+
 def activity(live: Live, slow: Slow, keeper_runs: bool, now: float) -> Activity:
     agents = running_agents(live, slow)
     found, heard_at = conversation(live, slow)
@@ -68,7 +81,10 @@ def activity(live: Live, slow: Slow, keeper_runs: bool, now: float) -> Activity:
         # No hook tells of an answer, so a question counts only until the registry has had its say.
         # A teammate has no registry entry, but its line is run only while no dialog is open.
         found = question
-    elif status == "busy" and found.state != "working" and not agents and slow.status_at > heard_at:
-        found = Activity("working", slow.status_at)  # `/compact`, or a session without our hooks.
+    elif status == "busy" and found.state != "working" and not agents:
+        if slow.status_at > max(heard_at, live.started_at):
+            found = Activity("working", slow.status_at)  # `/compact`, or a session without our hooks.
+        elif _stop_was_refused(live, now) and (turn := live.last_turn()):
+            found = Activity("working", turn.first_at)
     found.agents = len(agents)
     return found

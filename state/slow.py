@@ -41,7 +41,9 @@ class Slow(Stored):
     # Ends that no hook told of.
     turn_over_at: float = 0.0
     agents_over_at: dict[str, float] | None = None
+    inherited_agents: list[str] | None = None  # Those that ran on through the `/clear` that began it.
     # From the transcript.
+    refused_at: float = 0.0  # When another tool's hook last blocked a prompt.
     compacted_at: float = 0.0
     compacted_to_tokens: float | None = None
     cache_expires_at: float | None = None

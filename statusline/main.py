@@ -15,7 +15,7 @@ from ..state.settings_cache import load_settings
 from ..state.slow import Slow
 from ..state.stdin import BadInput, read_payload
 from .draw import draw
-from .payload import client_of, duration_s
+from .payload import client_of, duration_s, mistyped
 from .session import Session
 from .update import keep_payload, updated_session
 
@@ -72,6 +72,8 @@ def _render() -> None:
     session_id = string(payload.get("session_id"))
     if payload and not session_id:
         log("status line", "stdin has no session_id")
+    if wrong := mistyped(payload):
+        log("status line", f"stdin has the wrong type in {', '.join(wrong)}")
     session_id = session_id or paths.env("CLAUDE_CODE_SESSION_ID")
     client = client_of(payload, presence.client_pid()) if payload else None
     settings = load_settings()

@@ -8,6 +8,8 @@ from ..text.clean import summary
 
 _MAX_TOKENS = 1e9
 _MAX_USD = 1e7
+_FIGURES = {"cost": "total_cost_usd", "context_window": "total_input_tokens"}
+_FIGURES |= {"model": "", "workspace": "", "rate_limits": ""}
 
 
 def _words(value: object) -> str:
@@ -72,6 +74,18 @@ def client_of(payload: Json, pid: int) -> Client:
         pr_state=_words(pr.get("review_state")),
         pr_url=url if is_link else "",
     )
+
+
+def mistyped(payload: Json) -> list[str]:
+    """The fields that the main pills need, and that are there as something else."""
+    wrong: list[str] = []
+    for name, figure in _FIGURES.items():
+        group = payload.get(name)
+        if group is not None and type(group) is not dict:
+            wrong.append(name)
+        elif (given := table(group).get(figure)) is not None and number(given) is None:
+            wrong.append(f"{name}.{figure}")
+    return wrong
 
 
 def duration_s(payload: Json) -> float | None:

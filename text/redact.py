@@ -23,8 +23,9 @@ _NAMES = (
 )
 _NAME = (
     r"(?:passw(?:or)?d|passphrase|secret|token|credentials?|signature|(?<![a-z])(?:pass|pwd|auth|sig)"
-    r"|(?:api|access|account|private|secret|client|auth|[_?&-])key)"
+    r"|(?:api ?|access ?|secret ?|private ?|account|client|auth|[_?&-])key|(?-i:KEY|PASS|(?<=[a-z])Key))"
 )
+_ENDINGS = r"(?:[_-]?(?:key|base|id|hash|prod|production|staging|dev|live|\d+)|(?-i:_[A-Z]+)){0,4}"
 
 # (markers, pattern). Group 1 stays; the rest of the match is hidden.
 _RULES = (
@@ -65,7 +66,15 @@ _RULES = (
     (("eyj",), r"()eyJ[\w-]{8,}\.[\w.-]{8,}"),
     (("curl",), rf"(\s(?:-u\s*|--user[ =])[\"']?[^\s:]+:){_VALUE}"),
     (("mysql", "mariadb"), rf"((?:mysql|mariadb)[^|;&]{{0,200}}?\s-p){_VALUE}"),
-    (("sshpass", "docker login"), rf"((?:sshpass|docker login)[^|;&]{{0,200}}?\s-p\s*){_VALUE}"),
+    (
+        ("sshpass", "docker login", "mongo"),
+        rf"((?:sshpass|docker login|mongo)[^|;&]{{0,200}}?\s-p(?! *\d+:\d)\s*){_VALUE}",
+    ),
+    (("secret set",), rf"(secret set[^|;&]{{0,200}}?\s(?:-b|--body|--value)[ =]+){_VALUE}"),
+    (("sqlplus",), r"(sqlplus[^|;&]{0,200}?\s\w+/)[^\s@]+"),
+    (("identified by",), rf"(?i)(identified by +){_VALUE}"),
+    (("</pass", "</secret", "</token", "key>"), rf"(?i)(<\w{{0,20}}{_NAME}>)[^<]+(?=</)"),
+    (("env ",), rf"(ENV +\w{{0,40}}?(?i:{_NAME}{_ENDINGS}) +(?!=)){_VALUE}"),
     (("redis-cli",), rf"(redis-cli[^|;&]{{0,200}}?\s-a\s+){_VALUE}"),
     (
         ("password is ", "passphrase is ", "token is ", "secret is ", "key is "),
@@ -79,7 +88,7 @@ _RULES = (
     ),
 )
 _ASSIGNMENT = (
-    rf"""(?i)({_NAME}(?:[_-]?(?:key|base|id|hash|\d+))*\\?["']?\s*(?::=|=>|[:=])\s*)(?![=:]){_VALUE}"""
+    rf"""(?i)({_NAME}{_ENDINGS}\\?["']?\]?\s*(?:: ?[a-z\[\] |]{{1,20}} =|:=|=>|[:=])\s*)(?![=:]){_VALUE}"""
 )
 
 

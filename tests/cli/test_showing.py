@@ -68,3 +68,7 @@ def test_in_a_terminal_the_demo_draws_in_place_and_ctrl_c_leaves_nothing(termina
     terminal.wait_for("ended 1")
     until(lambda: not list((home.parent / "tmp").glob("cockpit-demo-*")))
     assert terminal.tmux("display", "-p", "#{cursor_flag}") == "1\n"
+
+
+def test_a_terminal_that_lacks_our_symbols_gets_the_rest(cockpit):
+    assert "working" in cockpit("preview", PYTHONIOENCODING="ascii")

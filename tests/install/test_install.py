@@ -164,8 +164,9 @@ def test_a_status_line_that_the_user_set_since_is_the_one_that_stays(cockpit, se
     wrapper = {"type": "command", "command": f"date; {read(settings)['statusLine']['command']}"}
     change(settings, statusLine=wrapper)
     cockpit("install", "--yes")
-    cockpit("uninstall", "--yes")
+    assert "one that you edited, so it stays" in cockpit("uninstall", "--yes")
     assert read(settings) == THEIRS | {"statusLine": wrapper}
+    assert launchers.are_current()
 
 
 def test_a_file_that_changes_while_we_ask_is_not_overwritten(settings):

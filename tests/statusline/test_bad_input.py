@@ -166,3 +166,8 @@ def test_a_render_reads_no_transcript(player):
     os.mkfifo(player.transcript)  # Whoever opens it waits for ever.
     assert "$1.23" in player.render()
     player.transcript.unlink()
+
+
+def test_a_mistyped_field_is_named_in_the_log(player):
+    assert player.render({"model": "opus", "cost": {"total_cost_usd": "3.5"}})
+    assert logged() == "status line: stdin has the wrong type in cost.total_cost_usd, model"

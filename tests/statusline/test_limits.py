@@ -1,5 +1,6 @@
 import pytest
 
+from agent_cockpit.statusline.draw import draw
 from support.payloads import five_hour
 from support.scene import START, Scene
 
@@ -54,3 +55,10 @@ def test_each_profile_has_its_own_limits(home, monkeypatch):
         return Scene(session_id).report(**five_hour(percent, RESET)).pill("5h").split()[1]
 
     assert [shown("a", "work", 80), shown("b", "own", 5), shown("c", "work/", 70)] == ["80%", "5%", "80%"]
+
+
+def test_a_red_limit_outstays_calm_pills():
+    scene = Scene().report(rate_limits={"seven_day": {"used_percentage": 93, "resets_at": RESET}})
+    scene.settings.statusline_max_rows = 1
+    line = draw(scene.session(), 44, color=False)
+    assert ("93%" in line, "Opus" in line) == (True, False)
