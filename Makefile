@@ -4,6 +4,7 @@ BIN := .venv/bin
 .PHONY: demo test bench pictures setup
 
 demo: .venv/installed
+	-@command -v tmux >/dev/null || scripts/system-packages tmux
 	$(BIN)/cockpit demo
 
 test: setup

@@ -52,6 +52,7 @@ def show(as_json: bool) -> None:
     """
     chosen, problems = read_values(paths.config_file())
     values = {key: _hidden(chosen.get(key, option.default)) for key, option in OPTIONS.items()}
+    values |= {key: value for key, value in chosen.items() if key not in OPTIONS}  # The prices.
     if as_json:
         click.echo(json.dumps(values, indent=2))
         return _report(problems)
@@ -62,7 +63,7 @@ def show(as_json: bool) -> None:
         if heading != section:
             click.echo(styled(f"\n[{heading}]", bold=True))
         section = heading
-        line = f"{name} = {editor.toml_of(value)}"
+        line = f"{name if key in OPTIONS else json.dumps(name)} = {editor.toml_of(value)}"
         click.echo(line if key in chosen else line + styled("  # default", dim=True))
     return _report(problems)
 
@@ -84,9 +85,9 @@ def get(key: str) -> None:
 
 
 def _typed(option: Option, words: tuple[str, ...]) -> object:
-    """A list may be typed as TOML, or as words."""
+    """A list may be typed as TOML, or as words. A price is typed as TOML."""
     text = " ".join(words)
-    if isinstance(option.default, list) and text.startswith("["):
+    if text.startswith("[" if isinstance(option.default, list) else () if option.key in OPTIONS else "{"):
         with suppress(ValueError):
             return tomllib.loads(f"v = {text}")["v"]
         return text.strip("[]")  # The shell has eaten its quotes.

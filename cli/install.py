@@ -10,7 +10,7 @@ from typing import TypeVar
 import click
 
 from ..config import paths
-from ..install import entries, installer, launchers, records
+from ..install import entries, installer, launchers, records, slash_command
 from ..install.client_version import installed_version
 from ..install.doctor import machine, settings
 from ..install.installer import Change
@@ -64,6 +64,7 @@ def install(project: str | None, dry_run: bool, yes: bool) -> None:
     if change.is_needed:
         _say_backup(backup)
         click.echo("Installed. Start Claude Code to see the pills, or run `cockpit preview`.")
+        click.echo("For the side panes' keys, run `cockpit tmux bind` in tmux.")
     here = os.path.abspath(project or ".")
     for finding in settings.check_overrides(settings.read_layers(here)[0], here):
         if finding.status != "ok":
@@ -121,6 +122,7 @@ def _say_backup(name: str | None) -> None:
 
 def _agreed(change: Change, dry_run: bool, yes: bool) -> bool:
     _show_outline(change)
+    _show_command(change)
     if dry_run:
         _show_lines(change)
         click.echo("Dry run: nothing was changed.")
@@ -148,6 +150,18 @@ def _show_outline(change: Change) -> None:
         if hooks:
             hanging(styled(f"  {sign} hooks       ", fg=color), _described(next(iter(hooks.values()))))
             hanging(" " * 16, f"in the background, on {', '.join(hooks)}", dim=True)
+
+
+def _show_command(change: Change) -> None:
+    folder, is_adding = slash_command.installed_folder(), entries.holds_ours(change.document)
+    if not installer.is_users(change.file.path):
+        return
+    if is_adding and not os.path.lexists(folder):
+        hanging(styled("  + /cockpit    ", fg="green"), shortened(f"opens a side pane; in {folder}"))
+    elif is_adding and not slash_command.is_ours(folder):
+        _note(f"{folder} is not ours, so there will be no /cockpit command.")
+    elif not is_adding and slash_command.is_ours(folder):
+        hanging(styled("  - /cockpit    ", fg="red"), shortened(folder))
 
 
 def _described(entry: object) -> str:

@@ -1,14 +1,11 @@
 """The `cockpit` command. Each subcommand is imported only when it is asked for."""
 
-import io
-import sys
 from importlib import import_module
 from typing import Any
 
 import click
 
-from ..config.errors import CockpitError
-from ..text.clean import summary
+from .errors import plain_errors
 
 # name: the module that holds a command of that name
 _COMMANDS = {
@@ -17,6 +14,8 @@ _COMMANDS = {
     "doctor": "doctor",
     "config": "config",
     "preview": "preview",
+    "up": "up",
+    "tmux": "tmux",
     "demo": "demo.command",
 }
 
@@ -30,14 +29,8 @@ class _Cockpit(click.Group):
         return getattr(import_module(f"{__package__}.{module}"), cmd_name) if module else None
 
     def invoke(self, ctx: click.Context) -> Any:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="replace")  # pyright: ignore[reportUnknownMemberType]
-        try:
+        with plain_errors():
             return super().invoke(ctx)
-        except BrokenPipeError:
-            raise  # click ends quietly.
-        except (CockpitError, OSError) as error:
-            raise click.ClickException(summary(str(error), 1000)) from None
 
 
 @click.group(cls=_Cockpit, context_settings={"help_option_names": ["-h", "--help"]})
@@ -49,3 +42,7 @@ def cockpit() -> None:
     Example:
       cockpit preview
     """
+
+
+if __name__ == "__main__":
+    cockpit(prog_name="cockpit")

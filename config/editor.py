@@ -16,8 +16,16 @@ from .user_files import write_whole
 Table = MutableMapping[str, object]
 
 
+def _on_one_line(value: object) -> object:
+    if not isinstance(value, dict):
+        return value
+    table = tomlkit.inline_table()
+    cast(Table, table).update(cast(Table, value))
+    return table
+
+
 def toml_of(value: object) -> str:
-    return tomlkit.dumps({"v": value}).removeprefix("v = ").strip()  # pyright: ignore[reportUnknownMemberType]
+    return tomlkit.dumps({"v": _on_one_line(value)}).removeprefix("v = ").strip()  # pyright: ignore[reportUnknownMemberType]
 
 
 def template() -> str:
@@ -34,11 +42,17 @@ def template() -> str:
             lines.append(f"# {option.meaning}.")
         lines.append(f"# {name} = {toml_of(option.default)}")
         section = heading
+    lines += ["", "[prices]", "# US dollars for a million tokens, or a model that costs the same."]
+    lines += [
+        '# "my-model" = { input = 3, output = 15, cache_read = 0.3 }',
+        '# "my-alias" = "claude-sonnet-4-6"',
+    ]
     return "\n".join(lines) + "\n"
 
 
 def _as_written(table: Table, name: str) -> str:
-    return next((key for key in table if spelling(key).replace("-", "_") == name), name)
+    wanted = spelling(name).replace("-", "_")
+    return next((key for key in table if spelling(key).replace("-", "_") == wanted), name)
 
 
 def changed(text: str, option: Option, value: object | None) -> str:
@@ -58,7 +72,7 @@ def changed(text: str, option: Option, value: object | None) -> str:
     if value is None:
         table.pop(_as_written(table, name), None)
     else:
-        table[_as_written(table, name)] = value
+        table[_as_written(table, name)] = _on_one_line(value)
     result = document.as_string()
     return result.replace("\n", "\r\n") if "\r\n" in text else result
 

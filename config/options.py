@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import cast
 
 from .errors import CockpitError
-from .settings import PRIORITY, ROW_BREAK, Settings
+from .prices import PRICES, plain_name
+from .settings import PRIORITY, ROW_BREAK, TABS, Settings
 from .themes import THEMES, TONES
 
 STYLES = ("filled", "rounded", "powerline", "ascii")
@@ -106,6 +107,34 @@ def _color(value: object) -> str:
     return spelling(str(value))
 
 
+def tmux_key(value: object) -> str:
+    if not re.fullmatch(r"([CM]-){0,2}([A-Za-z0-9*+@^_|]|F[0-9]{1,2}|Space|Tab)", str(value).strip()):
+        raise ValueError(f"takes a tmux key such as a, C-g or F5, not {value!r}")
+    return str(value).strip()
+
+
+def _price(value: object) -> str | dict[str, float]:
+    if isinstance(value, str) and plain_name(value) in PRICES:
+        return value
+    if not isinstance(value, dict):
+        raise ValueError(f"takes a listed model's id, or {{ input = 3, output = 15 }}, not {value!r}")
+    kinds = _one_of("input", "output", "cache_read", "cache_write_5m", "cache_write_1h", "fast")
+    given = cast("dict[str, object]", value)
+    return {kinds(kind.replace("-", "_")): _number(0, 10**6)(price) for kind, price in given.items()}
+
+
+def price_option(model: str) -> Option:
+    """An entry of `[prices]`, whose keys are the user's to choose."""
+
+    def parse(value: object) -> object:
+        price = _price(value)
+        if isinstance(price, dict) and plain_name(model) not in PRICES and {"input", "output"} - price.keys():
+            raise ValueError("needs both input and output, since that model is not listed")
+        return price
+
+    return Option(f"prices.{model}", parse, "")
+
+
 OPTIONS = {
     option.key: option
     for option in (
@@ -142,12 +171,18 @@ OPTIONS = {
         Option("command.run", _text(4096), "A shell command; its first line of output is the `command` pill"),
         Option("command.interval_s", _number(1, 86400), "Seconds between its runs"),
         Option("command.timeout_s", _number(0.1, 60), "Seconds after which it is killed"),
+        Option("pane.tab", _one_of(*TABS), "The tab that a side pane opens on"),
+        Option("pane.width", _number(0, 500, whole=True), "Its columns, from 30; 0 is 38% of the window"),
+        Option("pane.key", tmux_key, "The key after tmux's prefix, if it is free"),
         *(Option(f"colors.{tone}", _color, "Replaces the theme's colours for this tone") for tone in TONES),
     )
 }
 
 
 def option_named(key: str) -> Option:
+    section, _, model = key.strip().partition(".")
+    if spelling(section) == "prices" and model:
+        return price_option(model)
     name = spelling(key).replace("-", "_")
     if name not in OPTIONS:
         same_ending = [known for known in OPTIONS if known.endswith(f".{name.rpartition('.')[2]}")]

@@ -63,7 +63,9 @@ def read_settings(path: str) -> Settings:
     settings.problems = problems
     for key, value in values.items():
         section, _, name = key.partition(".")
-        if section != "colors":
+        if section == "prices":
+            settings.prices[name] = cast("str | dict[str, float]", value)
+        elif section != "colors":
             setattr(settings, OPTIONS[key].attribute, value)
         elif value:
             settings.colors[name] = color_pair(value)

@@ -19,6 +19,7 @@ PRIORITY = (
     *("name", "profile", "lines", "duration", "cache", "brand"),
 )
 ROW_BREAK = "break"
+TABS = ("agents", "diffs", "context", "turns", "tree", "inventory")
 
 
 class Settings:
@@ -37,8 +38,12 @@ class Settings:
     command_run: str = ""
     command_interval_s: float = 10
     command_timeout_s: float = 2
+    pane_tab: str = "agents"
+    pane_width: int = 0
+    pane_key: str = "a"
 
     def __init__(self, chosen: "dict[str, object] | None" = None) -> None:
         self.colors: dict[str, list[str]] = {}  # tone: [text, fill], as a theme spells them
+        self.prices: dict[str, str | dict[str, float]] = {}  # model: another model, or its own prices
         self.problems: list[str] = []  # What was wrong in the file, and so left at its default.
         self.__dict__.update(chosen or {})

@@ -8,6 +8,7 @@ from ..text.clean import printable, summary
 # What the keeper may need of the session's environment. Nothing else of it is recorded.
 _ENVIRONMENT = (
     *("TMUX", "TMUX_PANE", "CLAUDE_PID", "CLAUDE_CONFIG_DIR", "CLAUDE_PROJECT_DIR"),
+    "CLAUDE_CODE_SESSION_ATTENDED",
     *("CLAUDE_CODE_AUTO_COMPACT_WINDOW", "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", "DISABLE_AUTO_COMPACT"),
     *("CLAUDE_CODE_DISABLE_1M_CONTEXT", "DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS"),
 )

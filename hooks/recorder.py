@@ -8,6 +8,7 @@ from .events import add_place, event_of
 
 MAX_BYTES = 64 << 20
 _PATIENCE_S = 3.0
+_OUR_COMMAND = ("/cockpit", "/cockpit:cockpit")
 
 
 def record(payload: Json) -> None:
@@ -15,6 +16,8 @@ def record(payload: Json) -> None:
     event = event_of(payload, presence.client_pid())
     if not session_id or not event.event:
         raise BadInput("stdin has no session_id or no hook_event_name")
+    if event.event == "UserPromptSubmit" and event.text.partition(" ")[0] in _OUR_COMMAND:
+        return  # It starts no turn.
     try:
         live = fold.current(session_id)
         if event.event == "SessionStart" or live.env is None or live.pid != event.pid:

@@ -10,7 +10,7 @@ from ..config.user_files import write_whole
 from ..keeper.control import stop_keeper
 from ..sources.client_settings import local_file, user_file
 from ..state import files
-from . import entries, launchers, records
+from . import entries, launchers, records, slash_command
 from .client_version import OLDEST_USABLE, Version, events_for, spelled
 from .records import Record
 from .settings_file import Document, SettingsFile
@@ -31,12 +31,21 @@ def settings_path(project: str | None) -> str:
     return local_file(os.path.abspath(project)) if project else user_file(paths.profile())
 
 
-def plan_install(path: str, version: Version | None) -> Change:
+def is_users(path: str) -> bool:
+    """Only this install brings `/cockpit`: in a project's folder it would end up in git."""
+    return path == settings_path(None)
+
+
+def check_usable(version: Version | None) -> None:
     if version and version < OLDEST_USABLE:
         raise CockpitError(
             f"Claude Code {spelled(version)} cannot refresh a status line; "
             f"update it to {spelled(OLDEST_USABLE)} or later with `claude update`"
         )
+
+
+def plan_install(path: str, version: Version | None) -> Change:
+    check_usable(version)
     file = SettingsFile.read(path)
     events = events_for(version)
     if version is None:  # What an earlier install found the client to know, it still knows.
@@ -82,6 +91,8 @@ def install(change: Change) -> str | None:
     path, before = change.file.path, change.file.document
     record = records.record_of(path)
     launchers.write()
+    if is_users(path):
+        slash_command.write(slash_command.installed_folder())
     if not change.is_needed and record:
         return None
     backup = _back_up(change)
@@ -113,6 +124,8 @@ def uninstall(change: Change) -> str | None:
             with suppress(OSError):
                 os.rmdir(os.path.dirname(path))
     records.forget(path)
+    if is_users(path):
+        slash_command.remove(slash_command.installed_folder())
     if not other_installs() and not entries.runs_ours(change.document):
         launchers.remove()
         stop_keeper()

@@ -9,9 +9,8 @@ from ..state.client import Client, client_path
 from ..state.live import Live
 from ..state.prompts import JITTER_S
 from ..state.slow import Slow, slow_path
+from .known import QUIET_S, known_from
 from .silent_ends import note_agent_ends, note_turn_end
-
-QUIET_S = 60  # How long a session that names no process outlives its last hook or render.
 
 
 class Tracker:
@@ -51,21 +50,14 @@ class Tracker:
         return self._read_registry() or changed
 
     def _locate(self) -> None:
-        live, client, env = self.live, self.client, self.live.env or {}
-        # After a resume, the hooks and the status line name different processes for a moment.
-        pid = (client.pid or live.pid) if client.since > live.pid_at else (live.pid or client.pid)
-        if pid != self.pid:
-            self.pid = pid
-            self._process = ClientProcess(pid, files.modified_at(self.mark)) if pid else None
+        known = known_from(self.id, self.live, self.client, files.modified_at(self.mark))
+        if known.pid != self.pid:
+            self.pid, self._process = known.pid, known.process()
             self.slow.teammate = bool(self._process and self._process.option("--agent-id"))
-        self.started_at = (
-            (live.started_at or live.pid_at) if live.pid == pid and live.env is not None else client.since
-        )
-        self.cwd = client.cwd or live.cwd
-        self.project = client.project or env.get("CLAUDE_PROJECT_DIR") or self.cwd
-        self.profile = client.profile or env.get("CLAUDE_CONFIG_DIR") or paths.profile()
-        if (transcript := client.transcript or live.transcript) != self._tail.path:
-            self._tail = TranscriptTail(transcript)
+        self.started_at, self.project, self.profile = known.since, known.project, known.profile
+        self.cwd = self.client.cwd or self.live.cwd
+        if known.transcript != self._tail.path:
+            self._tail = TranscriptTail(known.transcript)
 
     def _read_registry(self) -> bool:
         # By process, not by the id in the entry: that lags behind a `/clear`.

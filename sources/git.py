@@ -34,6 +34,8 @@ class Status:
     ahead: int | None = None
     behind: int | None = None
     changed: list[str] = field(default_factory=list[str])
+    untracked: set[str] = field(default_factory=set[str])
+    conflicted: set[str] = field(default_factory=set[str])
 
 
 def _first_line(path: Path) -> str:
@@ -103,19 +105,26 @@ def parse_status(output: bytes) -> Status:
                 status.ahead, status.behind = (abs(int(count)) for count in value.split())
         elif (before_path := {"?": 0, "1": 7, "2": 8, "u": 9}.get(kind)) is not None:
             status.changed.append(rest.split(" ", before_path)[-1])
-            if kind == "2":
+            if kind in "?u":
+                (status.untracked if kind == "?" else status.conflicted).add(status.changed[-1])
+            elif kind == "2":
                 next(entries, None)  # The name that it had before.
     return status
 
 
+def ask(root: str, command: str, *arguments: str) -> bytes:
+    """What a git command that only reads has printed."""
+    done = _git(root, command, *arguments, settings=_SAFE_SETTINGS | _without_own_filters(root))
+    if done.code:
+        raise GitError(f"git {command} in {root}: {done.err.decode(errors='replace')}")
+    if len(done.out) >= _MAX_BYTES:
+        raise GitError(f"git {command} in {root}: it printed more than {_MAX_BYTES >> 20} MB")
+    return done.out
+
+
 def read_status(root: str) -> Status:
     arguments = ("--porcelain=v2", "--branch", "-z", "--untracked-files=all", "--ignore-submodules=dirty")
-    done = _git(root, "status", *arguments, settings=_SAFE_SETTINGS | _without_own_filters(root))
-    if done.code:
-        raise GitError(f"git status in {root}: {done.err.decode(errors='replace')}")
-    if len(done.out) >= _MAX_BYTES:
-        raise GitError(f"git status in {root}: more than {_MAX_BYTES >> 20} MB of changed file names")
-    return parse_status(done.out)
+    return parse_status(ask(root, "status", *arguments))
 
 
 def _head(checkout: Checkout) -> Status | None:

@@ -28,6 +28,26 @@ class ClientProcess:
         except psutil.Error:
             return False
 
+    def standing(self) -> tuple[bool, float]:
+        """Whether it is suspended, and when it began. Of the clients in a pane, the least is the person's."""
+        with suppress(psutil.Error):
+            if self._process:
+                return self._process.status() == psutil.STATUS_STOPPED, self._process.create_time()
+        return True, 0.0
+
+    def runs_under(self, pid: int) -> bool:
+        with suppress(psutil.Error):
+            if self._process:
+                return any(each.pid == pid for each in (self._process, *self._process.parents()))
+        return False
+
+    def environment(self) -> dict[str, str] | None:
+        """Only to start the client again as it was started. Never store or show it."""
+        with suppress(psutil.Error):
+            if self._process and self.is_alive():
+                return self._process.environ()
+        return None
+
     def option(self, flag: str) -> str:
         """The value of `--flag VALUE` or `--flag=VALUE` on its command line; empty if it has none."""
         for argument, following in zip(self._arguments, [*self._arguments[1:], ""], strict=False):

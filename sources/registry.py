@@ -1,6 +1,7 @@
 """Claude Code's registry of its live sessions: the only place that knows when a dialog closes."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from ..state.codec import number, string
 from ..text.clean import summary
@@ -12,6 +13,11 @@ class Entry:
     status: str  # idle, busy, waiting or shell; empty at first
     status_at: float
     waiting_for: str
+    pid: int = 0
+    session_id: str = ""
+    cwd: str = ""
+    pane: str = ""  # On a tmux server that it does not name.
+    started_at: float = 0.0
 
 
 def entry_path(profile: str, pid: int) -> str:
@@ -24,5 +30,18 @@ def read_entry(path: str) -> Entry | None:
         return None
     milliseconds = number(fields.get("statusUpdatedAt")) or number(fields.get("updatedAt")) or 0
     return Entry(
-        summary(string(fields.get("status"))), milliseconds / 1000, summary(string(fields.get("waitingFor")))
+        summary(string(fields.get("status"))),
+        milliseconds / 1000,
+        summary(string(fields.get("waitingFor"))),
+        int(number(fields.get("pid"), 2**31 - 1) or 0),
+        string(fields.get("sessionId")),
+        string(fields.get("cwd")),
+        string(fields.get("tmux")).rpartition(".")[2],
+        (number(fields.get("startedAt")) or 0) / 1000,
     )
+
+
+def entries(profile: str) -> list[Entry]:
+    """Those that a killed client left behind too."""
+    found = (read_entry(str(path)) for path in Path(profile, "sessions").glob("*.json"))
+    return [entry for entry in found if entry and entry.pid and entry.session_id]

@@ -61,10 +61,8 @@ def _open_question(live: Live, slow: Slow, agents: list[str]) -> Activity | None
 
 def _stop_was_refused(live: Live, now: float) -> bool:
     """For a client that is still busy after `Stop`, with no agent to be busy with: another hook goes on."""
-    turns = live.turns()
-    ended_at, outcome = (turns and turns[-1][0].end) or (0.0, "")
     has_agents = any(kind != "shell" for kind in live.agents.listed.values())
-    return outcome == "done" and live.valid_from < ended_at < now - JITTER_S and not has_agents
+    return live.valid_from < live.stopped_at() < now - JITTER_S and not has_agents
 
 
 def activity(live: Live, slow: Slow, keeper_runs: bool, now: float) -> Activity:

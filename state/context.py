@@ -4,10 +4,16 @@ The window that Claude Code compacts in is in no payload. It follows from the mo
 and is checked against the one clue that the payload has: tokens over percent.
 """
 
-from ..config.paths import env
+from ..config import paths
 from .client import Client
 from .live import Live
 from .slow import ClientSettings, Slow
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    Env = Callable[[str], str]  # The session's variables.
 
 _DEFAULT_WINDOW = 400_000
 _RESERVE = 33_000
@@ -29,6 +35,14 @@ class Context:
     confirmed: bool = False  # The client's own percentage agrees with `window`.
 
 
+def context_tone(context: Context, warn_points: float, danger_points: float) -> str:
+    """By the distance to compaction. Where nothing compacts, the end of the window is what matters."""
+    points = 100 - (context.percent or 0)
+    if context.left is not None and context.window:
+        points = context.left * 100 / context.window
+    return "danger" if points <= danger_points else "warning" if points <= warn_points else "calm"
+
+
 def token_count(text: str) -> float | None:
     """`300000`, `300k` or `1M`, as the client takes them."""
     text = text.strip().lower()
@@ -38,11 +52,11 @@ def token_count(text: str) -> float | None:
     return float(digits) * {"k": 1e3, "m": 1e6}.get(text[-1], 1) or None
 
 
-def _is_on(variable: str) -> bool:
-    return env(variable).lower() in ("1", "true", "yes", "on")
+def is_on(value: str) -> bool:
+    return value.lower() in ("1", "true", "yes", "on")
 
 
-def _chosen_window(client: Client, settings: ClientSettings) -> float | None:
+def _chosen_window(client: Client, settings: ClientSettings, env: "Env") -> float | None:
     by_model = settings.model_windows or {}
     return (
         token_count(env("CLAUDE_CODE_AUTO_COMPACT_WINDOW"))
@@ -72,7 +86,7 @@ def _compaction_point(window: float, share: float | None) -> float:
     return min(point, (window - _SUMMARY_ROOM) * share / 100) if share and share <= 100 else point
 
 
-def context_of(client: Client, live: Live, slow: Slow) -> Context | None:
+def context_of(client: Client, live: Live, slow: Slow, env: "Env" = paths.env) -> Context | None:
     """None until something has been measured."""
     context = Context()
     tokens, percent = client.context_tokens, client.context_percent
@@ -98,18 +112,18 @@ def context_of(client: Client, live: Live, slow: Slow) -> Context | None:
     if turn and turn.tokens is not None and compacted_at <= turn.tokens_at:
         context.added = tokens - turn.tokens
     if client.context_size:
-        _place_in_window(context, tokens, client.context_size, client, slow.settings)
+        _place_in_window(context, tokens, client.context_size, client, slow.settings, env)
     return context
 
 
 def _place_in_window(
-    context: Context, tokens: float, size: float, client: Client, settings: ClientSettings
+    context: Context, tokens: float, size: float, client: Client, settings: ClientSettings, env: "Env"
 ) -> None:
     if tokens > size:
         context.window, context.percent, context.overfull = size, None, True
         return
-    chosen, share = _chosen_window(client, settings), token_count(env("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"))
-    compacts = settings.auto_compact and not _is_on("DISABLE_AUTO_COMPACT")
+    chosen, share = _chosen_window(client, settings, env), token_count(env("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"))
+    compacts = settings.auto_compact and not is_on(env("DISABLE_AUTO_COMPACT"))
     if not chosen and any(model in client.model_id for model in _NOT_COMPACTED):
         compacts = False
     window = min(size, chosen or (size if share else _DEFAULT_WINDOW)) if compacts else size

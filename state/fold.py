@@ -41,6 +41,12 @@ def current(session_id: str) -> Live:
     return live
 
 
+def is_far_behind(session_id: str) -> bool:
+    """Whether `current` would have to skip some of the journal."""
+    live, size = _saved(session_id)
+    return size - live.offset > TAIL_BYTES
+
+
 def advance(session_id: str) -> bool:
     """Fold some more of the journal and save it. Returns whether the caller should come again."""
     lock = files.try_lock(paths.session_part(session_id, "live.lock"))

@@ -174,6 +174,17 @@ class Live(Stored):
         """The person's last prompt. The returns of agents since then belong to it."""
         return next((prompt for prompt, is_persons in reversed(self.turns()) if is_persons), None)
 
+    def stopped_at(self) -> float:
+        """When the last prompt came to its own end; 0 if it has not, or was cut short."""
+        turns = self.turns()
+        end = turns[-1][0].end if turns else None
+        return end[0] if end and end[1] == "done" else 0.0
+
+    def last_turn_usd(self) -> float | None:
+        """What the client's total has risen by since the person's last prompt."""
+        turn, total_usd = self.last_turn(), self.spend.total_usd
+        return None if not turn or turn.usd is None or total_usd is None else total_usd - turn.usd
+
     def prune(self) -> None:
         """Forget what is over, before saving."""
         self.agents.prune(self.valid_from)

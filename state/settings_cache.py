@@ -32,5 +32,6 @@ def load_settings() -> settings.Settings:
         log("config.toml", problem)
     # Only the keeper runs the command, and it reads the file itself: a command may hold a secret.
     fresh.command_run = fresh.command_run and "set"
+    fresh.prices = {}  # No pill needs them, and a model's id may hold an account's number.
     _Parsed(source=source, chosen=vars(fresh)).save(cache)
     return fresh

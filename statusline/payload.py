@@ -8,8 +8,13 @@ from ..text.clean import summary
 
 _MAX_TOKENS = 1e9
 _MAX_USD = 1e7
-_FIGURES = {"cost": "total_cost_usd", "context_window": "total_input_tokens"}
-_FIGURES |= {"model": "", "workspace": "", "rate_limits": ""}
+_FIGURES = {
+    "cost": "total_cost_usd",
+    "context_window": "total_input_tokens",
+    "model": "",
+    "workspace": "",
+    "rate_limits": "",
+}
 
 
 def _words(value: object) -> str:

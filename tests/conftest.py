@@ -41,7 +41,7 @@ def tools(tmp_path_factory, outer_env):
         found = shutil.which(name, path=outer_env["PATH"])
         assert found, f"{name} is needed: run `make setup`"
         (folder / name).symlink_to(found)
-    for name in ("cockpit", "cockpit-statusline"):
+    for name in ("cockpit", "cockpit-pane", "cockpit-statusline"):
         (folder / name).symlink_to(Path(sys.executable).with_name(name))
     return folder
 

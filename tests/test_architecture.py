@@ -12,7 +12,20 @@ from support.player import configure, logged
 
 ROOT = Path(__file__).parent.parent
 # A folder imports only those before it.
-LAYERS = ["config", "text", "state", "hooks", "statusline", "sources", "model", "keeper", "install", "cli"]
+LAYERS = [
+    "config",
+    "text",
+    "state",
+    "hooks",
+    "statusline",
+    "sources",
+    "model",
+    "tmux",
+    "keeper",
+    "panes",
+    "install",
+    "cli",
+]
 
 
 def imported_layers(path):

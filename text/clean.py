@@ -9,20 +9,38 @@ def printable(text: str) -> str:
     """One line without escape sequences, control characters or changes of writing direction."""
     if text.isprintable():
         return text
-    if "\x1b" in text:
-        import re
-
-        text = re.sub(
-            r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\x07\x1b]*(?:\x07|\x1b\\)?|[ -/]*[0-~])", "", text
-        )
-    text = " ".join(text.split())
+    text = " ".join(_without_escapes(text).split())
     return text if text.isprintable() else "".join(filter(_is_drawn, text))
+
+
+def _without_escapes(text: str) -> str:
+    if "\x1b" not in text:
+        return text
+    import re
+
+    return re.sub(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\x07\x1b]*(?:\x07|\x1b\\)?|[ -/]*[0-~])", "", text)
 
 
 def _is_drawn(character: str) -> bool:
     # Joiners hold emoji and some scripts together, and Nerd Font icons are private-use characters.
     private = "\ue000" <= character <= "\uf8ff" or character >= "\U000f0000"
     return character.isprintable() or private or character in "\u200c\u200d"
+
+
+def paragraphs(text: str, limit: int = 100_000) -> list[str]:
+    """The lines of `text`, redacted, with their indentation. Past `limit` characters it ends in `…`."""
+    kept = text[:limit].rpartition(" ")[0] + " …" if len(text) > limit else text
+    return redact("\n".join(map(printable_line, kept.strip("\r\n").split("\n")))).split("\n")
+
+
+def printable_line(line: str) -> str:
+    """As `printable`, with its spaces where they are."""
+    line = line.expandtabs(4)
+    return (
+        line
+        if line.isprintable()
+        else "".join(filter(_is_drawn, _without_escapes(line).replace("\xa0", " ")))
+    )
 
 
 def summary(text: str, limit: int = 200) -> str:

@@ -8,6 +8,7 @@ HIDDEN = "[redacted]"
 
 _QUOTED = r"""\\"[^"]*"?|"(?:\\.|[^"\\])*"?|'[^']*'?"""
 _VALUE = rf"(?:{_QUOTED}|[^\s\"'])(?:[^\s\"',;&]|[,;&](?=[^\s&\"'])(?![\w-]+=))*"
+_LITERAL = r"""(?:"[^"]{6,}"|'[^']{6,}')"""
 _NAMES = (
     "passw",
     "passphrase",
@@ -87,17 +88,15 @@ _RULES = (
         rf"|password (?=[\"']|\S*\d)){_VALUE}",
     ),
 )
-_ASSIGNMENT = (
-    rf"""(?i)({_NAME}{_ENDINGS}\\?["']?\]?\s*(?:: ?[a-z\[\] |]{{1,20}} =|:=|=>|[:=])\s*)(?![=:]){_VALUE}"""
-)
+_ASSIGNMENT = rf"""(?i)({_NAME}{_ENDINGS}\\?["']?\]?\s*(?:: ?[a-z\[\] |]{{1,20}} =|:=|=>|[:=])\s*)(?![=:])"""
 
 
-def redact(text: str) -> str:
-    """`text` with each secret replaced by HIDDEN."""
+def redact(text: str, is_code: bool = False) -> str:
+    """`text` with each secret replaced by HIDDEN. In code, `token = next(words)` holds none."""
     lowered = text.lower()
     patterns = [pattern for markers, pattern in _RULES if _holds(lowered, markers)]
     if ("=" in text or ":" in text) and _holds(lowered, _NAMES):
-        patterns.append(_ASSIGNMENT)
+        patterns.append(_ASSIGNMENT + (_LITERAL if is_code else _VALUE))
     if patterns:
         import re
 

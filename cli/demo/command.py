@@ -1,22 +1,33 @@
 """`cockpit demo`."""
 
-import shutil
+import os
 import signal
+import subprocess
 import sys
 import textwrap
 import time
-from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
 
 import click
 
 from ...config import editor, paths
 from ...config.options import OPTIONS, checked
-from ...text.cells import clip
-from ..output import has_color, styled, terminal_columns
-from .script import Beat, play
-from .stage import Stage, scratch_home
+from ...model.finder import by_id
+from ...panes import printing
+from ...panes.desk import Desk
+from ...tmux.server import Tmux, TmuxError
+from ..output import terminal_columns
+from .conversation import Conversation
+from .script import play
+from .stage import SESSION_ID, Stage, scratch_home
 
-_FRAME_S = 0.25
+_TMUX_CONF = """\
+set -g mouse on
+set -g status off
+set -g escape-time 20
+set -g destroy-unattached on
+"""
 _KEEPER_PATIENCE_S = 3.0
 _COLUMNS_IN_A_PIPE = 120
 
@@ -26,10 +37,10 @@ _COLUMNS_IN_A_PIPE = 120
 @click.option("--theme", metavar="NAME", default="auto", help="dark, light or colorblind.")
 @click.option("--speed", type=click.FloatRange(0.1, 100), default=1.0, help="2 plays it twice as fast.")
 def demo(style: str, theme: str, speed: float) -> None:
-    """Play a scripted session through the real hooks and renderer.
+    """Play a scripted session through the real hooks, pills and tabs.
 
-    It runs in a scratch home, and needs no account and no Claude Code. Without a terminal it prints a
-    few frames and exits.
+    It runs in a scratch home on a tmux server of its own, and needs no account and no Claude Code.
+    Without a terminal it prints a few frames and exits.
 
     \b
     Example:
@@ -42,16 +53,26 @@ def demo(style: str, theme: str, speed: float) -> None:
     with scratch_home() as home:
         for option, value in values.items():
             editor.store(paths.config_file(), option, value)
-        stage = Stage(home)
-        if terminal_columns():
-            _animate(stage, play(stage), speed)
+        if not terminal_columns() or os.environ.get("TERM", "dumb") == "dumb":
+            _print_frames(Stage(home))
+        elif lack := _lack_of_tmux():
+            _in_this_terminal(Stage(home), speed)
+            click.echo(f"That was the pills alone: {lack}.")
         else:
-            _print_frames(stage, play(stage))
-    click.echo("\nRun `cockpit install` to have this in Claude Code.")
+            _in_tmux(home, speed)
+    click.echo("\nRun `cockpit up` to try this with Claude Code, or `cockpit install` to keep it.")
 
 
-def _print_frames(stage: Stage, beats: Iterable[Beat]) -> None:
-    for beat in beats:
+def _lack_of_tmux() -> str:
+    try:
+        Tmux.required(outside=True)
+    except TmuxError as error:
+        return str(error).partition(". ")[0]
+    return "" if sys.stdin.isatty() else "tmux needs a keyboard"
+
+
+def _print_frames(stage: Stage) -> None:
+    for beat in play(stage):
         deadline = time.monotonic() + _KEEPER_PATIENCE_S
         while True:
             line = stage.line(_COLUMNS_IN_A_PIPE, color=False)
@@ -59,34 +80,39 @@ def _print_frames(stage: Stage, beats: Iterable[Beat]) -> None:
                 break
             time.sleep(0.05)
         if beat.caption:
+            tab = (
+                printing.frame(Desk(beat.tab), by_id(SESSION_ID), 76, styled=False)
+                if beat.tab and stage.tokens
+                else ""
+            )
             click.echo(f"{beat.caption}\n{textwrap.indent(line, '  ')}\n")
+            click.echo(textwrap.indent(f"{tab}\n\n", "    ") * bool(tab), nl=False)
 
 
-def _animate(stage: Stage, beats: Iterable[Beat], speed: float) -> None:
-    """The conversation scrolls, and below it a few rows are drawn again and again in place."""
-    click.echo("\x1b[?25l", nl=False)
-    rows_drawn, caption = 0, ""
+def _in_tmux(home: Path, speed: float) -> None:
+    """On a server of its own, which ends with the demo."""
+    # The exact count would otherwise start the user's own Claude Code.
+    (home / "bin").mkdir()
+    (home / "bin/claude").write_text("#!/bin/sh\necho the demo has no Claude Code to ask >&2\n")
+    (home / "bin/claude").chmod(0o700)
+    os.environ["PATH"] = f"{home}/bin:{os.environ.get('PATH', os.defpath)}"
+    (home / "tmux.conf").write_text(_TMUX_CONF)
+    socket = str(home / "tmux")
+    plays = [sys.executable, "-P", "-m", f"{__package__}.conversation", str(speed)]
     try:
-        for beat in beats:
-            said, caption = beat.said, beat.caption or ("" if beat.said else caption)
-            until = time.monotonic() + beat.seconds / speed
-            while True:
-                columns = shutil.get_terminal_size().columns
-                above = [styled(clip(said, columns - 1), bold=said.startswith(">"))] if said else []
-                rows = _footer(stage, caption, columns)
-                up = f"\x1b[{rows_drawn}A" if rows_drawn else ""
-                click.echo(
-                    f"\r{up}" + "".join(f"{row}\x1b[K\n" for row in [*above, *rows]) + "\x1b[J", nl=False
-                )
-                said, rows_drawn = "", len(rows)
-                if (left_s := until - time.monotonic()) <= 0:
-                    break
-                time.sleep(min(left_s, _FRAME_S))
+        subprocess.run(
+            ["tmux", "-u", "-S", socket, "-f", home / "tmux.conf", "new-session", "--", *plays],
+            cwd=home,
+            check=False,
+        )
     finally:
-        click.echo("\x1b[?25h", nl=False)
+        with suppress(TmuxError):
+            Tmux(socket).run(["kill-server"])
 
 
-def _footer(stage: Stage, caption: str, columns: int) -> list[str]:
-    pills = stage.line(columns, has_color()).split("\n")
-    words = [styled(line, dim=True) for line in textwrap.wrap(caption, max(10, columns - 4))]
-    return ["", styled("─" * (columns - 1), dim=True), *(f"  {row}" for row in [*pills, "", *words])]
+def _in_this_terminal(stage: Stage, speed: float) -> None:
+    click.echo("\x1b[?1049h\x1b[?25l", nl=False)
+    try:
+        Conversation(stage).play(play(stage), speed, lambda _tab: None)
+    finally:
+        click.echo("\x1b[?1049l\x1b[?25h", nl=False)

@@ -12,11 +12,16 @@ from pathlib import Path
 from ...config import paths
 from ...install import launchers
 from ...keeper.control import stop_keeper
+from ...sources.agent_files import agents_folder
 from ...sources.registry import entry_path
 from ...state import files
+from .scribe import Scribe
 
 SESSION_ID = "demo"
+_KEPT = ("PATH", "TERM", "NO_COLOR", "COLORFGBG", "LANG", "LC_ALL", "LC_CTYPE", "EDITOR", "TZ")
+_MODEL = "claude-opus-5-6"
 _WINDOW = 400_000
+_SIDE_CALL_USD = 0.012  # For a title or a suggestion, which is in no transcript.
 
 
 @contextmanager
@@ -24,7 +29,7 @@ def scratch_home() -> Generator[Path]:
     """Within it, this process and its children have none of the user's files or variables."""
     before = dict(os.environ)
     with tempfile.TemporaryDirectory(prefix="cockpit-demo-") as home:
-        kept = {name: before[name] for name in ("PATH", "TERM", "NO_COLOR", "COLORFGBG") if name in before}
+        kept = {name: before[name] for name in _KEPT if name in before}
         os.environ.clear()
         # A package that was installed with `pip --user` is found through the real home.
         user_base = before.get("PYTHONUSERBASE") or f"{before.get('HOME', home)}/.local"
@@ -42,7 +47,11 @@ class Stage:
         self.project = home / "shop"
         self.project.mkdir()
         self.cost_usd, self.tokens, self.five_hour_percent = 0.0, 0, 31
-        self._prompts, self._calls, self._began = 0, 0, time.time()
+        self.scribe = Scribe(
+            Path(paths.profile(), "projects/shop", f"{SESSION_ID}.jsonl"), self.project, _MODEL
+        )
+        self.agents_folder = Path(agents_folder(str(self.scribe.path)))
+        self._prompt_id, self._began = "", time.time()
         self._replied_at = 0.0
         launchers.write()
 
@@ -52,8 +61,12 @@ class Stage:
             subprocess.run(["git", *identity, *arguments], cwd=self.project, capture_output=True, check=False)
 
     def _run(self, launcher: str, payload: dict[str, object], **env: str) -> str:
-        common = {"session_id": SESSION_ID, "cwd": str(self.project)}
-        prompt = {"prompt_id": f"prompt-{self._prompts}"} if self._prompts else {}
+        common = {
+            "session_id": SESSION_ID,
+            "cwd": str(self.project),
+            "transcript_path": str(self.scribe.path),
+        }
+        prompt = {"prompt_id": self._prompt_id} if self._prompt_id else {}
         return subprocess.run(
             ["/bin/sh", "-c", launchers.command(launcher)],
             input=json.dumps(common | prompt | payload),
@@ -71,21 +84,24 @@ class Stage:
         files.replace(entry_path(paths.profile(), os.getpid()), json.dumps(entry).encode())
 
     def prompt(self, text: str) -> None:
-        self._prompts += 1
+        self.scribe.prompt(text)
+        self._prompt_id = self.scribe.prompt_id
         self.hook("UserPromptSubmit", prompt=text)
         self.status("busy")
+        self.line(80, color=False)  # The turn's cost counts from here.
+        self.cost_usd += _SIDE_CALL_USD
 
-    def reply(self, tokens: int, usd: float) -> None:
-        self.tokens, self.cost_usd, self._replied_at = tokens, self.cost_usd + usd, time.time()
+    def replied(self, tokens: int) -> None:
+        self.tokens, self._replied_at = tokens, time.time()
 
-    def tool(self, name: str, **given: str) -> None:
-        self._calls += 1
-        for event in ("PreToolUse", "PostToolUse"):
-            self.hook(event, tool_name=name, tool_input=given, tool_use_id=f"call-{self._calls}")
+    def rest(self) -> None:
+        self.hook("Stop", background_tasks=[])
+        self.status("idle")
+        self.line(80, color=False)
 
     def line(self, columns: int, color: bool) -> str:
         payload: dict[str, object] = {
-            "model": {"id": "claude-opus-5-6", "display_name": "Opus 5.6"},
+            "model": {"id": _MODEL, "display_name": "Opus 5.6"},
             "effort": {"level": "high"},
             "cost": {"total_cost_usd": self.cost_usd},
             "context_window": {

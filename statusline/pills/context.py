@@ -1,3 +1,4 @@
+from ...state.context import context_tone
 from ...text.numbers import gauge, percent, tokens
 from ..pill import Pill, detail, extra, label, value
 from ..session import Session
@@ -15,12 +16,7 @@ def context_pill(session: Session) -> Pill | None:
         doubt = f"of {tokens(context.window)}?" if context.overfull and context.window else ""
         return Pill("plain", label("context", "ctx"), value(about + tokens(context.tokens)), value(doubt))
 
-    points = 100 - context.percent  # Where nothing compacts, the end of the window is what matters.
-    if context.left is not None and context.window:
-        points = context.left * 100 / context.window
-    tone = "calm"
-    if points <= max(settings.context_warn_points, settings.context_danger_points):
-        tone = "danger" if points <= settings.context_danger_points else "warning"
+    tone = context_tone(context, settings.context_warn_points, settings.context_danger_points)
     bar = gauge(context.percent)
     parts = [
         label("context"),

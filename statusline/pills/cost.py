@@ -14,9 +14,8 @@ def cost_pill(session: Session) -> Pill | None:
     if settings.currency_rate:
         symbol = printable(settings.currency_symbol)
         parts.append(detail(f"({money(cost_usd * settings.currency_rate, symbol)})"))
-    turn, total_usd = live.last_turn(), live.spend.total_usd
-    if turn and turn.usd is not None and total_usd is not None and total_usd - turn.usd >= 0.005:
-        parts += [detail(f"+{money(total_usd - turn.usd)}"), label("turn")]
+    if (turn_usd := live.last_turn_usd() or 0) >= 0.005:
+        parts += [detail(f"+{money(turn_usd)}"), label("turn")]
     if len(live.spend.samples) > 1:  # The pace comes and goes with time alone, so its room is kept.
         burn = live.spend.burn_usd_per_hour(session.now)
         parts.append(extra(f"{money(burn)}/h" if burn and burn >= 0.005 else "", len("$123.45/h")))

@@ -1,0 +1,135 @@
+"""Makes a `Call` of a tool's use, and ends it with the tool's result."""
+
+import re
+import sys
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from ..sources.transcripts.lines import Ref
+from ..sources.transcripts.rows import Block, Row, blocks_of, decoded, row_at, shaped, text_in
+from ..state.codec import Json, string, table
+from .book import Book
+from .edits import EDIT_TOOLS, edit_hunks
+from .records import KEPT_CHARACTERS, Call, Notice, Stretch
+
+_LAUNCHERS = ("Agent", "Task", "Workflow")
+_SUBJECTS = ("command", "file_path", "notebook_path", "pattern", "url", "query", "skill")
+_LESSER_SUBJECTS = ("description", "summary", "subject", "message", "path")
+
+_given = msgspec.json.Decoder(
+    msgspec.defstruct(
+        "Given", [(name, Any, None) for name in (*_SUBJECTS, *_LESSER_SUBJECTS, "to", "task_id")], gc=False
+    )
+)
+
+
+class _Result(Struct, gc=False, rename="camel"):
+    status: str | None = None
+    agent_id: str | None = None
+    run_id: str | None = None
+    task_id: str | None = None
+    background_task_id: str | None = None
+    interrupted: bool | None = None
+    return_code_interpretation: str | None = None
+
+
+_result = msgspec.json.Decoder(_Result)
+
+
+def start_call(book: Book, block: Block, at: float, stretch: Stretch, cwd: str, ref: Ref) -> None:
+    if not block.id or block.id in book.calls:
+        return
+    given: Any = shaped(block.input, _given)
+    subject = ""
+    for name in (*_SUBJECTS, *_LESSER_SUBJECTS):
+        if subject := string(getattr(given, name)):
+            break
+    call = Call(block.id, sys.intern(block.name or "?"), subject[:KEPT_CHARACTERS], at, stretch, cwd, ref=ref)
+    call.target = string(given.to or given.task_id or given.path)
+    if call.tool == "SendMessage":
+        kind = table(given.message)
+        call.subject = call.subject or string(kind.get("type"))
+        if kind.get("type") == "shutdown_response" and kind.get("approve") is True:
+            book.notices[stretch.agent_id] = Notice(float("inf"), "done")  # A teammate leaves for good.
+    book.calls[call.id] = book.open_calls[call.id] = call
+    stretch.calls.append(call)
+
+
+def end_call(book: Book, block: Block, row: Row, at: float, ref: Ref) -> Call | None:
+    call = book.calls.get(block.tool_use_id or "")
+    if call is None or call.result:
+        return None
+    call.result, call.ended_at, call.status = ref, at, "done"
+    book.open_calls.pop(call.id, None)
+    if block.is_error:
+        _fail(call, block, row)
+    elif call.tool == "Bash":
+        _end_command(book, call, row)
+    elif call.tool in EDIT_TOOLS:
+        _end_edit(book, call, block, row)
+    elif call.tool in _LAUNCHERS:
+        _end_launch(book, call, shaped(row.tool_use_result, _result), at)
+    elif call.tool == "SendMessage" and table(decoded(row.tool_use_result)).get("success") is not False:
+        book.messages.append(call)
+    elif call.tool == "TaskStop":
+        book.notices[call.target] = Notice(at, "stopped")
+    return call
+
+
+def _fail(call: Call, block: Block, row: Row) -> None:
+    text = text_in(decoded(block.content))
+    if row.tool_call_ended or row.tool_denial_kind == "interrupted":
+        call.status = "stopped"
+    elif row.tool_denial_kind or text.startswith("The user doesn't want to proceed"):
+        call.status = "denied"
+    else:
+        code = re.match(r"(?:Error: )?Exit code (-?\d{1,4})", text)
+        call.status, call.exit_code = "failed", code and int(code[1])
+
+
+def _end_command(book: Book, call: Call, row: Row) -> None:
+    result = shaped(row.tool_use_result, _result)
+    if result.background_task_id:
+        call.status, call.ended_at, call.task_id = "running", None, result.background_task_id
+        book.open_calls[call.id] = call
+    elif result.interrupted:
+        call.status = "stopped"
+    elif not result.return_code_interpretation:  # As for a `grep` that found nothing: fine, but not 0.
+        call.exit_code = 0
+
+
+def _end_edit(book: Book, call: Call, block: Block, row: Row) -> None:
+    result = table(decoded(row.tool_use_result))
+    created = result.get("type") == "create" or (not result and b"File created" in bytes(block.content)[:80])
+    call.change = "create" if created else "update"
+    for hunk in edit_hunks(result, lambda: input_of(call)):
+        marks = [line[:1] for line in hunk.lines]
+        call.added += marks.count("+")
+        call.removed += marks.count("-")
+    book.edits.append(call)
+
+
+def _end_launch(book: Book, call: Call, result: _Result, at: float) -> None:
+    launched = result.run_id or result.agent_id or ""
+    call.task_id = result.task_id or launched
+    if result.status == "teammate_spawned" and "@" in launched:
+        book.teammates.append(call)
+    elif launched:
+        book.launches[launched] = call
+    if result.status == "completed":
+        book.notices[launched] = Notice(at, "done")
+
+
+def input_of(call: Call) -> Json:
+    """All that the tool was given, read again from the transcript."""
+    blocks = (block for block in blocks_of(row_at(call.ref)) if block.id == call.id)
+    return next((table(decoded(block.input)) for block in blocks), {})
+
+
+def result_of(call: Call) -> tuple[str, Json]:
+    """What the model was told, and the fields that the client kept beside it."""
+    row = row_at(call.result)
+    texts = (text_in(decoded(block.content)) for block in blocks_of(row) if block.tool_use_id == call.id)
+    return next(texts, ""), table(decoded(row.tool_use_result))

@@ -1,0 +1,101 @@
+"""One call of a model, what it cost, and sums of such calls."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from ..config.prices import LONG_PROMPT_TOKENS, US_ONLY_FACTOR, WEB_SEARCH_USD, Price, Prices
+from ..sources.transcripts.rows import Usage
+
+
+class Tally(Struct, gc=False):
+    usd: float = 0.0  # Of the priced requests.
+    requests: int = 0
+    unpriced: int = 0
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+
+    @property
+    def tokens(self) -> int:
+        return self.input + self.output + self.cache_read + self.cache_write
+
+    @property
+    def cost_usd(self) -> float | None:
+        """None when not one of its requests has a price."""
+        return None if 0 < self.unpriced == self.requests and self.usd < 1e-12 else max(0.0, self.usd)
+
+    def add(self, other: "Tally", times: int = 1) -> None:
+        self.usd += other.usd * times
+        self.requests += other.requests * times
+        self.unpriced += other.unpriced * times
+        self.input += other.input * times
+        self.output += other.output * times
+        self.cache_read += other.cache_read * times
+        self.cache_write += other.cache_write * times
+
+
+def total(tallies: Iterable[Tally]) -> Tally:
+    result = Tally()
+    for tally in tallies:
+        result.add(tally)
+    return result
+
+
+def _cache_writes(usage: Usage) -> tuple[int, int]:
+    """All of them, and those for an hour. Without a split they are all for five minutes."""
+    split = usage.cache_creation
+    hour = (split and split.ephemeral_1h_input_tokens) or 0
+    parts = hour + ((split and split.ephemeral_5m_input_tokens) or 0)
+    return max(usage.cache_creation_input_tokens or 0, parts), hour
+
+
+def prompt_tokens(usage: Usage) -> int:
+    return (usage.input_tokens or 0) + (usage.cache_read_input_tokens or 0) + _cache_writes(usage)[0]
+
+
+def context_tokens(usage: Usage) -> int:
+    """Of a reply made in several steps, the top level adds them up. The context is that of the last."""
+    own = [step for step in usage.iterations or () if step.type == "message"]
+    return prompt_tokens(own[-1] if own else usage)
+
+
+def _step(usage: Usage, price: Price | None) -> Tally:
+    written, for_an_hour = _cache_writes(usage)
+    given, output, read = (
+        usage.input_tokens or 0,
+        usage.output_tokens or 0,
+        usage.cache_read_input_tokens or 0,
+    )
+    if price is None:
+        return Tally(0.0, 1, 1, given, output, read, written)
+    millionths = (
+        given * price.input
+        + output * price.output
+        + read * price.cache_read
+        + (written - for_an_hour) * price.cache_write_5m
+        + for_an_hour * price.cache_write_1h
+    )
+    if given + read + written > LONG_PROMPT_TOKENS:
+        millionths *= price.long
+    if usage.speed == "fast":
+        millionths *= price.fast
+    return Tally(millionths / 1e6, 1, 0, given, output, read, written)
+
+
+def priced(model_id: str, usage: Usage, prices: Prices) -> tuple[Tally, list[str]]:
+    """One request, and the models in it that have no price."""
+    tally = _step(usage, prices.of(model_id))
+    unpriced = [model_id] if tally.unpriced else []
+    for step in usage.iterations or ():
+        if step.type != "message":  # An advisor's tokens, or a compaction's, are not in the top level.
+            extra = _step(step, prices.of(step.model or model_id))
+            unpriced += [step.model or model_id] * extra.unpriced
+            tally.add(extra)
+            tally.requests, tally.unpriced = 1, min(1, tally.unpriced)
+    if usage.inference_geo == "us":
+        tally.usd *= US_ONLY_FACTOR
+    if usage.server_tool_use and not unpriced:
+        tally.usd += (usage.server_tool_use.web_search_requests or 0) * WEB_SEARCH_USD
+    return tally, unpriced

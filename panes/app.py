@@ -1,0 +1,127 @@
+"""The loop that every tab shares: follow the session, read keys, paint."""
+
+import base64
+import os
+import subprocess
+import time
+from contextlib import suppress
+
+from ..config import paths
+from ..config.errors import CockpitError
+from ..config.reader import read_settings
+from ..sources import programs
+from ..state import files
+from ..state.log import log
+from .background import Background
+from .controls import Controls
+from .desk import Desk
+from .editor import editor_command
+from .host import Host
+from .line import Span, shown
+from .palette import Palette
+from .printing import palette_for, scene_of
+from .screen import Screen
+from .widgets import counted
+
+TICK_S = 0.15
+_QUIET_TICK_S = 0.25
+_QUIET_AFTER_S = 10
+
+
+class App:
+    def __init__(self, desk: Desk, host: Host) -> None:
+        self._desk, self._host, self._screen = desk, host, Screen()
+        self._controls = Controls(desk, self)
+        self._settings_stamp: files.Stamp | None = files.stamp(paths.config_file())
+        self._palette: tuple[object, Palette] | None = None
+        self._is_open = True
+
+    def run(self) -> None:
+        with self._screen, suppress(EOFError):
+            try:
+                self._loop()
+            finally:
+                programs.kill_all()
+
+    def _loop(self) -> None:
+        desk, screen = self._desk, self._screen
+        painted_at = changed_at = 0.0
+        woken, resized = True, False
+        while self._is_open:
+            for key in screen.typed():
+                self._take(key.name or str(key), *key.mouse_yx)
+                if not self._is_open:
+                    return
+                desk.frame(*screen.size)  # The next key acts on what this one made.
+            now = time.time()
+            is_new_second = int(now) != int(painted_at)
+            if self._follow(now, resized, is_new_second):
+                woken, changed_at = True, now
+            if woken or is_new_second:
+                painted_at = now
+                self._paint(now)
+            tab = desk.tab
+            if not self._host.keep_up(desk, now, resized):
+                return
+            if desk.tab != tab:
+                self._paint(now)
+            woken, resized = screen.wait(TICK_S if now - changed_at < _QUIET_AFTER_S else _QUIET_TICK_S)
+
+    def _take(self, name: str, row: int, column: int) -> None:
+        if name in ("MOUSE_SCROLL_UP", "MOUSE_SCROLL_DOWN"):
+            self._controls.wheel(row, column, 1 if name.endswith("DOWN") else -1)
+        elif name == "MOUSE_LEFT":
+            self._controls.click(row, column)
+        elif "MOUSE" not in name:
+            self._controls.press(name)
+
+    def _follow(self, now: float, resized: bool, thorough: bool) -> bool:
+        """Returns whether there is anything new to paint."""
+        desk, scene = self._desk, self._desk.scene
+        try:
+            shown_now = scene.session.cached.known if scene else None
+            known = self._host.session(shown_now, now) if thorough or resized else shown_now
+            if thorough and scene and (stamp := files.stamp(paths.config_file())) != self._settings_stamp:
+                prices, scene.settings = scene.settings.prices, read_settings(paths.config_file())
+                self._settings_stamp, scene.refreshes = stamp, scene.refreshes + 1
+                scene.session.version += 1
+                scene = scene if prices == scene.settings.prices else None
+            if known and (scene is None or known.id != scene.session.id):
+                desk.show(scene_of(known, Background(self._screen.wake)))
+                return True
+            if known and scene and known.pid != scene.session.cached.known.pid and known.pid:
+                scene.session.cached.move_to(known)
+            return bool(scene and scene.session.refresh(now))
+        except CockpitError as error:
+            desk.absence = str(error)
+        except Exception as error:
+            log("pane", error)
+            desk.absence = f"The session cannot be read: {error!r}"
+            desk.message = Span(f"✗ {shown(desk.absence)}", "red")
+        return False
+
+    def _paint(self, now: float) -> None:
+        scene = self._desk.scene
+        if scene:
+            scene.now = now
+        signature = scene and (scene.settings, scene.session.cached.slow.settings.theme)
+        if not self._palette or self._palette[0] != signature:
+            self._palette = (signature, palette_for(self._desk))
+        self._screen.paint([self._palette[1].paint(line) for line in self._desk.frame(*self._screen.size)])
+
+    def copy(self, text: str) -> str:
+        if not self._host.copy(text):
+            self._screen.write(f"\x1b]52;c;{base64.b64encode(text.encode(errors='replace')).decode()}\x07")
+        lines = text.count("\n") + 1
+        return f"✓ Copied {counted(lines, 'line')}" if lines > 1 else f"✓ Copied: {text}"
+
+    def edit(self, path: str, line: int) -> str:
+        if not os.path.isfile(path):
+            return f"{os.path.basename(path)} is no longer there."
+        with self._screen.lent(), self._host.enlarged():
+            code = subprocess.run(editor_command(path, line), check=False).returncode
+        return {0: "", 127: "No editor was found. Set $EDITOR."}.get(code, f"The editor exited with {code}.")
+
+    def leave(self, by_escape: bool) -> None:
+        if not by_escape or self._host.is_popup:
+            self._is_open = False

@@ -1,0 +1,18 @@
+"""Every tab, in the order of their keys."""
+
+from .page import Tab
+from .tabs.agents import AgentsTab
+from .tabs.context import ContextTab
+from .tabs.diffs import DiffsTab
+from .tabs.inventory import InventoryTab
+from .tabs.tree import TreeTab
+from .tabs.turns import TurnsTab
+
+TABS: dict[str, type[Tab]] = {
+    "agents": AgentsTab,
+    "diffs": DiffsTab,
+    "context": ContextTab,
+    "turns": TurnsTab,
+    "tree": TreeTab,
+    "inventory": InventoryTab,
+}

@@ -1,0 +1,140 @@
+"""The six tabs of one session, and the frame that shows one of them. Nothing here touches a terminal."""
+
+from dataclasses import dataclass
+
+from ..state.log import log
+from .catalog import TABS
+from .header import summary_line, tabs_line
+from .help import hints
+from .line import Line, Span, padded, shown, soft, wrapped
+from .scene import Scene
+from .tabs.diffs import DiffsTab
+from .view import View
+
+_SIDE_BY_SIDE_FROM = 90
+
+
+@dataclass(frozen=True)
+class Area:
+    """Where a view is in the frame."""
+
+    view: View
+    top: int
+    left: int
+    height: int
+    width: int
+
+    def holds(self, row: int, column: int) -> bool:
+        return 0 <= row - self.top < self.height and 0 <= column - self.left < self.width
+
+
+class Desk:
+    def __init__(self, tab: str, source: str = "session") -> None:
+        self.tab, self._source = tab, source
+        self.scene: Scene | None = None
+        self.absence = ""  # Why there is no session.
+        self.message = Span("")  # In the footer, until the next key.
+        self.is_typing = False
+        self.areas: list[Area] = []
+        self.lines: list[Line] = []
+        self._stacks: dict[str, list[View]] = {}
+        self._preview: View | None = None
+
+    def show(self, scene: Scene) -> None:
+        self.scene, self._stacks, self._preview, self.is_typing = scene, {}, None, False
+
+    @property
+    def stack(self) -> list[View]:
+        """The tab, and the details that were opened from it. Empty with no session."""
+        if self.scene and self.tab not in self._stacks:
+            page = TABS[self.tab](self.scene)
+            if isinstance(page, DiffsTab):
+                page.source = self._source
+            self._stacks[self.tab] = [View(page)]
+        return self._stacks.get(self.tab, [])
+
+    def frame(self, width: int, height: int | None) -> list[Line]:
+        """With no height, the whole page."""
+        top = [summary_line(self.scene, width), tabs_line(self.tab, width)]
+        problems = [*self.scene.session.problems, *self._config_problems()] if self.scene else []
+        notes = [
+            [Span(f" {line}", "amber")]
+            for each in problems
+            for line in wrapped(f"▲ {shown(each)}", width - 2)
+        ]
+        stack = self.stack
+        if stack:
+            stack[-1].prepare(self._list_width(stack[-1], width))
+        top += [*notes[: height and max(1, height // 6)], self._rule(width)]
+        top = top[1:2] if height is not None and height < 7 else top
+        room = None if height is None else max(0, height - len(top) - 1)
+        if stack:
+            body = self._body(stack[-1], len(top), width, room)
+        else:
+            body = [[], *([soft(f" {line}")] for line in wrapped(shown(self.absence), width - 2))]
+            body = body if room is None else [*body, *[[]] * room][:room]
+        lines = [*top, *body, *([self._footer(width)] if height else [])]
+        self.lines = [padded(line, width) for line in lines[:height]]
+        return self.lines
+
+    def _config_problems(self) -> list[str]:
+        return (
+            [f"config.toml: {problem}" for problem in self.scene.settings.problems[:1]] if self.scene else []
+        )
+
+    def _rule(self, width: int) -> Line:
+        crumbs = " › ".join(view.page.title for view in self.stack[1:])
+        start = [Span("─", "faint"), Span(f" ← {crumbs} ", "soft", "KEY_ESCAPE")] if crumbs else []
+        return [*start, Span("─" * max(0, width - sum(len(span.text) for span in start)), "faint")]
+
+    def _previewed(self, view: View) -> View | None:
+        try:
+            page = view.page.preview(view.selected)
+        except Exception as error:
+            log("pane", error)
+            page = None
+        if page is None or self._preview is None or self._preview.page is not page:
+            self._preview = page and View(page)
+        return self._preview
+
+    def _list_width(self, view: View, width: int) -> int:
+        return (
+            max(36, min(52, width // 3)) if width >= _SIDE_BY_SIDE_FROM and self._previewed(view) else width
+        )
+
+    def _body(self, view: View, top: int, width: int, height: int | None) -> list[Line]:
+        left = self._list_width(view, width)
+        view.prepare(left)
+        preview = self._previewed(view)
+        if preview:
+            preview.prepare(width - left - 1 if left < width else width)
+        if preview and left < width:
+            height = max(len(view.rows), len(preview.rows)) if height is None else height
+            self.areas = [
+                Area(view, top, 0, height, left),
+                Area(preview, top, left + 1, height, width - left - 1),
+            ]
+            sides = (area.view.lines(area.width, height) for area in self.areas)
+            return [[*first, Span("│", "faint"), *second] for first, second in zip(*sides, strict=True)]
+        if preview and (height is None or height >= 10):
+            upper = len(view.rows) if height is None else min(len(view.rows), height * 2 // 5)
+            lower = len(preview.rows) if height is None else height - upper - 1
+            self.areas = [Area(view, top, 0, upper, width), Area(preview, top + upper + 1, 0, lower, width)]
+            return [*view.lines(width, upper), [Span("─" * width, "faint")], *preview.lines(width, lower)]
+        self.areas = [Area(view, top, 0, len(view.rows) if height is None else height, width)]
+        return view.lines(width, self.areas[0].height)
+
+    def _footer(self, width: int) -> Line:
+        page = self.stack[-1].page if self.stack else None
+        if self.message.text:
+            return [Span(" "), self.message]
+        if page and (self.is_typing or page.filter):
+            end = (
+                [Span("█", "blue"), soft("  Enter keeps it")] if self.is_typing else [soft("  Esc clears it")]
+            )
+            return [Span(" / ", "bold blue"), Span(page.filter[-(width - 6) :]), *end]
+        return (
+            hints(page.own_keys(), len(self.stack) > 1, width)
+            if page
+            else [Span(" q", "bold", "q"), soft(" close")]
+        )

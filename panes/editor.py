@@ -1,0 +1,19 @@
+"""The command that opens a file at a line in the user's editor."""
+
+import os
+import shlex
+
+_TAKE_GOTO = ("code", "code-insiders", "codium", "cursor")
+_TAKE_A_COLON = (*_TAKE_GOTO, "subl", "zed", "hx", "helix")
+
+
+def editor_command(path: str, line: int) -> list[str]:
+    """`$EDITOR` may hold arguments and quotes, so a shell reads it. The path is passed beside it."""
+    editor = os.environ.get("EDITOR", "").strip() or os.environ.get("VISUAL", "").strip() or "vi"
+    name = os.path.basename(editor if os.path.isfile(editor) else editor.split()[0].strip("'\""))
+    editor = shlex.quote(editor) if os.path.isfile(editor) else editor
+    line = max(1, line)
+    place = (
+        [*["-g"] * (name in _TAKE_GOTO), f"{path}:{line}"] if name in _TAKE_A_COLON else [f"+{line}", path]
+    )
+    return ["/bin/sh", "-c", f'{editor} "$@"', "sh", *place]

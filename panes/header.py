@@ -1,0 +1,68 @@
+"""The lines above every page: the session in brief, and the tabs."""
+
+import os
+
+from ..state.context import context_tone
+from ..text.numbers import duration, money, percent, tokens
+from .catalog import TABS
+from .line import Line, Span, joined, shown, soft, spread, width_of
+from .scene import Scene
+from .tabs.spending import TONES
+from .widgets import counted
+
+
+def _activity(scene: Scene) -> Span:
+    activity = scene.session.activity
+    elapsed = duration(scene.now - activity.since)
+    return {
+        "working": Span(f"● {elapsed}", "bold blue"),
+        "waiting": Span(f" ◆ waiting {elapsed} ", "chip-amber"),
+        "interrupted": Span("■ interrupted", "amber"),
+        "failed": Span("✗ API error", "red"),
+        "ended": soft("ended"),
+    }.get(activity.state, soft(""))
+
+
+def summary_line(scene: Scene | None, width: int) -> Line:
+    if scene is None:
+        return [Span(" ✦ cockpit", "bold orange")]
+    session, settings = scene.session, scene.settings
+    context, spent = session.context, session.money
+    gauge = Span("")
+    if context and (context.percent is not None or context.tokens):
+        color, warning = TONES[
+            context_tone(context, settings.context_warn_points, settings.context_danger_points)
+        ]
+        size = tokens(context.tokens or 0) if context.percent is None else percent(context.percent)
+        gauge = Span(f"ctx {'~' * context.approximate}{size}{warning}", color, "3")
+    cost = Span(
+        "" if spent.cost_usd is None else "≥" * (spent.client_usd is None) + money(spent.cost_usd),
+        "gold",
+        "3",
+    )
+    agents = Span(f"◈ {session.activity.agents}" * bool(session.activity.agents), "purple", "1")
+    turns = Span(counted(len(session.turns), "turn") * bool(session.turns), "soft", "4")
+    figures = [_activity(scene), agents, turns, gauge, cost]
+    project = shown(os.path.basename(session.project) or session.id[:8])
+    for lesser in (turns, agents, gauge):
+        if width_of(joined(figures, 200, Span("  "))) > width - min(len(project), 8) - 5:
+            figures.remove(lesser)
+    right = [*joined(figures, width, Span("  ")), Span(" ")]
+    title = [soft(f" {shown(session.title)}")] if width - width_of(right) - len(project) > 14 else []
+    return spread([Span(" ✦ ", "orange"), Span(project, "bold"), *title], right, width)
+
+
+def tabs_line(active: str, width: int) -> Line:
+    """With as much of the other tabs' names as there is room for."""
+    line: Line = []
+    for other in (" {0} {1} ", "{0} {1} ", "{1} ", "{0} {1:.3} ", " {0} "):
+        line = [Span(" ")]
+        for number, (name, tab) in enumerate(TABS.items(), 1):
+            if name == active:
+                label = f" {tab.title} " if other == "{1} " else f" {number} {tab.title} "
+                line += [Span(label, f"chip-{tab.color}", str(number)), Span(" " * (other[0] != " "))]
+            else:
+                line.append(Span(other.format(number, tab.title), "soft", str(number)))
+        if width_of(line) <= width:
+            break
+    return line

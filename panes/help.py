@@ -1,0 +1,55 @@
+"""The keys, as the footer hints at them and as `?` lists them."""
+
+from .line import Line, Span, joined, soft, wrapped
+from .page import Key, Page, Row
+from .widgets import heading
+
+EVERYWHERE = {
+    "1-6 Tab": "switch tabs",
+    "↑ ↓ k j": "move",
+    "PgUp PgDn": "page; also b and Space. Beside a list, they page the diff",
+    "Home End": "top and bottom; also G",
+    "Enter →": "open, fold or unfold",
+    "Esc ← v": "back; Esc also clears the filter and the selection",
+    "/": "filter",
+    "y": "copy the command, prompt or path",
+    "e": "open the file in $EDITOR, at the line",
+    "?": "this help",
+    "q": "close",
+    "mouse": "a click selects, another opens; the wheel scrolls",
+}
+_NAMES = {"KEY_LEFT": "←", "KEY_RIGHT": "→"}
+
+
+def hints(keys: list[Key], is_detail: bool, width: int) -> Line:
+    pairs = [("Esc", "back", "KEY_ESCAPE")] * is_detail + [
+        (key.name, key.label, key.name) for key in keys if key.hinted
+    ]
+    pairs += [("Enter", "open", "KEY_ENTER"), ("/", "filter", "/"), ("y", "copy", "y"), ("q", "close", "q")]
+    each = [[Span(name, "bold", press), Span(f" {label}", "soft", press)] for name, label, press in pairs]
+    return [
+        Span(" "),
+        *joined(each, width - 10, Span("  ")),
+        Span("  ?", "bold", "?"),
+        Span(" help", "soft", "?"),
+    ]
+
+
+class HelpPage(Page):
+    title = "Help"
+
+    def __init__(self, about: Page) -> None:
+        super().__init__(about.scene)
+        self._about = about
+
+    def rows(self, width: int) -> list[Row]:
+        own = {_NAMES.get(key.name, key.name): key.label for key in self._about.own_keys()}
+        rows: list[Row] = []
+        for title, keys in ((self._about.title, own), ("Everywhere", EVERYWHERE)):
+            rows += heading(title, width) * bool(keys)
+            for name, label in keys.items():
+                lines = enumerate(wrapped(label, width - 10))
+                rows += [
+                    Row([Span(f"{name * (not index):10}", "bold blue"), soft(line)]) for index, line in lines
+                ]
+        return rows[1:]

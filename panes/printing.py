@@ -1,0 +1,56 @@
+"""A tab for a pipe or a program: one frame, or its data."""
+
+import os
+import time
+
+from ..config import paths
+from ..config.prices import Prices
+from ..config.reader import read_settings
+from ..config.themes import theme_name
+from ..model.known import Known
+from ..model.session import Session
+from ..sources.client_settings import read_client_settings
+from ..state.codec import Json
+from .background import Background
+from .desk import Desk
+from .line import plain, shown
+from .page import Tab
+from .palette import Palette
+from .scene import Scene
+
+MIN_WIDTH = 20
+
+
+def scene_of(known: Known, background: Background) -> Scene:
+    settings, now = read_settings(paths.config_file()), time.time()
+    return Scene(Session(known, Prices(settings.prices), now), settings, background, now)
+
+
+def palette_for(desk: Desk) -> Palette:
+    settings = desk.scene.settings if desk.scene else read_settings(paths.config_file())
+    clients = (
+        desk.scene.session.cached.slow.settings if desk.scene else read_client_settings(paths.profile(), "")
+    )
+    theme = theme_name(settings.statusline_theme, clients.theme, os.environ.get("COLORFGBG", ""))
+    return Palette(None if os.environ.get("NO_COLOR") else theme, settings.statusline_style == "ascii")
+
+
+def frame(desk: Desk, known: Known, width: int, styled: bool) -> str:
+    desk.show(scene_of(known, Background()))
+    palette, lines = palette_for(desk), desk.frame(max(MIN_WIDTH, width), None)
+    texts = (palette.paint(line) if styled else palette.spelled(plain(line)).rstrip() for line in lines)
+    return "\n".join(texts).rstrip("\n")
+
+
+def data(desk: Desk, known: Known) -> Json:
+    scene = scene_of(known, Background())
+    desk.show(scene)
+    tab = desk.stack[0].page
+    assert isinstance(tab, Tab)
+    problems = [*scene.session.problems, *(f"config.toml: {each}" for each in scene.settings.problems)]
+    return {
+        "session_id": known.id,
+        "project": scene.root or None,
+        **tab.data(),
+        "problems": list(map(shown, problems)),
+    }

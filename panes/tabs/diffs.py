@@ -1,0 +1,156 @@
+"""What changed, file by file."""
+
+from functools import partial
+
+from ...model.changes import ChangedFile, edited_files, git_files
+from ...model.records import Call
+from ...model.turns import Turn
+from ...state.codec import Json
+from ..details.diff import DiffPage, EditsPage, GitPage
+from ..file_tree import FileTree, Node, letter
+from ..line import Line, Span, flowed, shown, soft, spread
+from ..page import BLANK, Key, Page, Row, Tab, chip
+from ..widgets import counted, line_counts, note, squares
+
+SOURCES = {"s": "session", "t": "turn", "g": "git"}
+_NOTHING = {
+    "session": "No edits yet. Press g for all that git sees.",
+    "turn": "This turn made no edits.",
+    "git": "Nothing differs from HEAD.",
+}
+
+
+class DiffsTab(Tab):
+    title, color = "Diffs", "green"
+    source = "session"
+    turn_number = 0  # 0 follows the last turn that made an edit.
+    _previewed: tuple[object, DiffPage] | None = None
+    _listed: tuple[str, ...] = ()
+    _newest = ""
+
+    def _turn(self) -> Turn | None:
+        turns = self.scene.session.turns
+        if 0 < self.turn_number <= len(turns):
+            return turns[self.turn_number - 1]
+        editing = (turn for turn in reversed(turns) if any(call.change for call in turn.calls))
+        return next(editing, turns[-1] if turns else None)
+
+    def _edits(self) -> list[Call]:
+        if self.source == "session":
+            return self.scene.session.transcripts.book.edits
+        turn = self._turn()
+        return [call for call in turn.calls if call.change] if turn else []
+
+    def _files(self) -> dict[str, ChangedFile]:
+        if self.source != "git":
+            return edited_files(self._edits())
+        changes = self.scene.git().value
+        return git_files(changes, self.scene.root) if changes else {}
+
+    def stamp(self) -> object:
+        return self.scene.git().serial if self.source == "git" else self.scene.session.version
+
+    def own_keys(self) -> list[Key]:
+        def choose(source: str, _selected: str) -> None:
+            self.source, self.turn_number = source, 0
+            self.scene.refreshes += source == "git"
+
+        def other_turn(step: int, _selected: str) -> None:
+            turn, count = self._turn(), len(self.scene.session.turns)
+            number = turn.number + step * (self.source == "turn") if turn else 0
+            self.source, self.turn_number = "turn", max(1, min(count, number))
+
+        def other_file(step: int, selected: str) -> str | None:
+            path, listed = selected or self._newest, self._listed
+            return listed[(listed.index(path) + step) % len(listed)] if path in listed else None
+
+        return [
+            *(
+                Key(key, source, partial(choose, source), source != self.source)
+                for key, source in SOURCES.items()
+            ),
+            Key("[", "earlier turn", partial(other_turn, -1), self.source == "turn"),
+            Key("]", "later turn", partial(other_turn, 1), self.source == "turn"),
+            Key("n", "next file", partial(other_file, 1), hinted=False),
+            Key("p", "previous file", partial(other_file, -1), hinted=False),
+        ]
+
+    def rows(self, width: int) -> list[Row]:
+        scene, tree = self.scene, FileTree(self.scene.root)
+        files = {path: file for path, file in self._files().items() if self.matches(scene.relative(path))}
+        for path, file in files.items():
+            tree.add(path, file)
+        self._newest = max(files, key=lambda path: files[path].changed_at, default="")
+        chips = [chip(source, key, source == self.source, self.color) for key, source in SOURCES.items()]
+        totals = [soft(counted(len(files), "file") + " "), *line_counts(tree.top.added, tree.top.removed)]
+        rows = [Row(line) for line in flowed([chips, totals if files else None], width, Span("  "))]
+        if self.source == "turn" and (turn := self._turn()):
+            arrows = [Span("← ", "blue", "["), Span(str(turn.number), "bold"), Span(" → ", "blue", "]")]
+            rows.append(Row([*arrows, soft(shown(turn.first.prompt))]))
+        nodes = list(tree.walk(lambda _: True))
+        self._listed = tuple(node.path for _, _, node in nodes if node.file)
+        rows += [
+            Row(partial(_node_line, *each, width), each[2].path if each[2].file else "") for each in nodes
+        ]
+        return rows if files else [*rows, BLANK, *note(self._why_empty(), width)]
+
+    def _why_empty(self) -> str:
+        if self.source == "git" and not (git := self.scene.git()).value:
+            return shown(git.error) or "Asking git…"
+        return "No file matches." if self.filter else _NOTHING[self.source]
+
+    def open(self, key: str) -> Page | None:
+        return GitPage(self.scene, key) if self.source == "git" else EditsPage(self.scene, key, self._edits)
+
+    def preview(self, key: str) -> Page | None:
+        """With nothing selected, the file that changed last."""
+        if not (path := key or self._newest):
+            return None
+        turn = self._turn() if self.source == "turn" else None
+        signature = (path, self.source, turn and turn.number)
+        if not self._previewed or self._previewed[0] != signature:
+            page = self.open(path)
+            assert isinstance(page, DiffPage)
+            self._previewed = (signature, page)
+        return self._previewed[1]
+
+    def default_key(self) -> str:
+        return self._newest
+
+    def file(self, key: str) -> tuple[str, int] | None:
+        page = self.preview(key)
+        return page and page.file("")
+
+    def text(self, key: str) -> str:
+        return self.scene.relative(key or self._newest)
+
+    def data(self) -> Json:
+        turn = self._turn() if self.source == "turn" else None
+        return {
+            "source": self.source,
+            "turn": turn and turn.number,
+            "error": (shown(self.scene.git().error) or None) if self.source == "git" else None,
+            "files": [
+                {
+                    "path": self.scene.relative(path),
+                    "status": file.letter,
+                    "added": file.added,
+                    "removed": file.removed,
+                }
+                for path, file in sorted(self._files().items())
+            ],
+        }
+
+
+def _node_line(depth: int, name: str, node: Node, width: int) -> Line:
+    indent = " " * min(depth, 6)
+    if not node.file:
+        return [soft(f"{indent}▾ {shown(name)}")]
+    is_binary = node.file.git and node.file.git.binary
+    right = [soft("binary")] if is_binary else line_counts(node.added, node.removed)
+    right += (
+        [Span(" "), *squares(node.added, node.removed)]
+        if not is_binary and node.file.added is not None
+        else []
+    )
+    return spread([Span(indent), letter(node.file.letter), Span(f" {shown(name)}")], right, width)

@@ -1,0 +1,241 @@
+"""Where Claude is at work: the files that were read, edited or changed."""
+
+import os
+from functools import partial
+
+from ...model.changes import ChangedFile, edited_files, git_files
+from ...model.touches import Touched
+from ...sources.git_changes import project_files
+from ...sources.project_files import files_under
+from ...state.codec import Json
+from ..background import Outcome
+from ..calls import who
+from ..details.diff import EditsPage, GitPage
+from ..file_tree import FileTree, Node, letter
+from ..line import Line, Span, cells_of, clip_start, joined, shown, soft, spread, width_of
+from ..page import BLANK, Key, Page, Row, Tab, chip
+from ..scene import Scene
+from ..widgets import counted, facts, heading, line_counts, note
+
+_AT_ONCE = 4  # Lines that "Now" has, so that the tree below it never moves.
+
+
+class TreeTab(Tab):
+    title, color = "Tree", "orange"
+
+    def __init__(self, scene: Scene) -> None:
+        super().__init__(scene)
+        self.whole = False
+        self._all_open: bool | None = None  # None: open where something was touched.
+        self._opened: dict[str, bool] = {}
+        self._folders: dict[str, Node] = {}
+        self._exists: dict[str, tuple[object, bool]] = {}
+
+    def _everything(self) -> Outcome[list[str]]:
+        scene = self.scene
+        root, read = scene.root, project_files if scene.checkout else files_under
+        if not self.whole:
+            return Outcome()
+        return scene.background.get(
+            "files", (root, scene.git().serial, scene.refreshes), lambda _: read(root)
+        )
+
+    def stamp(self) -> object:
+        return self.scene.session.version, self.scene.git().serial, self._everything().serial
+
+    def _changed(self) -> dict[str, ChangedFile]:
+        """By git. Where there is none, by the edit tools."""
+        scene, changes = self.scene, self.scene.git().value
+        edited = edited_files(scene.session.transcripts.book.edits)
+        if not changes:
+            return edited
+        outside = {path: file for path, file in edited.items() if scene.relative(path) == path}
+        return outside | git_files(changes, scene.root)
+
+    def _touched(self, changed: dict[str, ChangedFile]) -> dict[str, Touched]:
+        """A command's word counts as a file if it is one, or is about to be."""
+
+        def is_file(path: str, touched: Touched) -> bool:
+            asked = (touched.last.id, touched.last.status)
+            if self._exists.get(path, (None,))[0] != asked:
+                is_coming = (
+                    touched.last_wrote and touched.last.status == "running" and not os.path.isdir(path)
+                )
+                self._exists[path] = (asked, is_coming or os.path.isfile(path))
+            return self._exists[path][1]
+
+        has_folder = os.path.isdir(self.scene.root)
+        return {
+            path: each
+            for path, each in self.scene.touched().items()
+            if each.is_sure or path in changed or is_file(path, each) or (each.writes and not has_folder)
+        }
+
+    def _is_open(self, node: Node) -> bool:
+        return bool(self.filter) or self._opened.get(
+            node.path, node.marked if self._all_open is None else self._all_open
+        )
+
+    def own_keys(self) -> list[Key]:
+        def toggle(_selected: str) -> None:
+            self.whole = not self.whole
+
+        def all_to(is_open: bool, _selected: str) -> None:
+            self._all_open, self._opened = is_open, {}
+
+        def fold(is_open: bool, selected: str) -> None:
+            if selected in self._folders:
+                self._opened[self._folders[selected].path] = is_open
+
+        def refresh(_selected: str) -> None:
+            self.scene.refreshes += 1
+
+        return [
+            Key("a", "touched only" if self.whole else "whole project", toggle),
+            Key("x", "unfold all", partial(all_to, True)),
+            Key("r", "fold all", partial(all_to, False)),
+            Key("KEY_RIGHT", "unfold", partial(fold, True), hinted=False),
+            Key("KEY_LEFT", "fold", partial(fold, False), hinted=False),
+            Key("g", "ask git again", refresh, hinted=False),
+        ]
+
+    def rows(self, width: int) -> list[Row]:
+        scene, changed = self.scene, self._changed()
+        touched, tree, everything = self._touched(changed), FileTree(scene.root), self._everything()
+        marked = changed.keys() | touched.keys()
+        for path in marked.union(f"{scene.root.rstrip('/')}/{name}" for name in everything.value or ()):
+            if self.matches(scene.relative(path)):
+                tree.add(path, changed.get(path), path in marked)
+        chips = [
+            chip("touched", "a" * self.whole, not self.whole, self.color),
+            chip("all", "a" * (not self.whole), self.whole, self.color),
+        ]
+        rows = [*self._branch(changed, width), *self._now(touched, width)]
+        rows += [BLANK, Row([*chips, Span(" " + "─" * max(0, width - width_of(chips) - 1), "faint")])]
+        nodes = list(tree.walk(self._is_open))
+        self._folders = {f"folder:{node.path}": node for _, _, node in nodes if node.children}
+        for depth, name, node in nodes:
+            key = f"folder:{node.path}" if node.children else node.path
+            rows.append(Row(partial(self._line, depth, name, node, touched.get(node.path), width), key))
+        empty = "No file matches." if self.filter else "Nothing has been read or changed yet."
+        return rows + note(shown(everything.error) or empty, width) * (not nodes or bool(everything.error))
+
+    def _branch(self, changed: dict[str, ChangedFile], width: int) -> list[Row]:
+        git, files = self.scene.git(), changed.values()
+        counts = line_counts(sum(file.added or 0 for file in files), sum(file.removed or 0 for file in files))
+        if not git.value:
+            return facts([counts], width) + note(shown(git.error) or "Asking git…", width)
+        status = git.value.status
+        branch = Span(shown(status.branch or f"@{status.commit[:7]}"), "bold cyan")
+        apart = [
+            Span(f" {arrow}{count}", "amber")
+            for arrow, count in (("↑", status.ahead), ("↓", status.behind))
+            if count
+        ]
+        return facts(
+            [[branch, *apart], soft(f"{len(changed)} changed" if changed else "clean"), counts], width
+        )
+
+    def _now(self, touched: dict[str, Touched], width: int) -> list[Row]:
+        scene = self.scene
+        lit = sorted(
+            (entry for entry in touched.items() if entry[1].glow(scene.now)),
+            key=lambda entry: -entry[1].glow(scene.now),
+        )
+
+        def line(index: int) -> Line:
+            glowing = [entry for entry in lit if entry[1].glow(scene.now)]
+            if index >= len(glowing):
+                return [soft("No file is in use.")] * (index == 0)
+            if index == _AT_ONCE - 1 and len(glowing) > _AT_ONCE:
+                return [soft(f"… and {counted(len(glowing) - index, 'more file')}")]
+            path, each = glowing[index]
+            badge, name = _badge(each, scene.now), shown(scene.relative(path))
+            by = soft(who(each.last.agent_id, scene))
+            room = width - cells_of(badge.text) - 1
+            name = clip_start(name, room - min(cells_of(by.text), room // 3) - 1)
+            return [badge, Span(f" {name} "), by]
+
+        return [*heading("Now", width), *(Row(partial(line, index)) for index in range(_AT_ONCE))]
+
+    def _line(self, depth: int, name: str, node: Node, touched: Touched | None, width: int) -> Line:
+        indent, counts = "  " * min(depth, width // 8), line_counts(node.added, node.removed)
+        if node.children:
+            arrow = "▾" if self._is_open(node) else "▸"
+            return spread(
+                [Span(f"{indent}{arrow} {shown(name)}/", "blue" if node.marked else "soft")],
+                [*counts, Span("  ")],
+                width,
+            )
+        style = "" if node.file or (touched and touched.writes) else "soft"
+        state: Line = []
+        if touched and (glow := touched.glow(self.scene.now)):
+            color = "orange" if touched.last_wrote else "purple"
+            style, state = (
+                f"bold {color}" if glow > 0.6 else color if glow > 0.25 else "",
+                [_badge(touched, self.scene.now)],
+            )
+        elif touched and not node.file:
+            state = [
+                soft(
+                    "edited" if touched.writes else f"read {touched.reads}×" if touched.reads > 1 else "read"
+                )
+            ]
+        right = joined([state if width >= 44 or not counts else None, counts], width, Span(" "))
+        return spread(
+            [Span(f"{indent}  "), Span(shown(name), style)],
+            [*right, Span(" "), letter(node.file.letter if node.file else "")],
+            width,
+        )
+
+    def open(self, key: str) -> Page | None:
+        scene = self.scene
+        if node := self._folders.get(key):
+            self._opened[node.path] = not self._is_open(node)
+        elif file := self._changed().get(key):
+            return (
+                GitPage(scene, key)
+                if file.git
+                else EditsPage(scene, key, lambda: scene.session.transcripts.book.edits)
+            )
+        return None
+
+    def file(self, key: str) -> tuple[str, int] | None:
+        return (key, 1) if key.startswith("/") else None
+
+    def text(self, key: str) -> str:
+        return self._folders[key].path.lstrip("/") if key in self._folders else self.scene.relative(key)
+
+    def data(self) -> Json:
+        scene, changed, git = self.scene, self._changed(), self.scene.git()
+        touched, status = self._touched(changed), git.value and git.value.status
+        files: list[Json] = []
+        for path in sorted(changed.keys() | touched.keys()):
+            file, each = changed.get(path) or ChangedFile(path, ""), touched.get(path)
+            is_open = each and each.glow(scene.now) == 1
+            files.append(
+                {
+                    "path": scene.relative(path),
+                    "status": file.letter or None,
+                    "added": file.added,
+                    "removed": file.removed,
+                    "reads": each.reads if each else 0,
+                    "writes": each.writes if each else 0,
+                    "now": ("writing" if each.last_wrote else "reading") if each and is_open else None,
+                }
+            )
+        return {
+            "branch": status and status.branch and shown(status.branch),
+            "ahead": status and status.ahead,
+            "behind": status and status.behind,
+            "error": shown(git.error) or None,
+            "files": files,
+        }
+
+
+def _badge(touched: Touched, now: float) -> Span:
+    color, glow = "orange" if touched.last_wrote else "purple", touched.glow(now)
+    if glow == 1:
+        return Span(" writing " if touched.last_wrote else " reading ", f"chip-{color}")
+    verb = "wrote" if touched.last_wrote else "read"
+    return Span(f"{verb} {max(0, int(touched.ago_s(now)))}s ago", color if glow > 0.4 else "soft")

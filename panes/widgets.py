@@ -1,0 +1,169 @@
+"""The small parts that pages are made of."""
+
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
+
+from ..config.settings import Settings
+from ..model.requests import Tally
+from ..text.clean import paragraphs, printable
+from ..text.numbers import duration, money
+from .line import Line, Span, cells_of, flowed, padded, shown, soft, spread, width_of, wrapped
+from .page import BLANK, Row
+
+# status: its mark and its colour. The mark alone tells them apart.
+STATUSES = {
+    "running": ("●", "blue"),
+    "idle": ("○", "cyan"),
+    "done": ("✓", "green"),
+    "failed": ("✗", "red"),
+    "stopped": ("■", "amber"),
+    "interrupted": ("■", "amber"),
+    "denied": ("⊘", "amber"),
+}
+_EIGHTHS = " ▁▂▃▄▅▆▇█"
+_MAX_TEXT_LINES = 1500
+
+
+def mark(status: str) -> Span:
+    glyph, color = STATUSES[status]
+    return Span(f"{glyph} ", color)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def took(seconds: float | None) -> str:
+    if seconds is None:
+        return ""
+    return f"{seconds:.1f}s" if 0 <= seconds < 9.95 else duration(seconds)
+
+
+def clock(at: float, now: float) -> str:
+    local = time.localtime(at)
+    return time.strftime("%H:%M" if local[:3] == time.localtime(now)[:3] else "%b %d %H:%M", local)
+
+
+def iso(at: float | None) -> str | None:
+    return datetime.fromtimestamp(at, UTC).isoformat(timespec="milliseconds") if at else None
+
+
+def dollars(usd: float) -> str:
+    return "<$0.01" if 1e-9 < usd < 0.005 else money(max(0, usd))
+
+
+def cost(tally: Tally) -> Span:
+    """Empty before the first request. What has no price is never drawn as nothing."""
+    if tally.cost_usd is None:
+        return Span("unpriced", "amber")
+    return Span(
+        dollars(tally.cost_usd) + " + unpriced" * bool(tally.unpriced) if tally.requests else "", "gold"
+    )
+
+
+def second_currency(usd: float, settings: Settings) -> str:
+    rate = settings.currency_rate
+    return money(usd * rate, printable(settings.currency_symbol)) if rate else ""
+
+
+def heading(title: str, width: int, right: str = "", press: str = "") -> list[Row]:
+    end = [Span(f" {right}", "soft", press)] if right and len(title) + cells_of(right) + 3 <= width else []
+    rule = "─" * (width - cells_of(title) - 1 - width_of(end))
+    return [BLANK, Row([Span(title, "bold"), Span(f" {rule}", "faint"), *end])]
+
+
+def note(text: str, width: int, style: str = "soft") -> list[Row]:
+    """Of text that is already safe."""
+    return [Row([Span(line, style)]) for line in wrapped(text, width)]
+
+
+def facts(each: Iterable[Line | Span | None], width: int) -> list[Row]:
+    return [Row(line) for line in flowed(each, width)]
+
+
+def prose(text: str, width: int, style: str = "") -> list[Row]:
+    """Outside text, whole, as it was laid out."""
+    lines = paragraphs(text)
+    rows = [row for line in lines[:_MAX_TEXT_LINES] for row in note(line, width, style)]
+    if len(lines) > _MAX_TEXT_LINES:
+        rows += note(f"… {counted(len(lines) - _MAX_TEXT_LINES, 'more line')}", width)
+    return rows
+
+
+def bar(share: float, width: int, color: str, track: str = " ") -> Line:
+    """Anything above nothing shows."""
+    filled = min(width, max(share > 0, round(share * width)))
+    return [Span("━" * filled, color), Span(track * (width - filled), "faint")]
+
+
+def bars(values: Mapping[str, tuple[float, str]], width: int, color: str) -> list[Row]:
+    """By label: a size, and how it reads."""
+    labels = {label: shown(label) for label in values}
+    label_width = min(max(map(cells_of, labels.values()), default=0), width * 11 // 20)
+    figure_width = max((cells_of(figure) for _, figure in values.values()), default=0)
+    room, top = (
+        min(48, width - label_width - figure_width - 2),
+        max((size for size, _ in values.values()), default=0),
+    )
+    return [
+        Row(
+            [
+                *padded([Span(labels[label])], label_width),
+                soft(f" {figure:>{figure_width}} "),
+                *bar(size / (top or 1), room, color),
+            ]
+        )
+        for label, (size, figure) in values.items()
+    ]
+
+
+def columns(values: Sequence[tuple[float, str, str]], top: float, height: int, step: int) -> list[Line]:
+    """A chart of (size, colour, what a click opens), each `step` cells apart."""
+    lines: list[Line] = []
+    for level in reversed(range(height)):
+        line: Line = []
+        for size, color, press in values:
+            eighths = max(size > 0, round(min(1, size / (top or 1)) * height * 8)) - level * 8
+            line.append(
+                Span((_EIGHTHS[max(0, min(8, eighths))] * max(1, step - 1)).ljust(step), color, press)
+            )
+        lines.append(line)
+    return lines
+
+
+def column_step(count: int, width: int) -> int:
+    return next((step for step in (4, 3, 2) if count * step <= width), 1)
+
+
+def axis(first: int, marks: list[Span | None], step: int) -> Line:
+    """Under a chart: the marks, and between them such numbers as have room."""
+    line: Line = []
+    for index, given in enumerate(marks):
+        label, gap = str(first + index), index * step - width_of(line)
+        is_clear = not any(marks[index : index + -(-(len(label) + 1) // step)])
+        is_round = step > len(str(first + len(marks) - 1)) or (first + index) % (5 if step > 1 else 10) == 0
+        if given or (gap >= 0 and is_clear and is_round):
+            line += [Span(" " * gap), given or Span(label, "soft")]
+    return line
+
+
+def line_counts(added: int | None, removed: int | None) -> Line:
+    spans = [Span(f"+{added}", "green")] * bool(added) + [Span(f"−{removed}", "red")] * bool(removed)
+    return [spans[0], Span(" "), spans[1]] if len(spans) == 2 else spans
+
+
+def squares(added: int, removed: int) -> Line:
+    """Five of them, split as the lines are. A small change fills fewer."""
+    filled = min(5, added + removed)
+    green = round(filled * added / (added + removed)) if filled else 0
+    green = min(max(green, bool(added)), filled - bool(removed))
+    return [
+        Span("■" * green, "green"),
+        Span("■" * (filled - green), "red"),
+        Span("□" * (5 - filled), "faint"),
+    ]
+
+
+def labelled(label: str, value: Line, width: int) -> Row:
+    return Row(spread([soft(label)], value, min(width, 64)))

@@ -1,0 +1,109 @@
+"""Hooks and MCP servers. Of their commands and addresses only what cannot be a secret leaves here."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from ...state.codec import Json, items, string, table
+from ...text.shell import commands
+from .setup import Plugin, Setup
+
+_SCRIPT = re.compile(r"[\w.+-]{1,60}\.(?:sh|bash|zsh|py|[cm]?js|ts|rb|pl|php|jar|ps1)")
+_PROGRAM = re.compile(r"[A-Za-z][\w.+-]{0,30}")
+_SHELL_WORDS = ("exec", "env", "then", "else", "do", "if", "command", "time", "nohup")
+_NO_PROGRAMS = ("[", "[[", "test", "exit", "fi", "done", "export", "cd", "true")
+
+
+@dataclass(frozen=True)
+class Program:
+    name: str
+    origin: str
+    outline: str
+    plugin: Plugin | None = None
+
+
+def _outline(words: list[str]) -> str:
+    """The program and its script, with `…` for every other word."""
+    program, *arguments = map(os.path.basename, words)
+    shown = [program if _PROGRAM.fullmatch(program) else "…"]
+    for before, word, argument in zip(words, words[1:], arguments, strict=False):
+        is_value = "=" in word or "://" in word or before.startswith("--")
+        is_script = _SCRIPT.fullmatch(argument) and not is_value and not word.startswith("-")
+        shown += [argument] if is_script else ["…"] * (shown[-1] != "…")
+    return " ".join(shown)
+
+
+def command_outline(script: str) -> str:
+    outlines: list[str] = []
+    lesser = ""
+    for command in commands(script[:8192]):
+        words = [word.text for word in command.words]
+        while words and (words[0] in _SHELL_WORDS or re.match(r"\w+=|-", words[0])):
+            del words[0]
+        if words and words[0] in _NO_PROGRAMS:
+            lesser = lesser or _outline(words)
+        elif words:
+            outlines.append(_outline(words))
+    return "; ".join(outlines[:3]) or lesser
+
+
+def _address_outline(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+        return (
+            f"{parts.scheme}://{parts.hostname}"
+            if parts.hostname and url.count("@") == parts.netloc.count("@")
+            else "…"
+        )
+    except ValueError:
+        return "…"
+
+
+def _what_runs(entry: Json) -> str:
+    command, arguments = string(entry.get("command")), list(map(string, items(entry.get("args"))))
+    if command:
+        return (
+            _outline([command, *arguments]) if arguments and " " not in command else command_outline(command)
+        )
+    return _address_outline(string(entry["url"])) if "url" in entry else string(entry.get("type"))
+
+
+def _of_plugin(setup: Setup, plugin: Plugin, key: str, usual_file: str) -> Iterator[Json]:
+    """What its manifest holds or names under `key`, and its usual file."""
+    named = plugin.manifest.get(key)
+    entries = items(named) or [named]
+    paths = dict.fromkeys(os.path.normpath(each) for each in (usual_file, *map(string, entries)) if each)
+    for document in [
+        *(setup.read(os.path.join(plugin.folder, path)) for path in paths),
+        *map(table, entries),
+    ]:
+        yield table(document.get(key, document))
+
+
+def hooks(setup: Setup) -> Iterator[Program]:
+    tables = [(origin, None, table(layer.get("hooks"))) for origin, layer in setup.layers]
+    tables += [
+        ("plugin", each, found)
+        for each in setup.plugins
+        for found in _of_plugin(setup, each, "hooks", "hooks/hooks.json")
+    ]
+    for origin, plugin, by_event in tables:
+        for event, groups in by_event.items():
+            for group in map(table, items(groups)):
+                matcher = string(group.get("matcher"))
+                for hook in map(table, items(group.get("hooks"))):
+                    yield Program(f"{event} {matcher}".strip(), origin, _what_runs(hook), plugin)
+
+
+def servers(setup: Setup) -> Iterator[Program]:
+    """The strongest first."""
+    of_project = setup.read(f"{setup.project}/.mcp.json")
+    for origin, holder in (("local", setup.project_state), ("project", of_project), ("user", setup.state)):
+        for name, entry in table(holder.get("mcpServers")).items():
+            yield Program(name, origin, _what_runs(table(entry)))
+    for plugin in setup.plugins:
+        for found in _of_plugin(setup, plugin, "mcpServers", ".mcp.json"):
+            for name, entry in found.items():
+                yield Program(f"plugin:{plugin.name}:{name}", "plugin", _what_runs(table(entry)), plugin)

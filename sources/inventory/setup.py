@@ -1,0 +1,122 @@
+"""The places that a project's Claude Code takes its pieces from: settings, plugins and marketplaces."""
+
+import os
+from dataclasses import dataclass
+
+from ...config import paths
+from ...state import files
+from ...state.codec import Json, items, string, table
+from ..client_settings import MANAGED, local_file, settings_files, user_file
+from ..json_files import read_object
+from ..transcripts.rows import decoded
+
+
+@dataclass(frozen=True)
+class Plugin:
+    name: str
+    marketplace: str
+    scope: str
+    folder: str
+    manifest: Json
+    enabled: bool
+    version: str = ""
+    description: str = ""
+
+
+class Setup:
+    def __init__(self, profile: str, project: str, given_settings: str = "", plugin_dir: str = "") -> None:
+        self.profile, self.project = profile, project
+        self.unreadable: list[str] = []
+        origins = {MANAGED: "managed", local_file(project): "local"}
+        origins |= {f"{project}/.claude/settings.json": "project", user_file(profile): "user"}
+        self.layers = [  # The weakest first.
+            (origins.get(path, "--settings"), self.read(path))
+            for path in settings_files(profile, project, given_settings)
+        ]
+        if given_settings.lstrip().startswith("{"):
+            self.layers.insert(-1, ("--settings", table(decoded(os.fsencode(given_settings)))))
+        is_usual = profile == f"{paths.home().rstrip('/')}/.claude"
+        self.state = self.read(f"{paths.home() if is_usual else profile}/.claude.json")
+        self.project_state = table(table(self.state.get("projects")).get(project))
+        self.catalogue: dict[str, tuple[Json, str]] = {}  # By name@marketplace: its entry, and where it runs.
+        self._read_marketplaces()
+        self.plugins = [*self._installed(), *self._loose(plugin_dir)]
+
+    def read(self, path: str) -> Json:
+        found = read_object(path)
+        if found is None and (files.stamp(path) or (0, 0))[1] and path not in self.unreadable:
+            self.unreadable.append(path)
+        return found or {}
+
+    def setting(self, key: str) -> object:
+        return next((layer[key] for _, layer in reversed(self.layers) if key in layer), None)
+
+    def listed(self, key: str) -> set[str]:
+        """A list of names that the layers add to."""
+        holders = [*(layer for _, layer in self.layers), self.project_state]
+        return {string(name) for holder in holders for name in items(holder.get(key))}
+
+    def _enabled(self, key: str) -> object:
+        choices = [table(layer.get("enabledPlugins")).get(key) for _, layer in reversed(self.layers)]
+        return next((choice for choice in choices if choice is not None), None)
+
+    def _read_marketplaces(self) -> None:
+        for name, known in self.read(f"{self.profile}/plugins/known_marketplaces.json").items():
+            home = string(table(known).get("installLocation"))
+            is_folder = table(table(known).get("source")).get("source") == "directory"
+            listing = self.read(home if os.path.isfile(home) else f"{home}/.claude-plugin/marketplace.json")
+            for entry in map(table, items(listing.get("plugins"))):
+                # A plugin of a marketplace that is a folder runs from there, and not from its copy.
+                source = string(entry.get("source")) if is_folder else ""
+                self.catalogue[f"{string(entry.get('name'))}@{name}"] = (
+                    entry,
+                    source and os.path.join(home, source),
+                )
+
+    def _plugin(self, key: str, scope: str, folder: str, enabled: bool, version: str = "") -> Plugin:
+        name, _, marketplace = key.partition("@")
+        manifest = self.read(f"{folder}/.claude-plugin/plugin.json")
+        listed = self.catalogue.get(key, ({}, ""))[0]
+        described = string(manifest.get("description") or listed.get("description"))
+        version = string(manifest.get("version")) or version
+        name = name or string(manifest.get("name")) or os.path.basename(folder)
+        return Plugin(
+            name, marketplace, scope, os.path.normpath(folder), listed | manifest, enabled, version, described
+        )
+
+    def _installed(self) -> list[Plugin]:
+        plugins: list[Plugin] = []
+        for key, installs in table(
+            self.read(f"{self.profile}/plugins/installed_plugins.json").get("plugins")
+        ).items():
+            every = map(table, items(installs) or [installs])
+            if here := [each for each in every if each.get("projectPath") in (None, self.project)]:
+                install, source = here[-1], self.catalogue.get(key, ({}, ""))[1]
+                folder = source if os.path.isdir(source) else string(install.get("installPath"))
+                scope, version = string(install.get("scope")) or "user", string(install.get("version"))
+                plugins.append(self._plugin(key, scope, folder, bool(self._enabled(key)), version))
+        return plugins
+
+    def _loose(self, plugin_dir: str) -> list[Plugin]:
+        """A folder of skills that holds a manifest is a plugin, and so is what `--plugin-dir` names."""
+        plugins = [self._plugin("", "--plugin-dir", os.path.join(self.project, plugin_dir), True)] * bool(
+            plugin_dir
+        )
+        for scope, home in self.homes():
+            for name in (
+                sorted(os.listdir(f"{home}/skills")) if os.access(f"{home}/skills/.", os.R_OK) else ()
+            ):
+                if os.path.isfile(f"{home}/skills/{name}/.claude-plugin/plugin.json"):
+                    key = f"{name}@skills-dir"
+                    plugins.append(
+                        self._plugin(key, scope, f"{home}/skills/{name}", self._enabled(key) is not False)
+                    )
+        return plugins
+
+    def homes(self) -> list[tuple[str, str]]:
+        """The user's folder and the project's, which are one in a session started at home."""
+        project = f"{self.project}/.claude"
+        return [
+            ("user", self.profile),
+            *([("project", project)] if self.project and project != self.profile else []),
+        ]

@@ -1,0 +1,105 @@
+"""Follows a file of JSON lines as it grows, and reads any of its lines again by its place."""
+
+import os
+import stat
+import time
+from collections.abc import Iterator
+from typing import BinaryIO, NamedTuple
+
+import msgspec
+
+MAX_LINE_BYTES = 32 << 20
+_MARK_BYTES = 256
+_WRITING_S = 5  # Half a line is no fault while its writer may still be at it.
+
+
+class Ref(NamedTuple):
+    """Where a line is. Content is read when it is shown, and never kept."""
+
+    path: str
+    offset: int
+    size: int
+
+    def read(self) -> bytes:
+        """Empty when the file is gone."""
+        try:
+            with open(self.path, "rb") as file:
+                file.seek(self.offset)
+                return file.read(self.size)
+        except OSError:
+            return b""
+
+
+class Rewritten(Exception):
+    """What was read from the file before is no longer in it."""
+
+
+class Lines:
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.error = ""  # Why it cannot be read.
+        self.skipped = 0  # Lines that were too long, or that their reader could make nothing of.
+        self._stamp: tuple[int, int] | None = None
+        self._offset = 0
+        self._marks = (b"", b"")  # The start and the end of what was read.
+        self.size = 0
+        self.modified_at = 0.0
+
+    @property
+    def is_cut(self) -> bool:
+        return not self.error and self.size > self._offset and time.time() - self.modified_at > _WRITING_S
+
+    def has_changed(self) -> bool:
+        return self._present_stamp() != self._stamp
+
+    def _present_stamp(self) -> tuple[int, int] | None:
+        try:
+            status = os.stat(self.path)
+        except (OSError, ValueError):
+            return None
+        return status.st_ctime_ns, status.st_size  # The ctime also moves when it is made readable.
+
+    def new(self) -> Iterator[tuple[Ref, bytes]]:
+        """The whole lines since the last call. Raises Rewritten if the file was not just added to."""
+        self._stamp, self.error = self._present_stamp(), ""
+        try:
+            with open(os.open(self.path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=1 << 17) as file:
+                status = os.fstat(file.fileno())
+                if not stat.S_ISREG(status.st_mode):
+                    raise OSError(0, "Not a file")
+                if self._present_marks(file) != self._marks:
+                    raise Rewritten
+                self.size, self.modified_at = status.st_size, status.st_mtime
+                file.seek(self._offset)
+                yield from self._lines(file)
+                self._marks = self._present_marks(file)
+        except FileNotFoundError:
+            self.error = "it was deleted" if self._offset else ""
+        except (OSError, ValueError) as error:
+            self.error = getattr(error, "strerror", None) or str(error)
+
+    def _present_marks(self, file: BinaryIO) -> tuple[bytes, bytes]:
+        size = min(self._offset, _MARK_BYTES)
+        return os.pread(file.fileno(), size, 0), os.pread(file.fileno(), size, self._offset - size)
+
+    def _lines(self, file: BinaryIO) -> Iterator[tuple[Ref, bytes]]:
+        while line := file.readline(MAX_LINE_BYTES):
+            start, size = self._offset, len(line)
+            if line[-1] == 10 or (size < MAX_LINE_BYTES and _is_whole(line)):
+                self._offset += size
+                yield Ref(self.path, start, size), line
+            elif size < MAX_LINE_BYTES:
+                return
+            else:
+                while (line := file.readline(1 << 20)) and line[-1] != 10:
+                    pass
+                self._offset = file.tell()
+                self.skipped += 1
+
+
+def _is_whole(line: bytes) -> bool:
+    """The last line of a file may lack its newline."""
+    try:
+        return line.rstrip().endswith(b"}") and bool(msgspec.json.decode(line, type=msgspec.Raw))
+    except (msgspec.DecodeError, RecursionError):
+        return False

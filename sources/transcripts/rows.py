@@ -1,0 +1,162 @@
+"""A transcript's rows, as far as we use them. What is large stays undecoded until it is asked for."""
+
+import json
+import re
+from datetime import datetime
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Raw, Struct, field
+
+from ...state.codec import Json, items, string, table
+from .lines import Ref
+
+T = TypeVar("T")
+_NOTHING = Raw(b"")
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class CacheWrites(Struct, gc=False):
+    ephemeral_1h_input_tokens: int | None = 0
+    ephemeral_5m_input_tokens: int | None = 0
+
+
+class ServerTools(Struct, gc=False):
+    web_search_requests: int | None = 0
+
+
+class Usage(Struct, gc=False):
+    input_tokens: int | None = 0
+    output_tokens: int | None = 0
+    cache_read_input_tokens: int | None = 0
+    cache_creation_input_tokens: int | None = 0
+    cache_creation: CacheWrites | None = None
+    server_tool_use: ServerTools | None = None
+    speed: str | None = None
+    inference_geo: str | None = None
+    iterations: "list[Usage] | None" = None  # The steps of a reply that the server made in several.
+    type: str | None = None  # Of a step.
+    model: str | None = None  # Of a step that another model took.
+
+
+class Block(Struct, gc=False):
+    type: str = ""
+    text: Raw = _NOTHING
+    thinking: Raw = _NOTHING
+    id: str | None = None
+    name: str | None = None
+    input: Raw = _NOTHING
+    tool_use_id: str | None = None
+    content: Raw = _NOTHING
+    is_error: bool | None = False
+
+
+class Message(Struct, gc=False):
+    id: str | None = None
+    model: str | None = None
+    content: str | list[Block] | None = None
+    stop_reason: str | None = None
+    usage: Usage | None = None
+
+
+class Origin(Struct, gc=False):
+    kind: str | None = None
+
+
+class Attachment(Struct, gc=False):
+    type: str | None = None
+    prompt: Raw = _NOTHING
+    origin: Origin | None = None
+    sent: Message | None = None  # These two are of a compaction's call.
+    came: Message | None = None
+
+
+class Row(Struct, gc=False, rename="camel"):
+    type: str = ""
+    subtype: str | None = None
+    uuid: str | None = None
+    timestamp: datetime | None = None
+    cwd: str | None = None
+    prompt_id: str | None = None
+    session_id: str | None = None
+    first_session_id: str | None = field(default=None, name="session_id")  # Of the process that wrote it.
+    team_name: str | None = None
+    message: Message | None = None
+    attachment: Attachment | None = None
+    origin: Origin | None = None
+    content: Raw = _NOTHING
+    tool_use_result: Raw = _NOTHING
+    tool_denial_kind: str | None = None
+    tool_call_ended: str | None = None
+    is_meta: bool | None = False
+    is_sidechain: bool | None = False
+    is_compact_summary: bool | None = False
+    is_api_error_message: bool | None = False
+    compact_metadata: Raw = _NOTHING
+    ai_title: str | None = None
+    custom_title: str | None = None
+    total_cost_usd: float | None = field(default=None, name="totalCostUSD")
+
+
+_decode = msgspec.json.Decoder(Row, strict=False).decode
+
+
+def parse_row(line: bytes) -> Row | None:
+    """None for a line that is no row. A blank one is a row of no type."""
+    try:
+        return _decode(line)
+    except (msgspec.DecodeError, ValueError, RecursionError):
+        pass
+    try:
+        # The client cuts text in the middle of an emoji. `json` takes half of one, and msgspec does not.
+        whole = json.loads(line.decode("utf-8-sig", "replace").strip() or "{}", strict=False)
+        return _decode(_LONE_SURROGATE.sub("\ufffd", json.dumps(whole, ensure_ascii=False)))
+    except (msgspec.DecodeError, ValueError, RecursionError):
+        return None
+
+
+def row_at(ref: Ref | None) -> Row:
+    return (ref and parse_row(ref.read())) or Row()
+
+
+def object_at(ref: Ref) -> Json:
+    """The whole of a row, for the rare ones of which we want more than `Row` has."""
+    return table(decoded(ref.read()))
+
+
+def decoded(raw: Raw | bytes) -> Any:
+    try:
+        return json.loads(bytes(raw).decode("utf-8-sig", "replace"), strict=False)
+    except (ValueError, RecursionError):
+        return None
+
+
+def shaped(raw: Raw, decoder: "msgspec.json.Decoder[T]") -> T:
+    """Only the fields that `decoder` names; all at their defaults if `raw` has another shape."""
+    try:
+        return decoder.decode(raw)
+    except (msgspec.DecodeError, ValueError, RecursionError):
+        return decoder.decode(b"{}")
+
+
+def blocks_of(row: Row) -> list[Block]:
+    content = row.message and row.message.content
+    return content if isinstance(content, list) else []
+
+
+def text_in(content: object) -> str:
+    """Of a string, or of a list of blocks."""
+    texts = (string(table(block).get("text")) for block in items(content))
+    return string(content) or "\n".join(filter(None, texts))
+
+
+def text_of(row: Row) -> str:
+    if row.attachment:
+        return text_in(decoded(row.attachment.prompt))
+    if row.message and isinstance(row.message.content, str):
+        return row.message.content
+    return "\n".join(string(decoded(block.text)) for block in blocks_of(row) if block.type == "text")
+
+
+def between(text: str, tag: str) -> str:
+    return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0]

@@ -1,0 +1,87 @@
+"""Our key table, behind tmux's prefix and one more key."""
+
+import shlex
+import tempfile
+
+from ..config.settings import TABS
+from .server import Tmux, TmuxError, as_format, quoted
+from .side_panes import pane_command
+
+TABLE = "cockpit"
+_COMMAND = "@cockpit-command"  # Holds the program, so that its path is quoted only once.
+_SPARE_KEYS = "gAGyYuUvVeEbBhHjJkK"
+_LETTERS = dict(zip(TABS, "adctfi", strict=True))
+# keys: what they are called, and the arguments of `cockpit-pane`
+ACTIONS = {
+    **{(_LETTERS[tab], str(number)): (tab.title(), f"open {tab}") for number, tab in enumerate(TABS, 1)},
+    ("Space", "o"): ("Open or close", "toggle"),
+    ("p",): ("Popup", "open --popup"),
+    ("w",): ("Window of all six", "toggle all"),
+    ("q", "x"): ("Close", "close"),
+}
+MENU_KEYS = ("m", "?")
+
+
+def _runs(arguments: str) -> str:
+    return f"run-shell -b {quoted(f'#{{{_COMMAND}}} {arguments} --pane #{{pane_id}} --from-key')}"
+
+
+def conf(key: str) -> str:
+    lines = [
+        f"set-option -g {_COMMAND} {quoted(shlex.join(pane_command()))}",
+        f"bind-key -N 'agent-cockpit' {key} switch-client -T {TABLE}",
+    ]
+    items: list[str] = []
+    for keys, (label, arguments) in ACTIONS.items():
+        lines += [f"bind-key -T {TABLE} {each} {_runs(arguments)}" for each in keys]
+        items += ["''"] * (label == "Open or close")
+        items.append(f"{quoted(label)} {keys[0]} {{ {as_format(_runs(arguments))} }}")
+    menu = " \\\n  ".join(["display-menu -T ' cockpit ' -x R -y S", *items])
+    return "\n".join([*lines, *(f"bind-key -T {TABLE} {quoted(each)} {menu}" for each in MENU_KEYS)]) + "\n"
+
+
+def _prefix_keys(tmux: Tmux) -> dict[str, bool]:
+    """Each key that is bound after the prefix, and whether it is ours."""
+    keys: dict[str, bool] = {}
+    for line in tmux.run(["list-keys", "-T", "prefix"]):
+        words = line.split()
+        if "prefix" in words[:-1]:
+            key = words[words.index("prefix") + 1]
+            keys[key.removeprefix("\\") or key] = line.endswith(f"switch-client -T {TABLE}")
+    return keys
+
+
+def free_key(tmux: Tmux, wanted: str, keep: bool = False) -> str:
+    """The wanted one if that is free. With `keep`, one that is ours already stays."""
+    taken = _prefix_keys(tmux)
+    ours = [key for key, is_ours in taken.items() if is_ours]
+    key = next((key for key in [*ours[:keep], wanted, *ours, *_SPARE_KEYS] if taken.get(key, True)), None)
+    if key is None:
+        raise TmuxError("every key that we tried is in use; name a free one with --key")
+    return key
+
+
+def bind(tmux: Tmux, wanted: str, keep: bool = False) -> str:
+    """Returns the key that it took."""
+    key, ours = free_key(tmux, wanted, keep), [key for key, is_ours in _prefix_keys(tmux).items() if is_ours]
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8", errors="surrogateescape") as file:
+        file.write("".join(f"unbind-key {quoted(old)}\n" for old in ours if old != key) + conf(key))
+        file.flush()
+        tmux.run(["source-file", file.name])
+    return key
+
+
+def unbind(tmux: Tmux) -> bool:
+    """Returns whether anything was bound."""
+    ours = [key for key, is_ours in _prefix_keys(tmux).items() if is_ours]
+    if ours:
+        tmux.run(
+            *(["unbind-key", key] for key in ours),
+            ["unbind-key", "-a", "-T", TABLE],
+            ["set-option", "-gu", _COMMAND],
+        )
+    return bool(ours)
+
+
+def prefix_of(tmux: Tmux) -> str:
+    return "".join(tmux.run(["show-options", "-gv", "prefix"]))

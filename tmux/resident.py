@@ -1,0 +1,65 @@
+"""What a pane of ours does about tmux, from the inside."""
+
+from itertools import pairwise
+
+from ..config.settings import TABS
+from .server import Tmux
+from .side_panes import MIN_WIDTH, remove
+from .window import TAB, Window, read_window
+
+DEFENDS_S = 2.0
+
+
+class Resident:
+    def __init__(self, tmux: Tmux, pane: str, tab: str) -> None:
+        self._tmux, self._pane, self._tab = tmux, pane, tab
+        self._neighbours: set[str] | None = None
+        self._width = 0
+        self._defends_until = 0.0
+
+    def showing(self, tab: str) -> None:
+        """So that `toggle` knows."""
+        if tab != self._tab:
+            self._tab = tab
+            self._tmux.run(["set-option", "-p", "-t", self._pane, TAB, tab])
+
+    def settle(self, home: Window, now: float) -> str:
+        """Keeps its place, and returns the tab that it is asked to show."""
+        window = home if self._pane in home.panes else read_window(self._tmux, self._pane)
+        if window.sides and window.sides[0].id == self._pane and not window.is_zoomed:
+            self._keep_place(window, now)
+        marked = window.panes[self._pane].tab
+        self._tab = marked if marked in TABS else self._tab
+        return self._tab
+
+    def _keep_place(self, window: Window, now: float) -> None:
+        """Only when panes have come or gone. Otherwise it is the user who moved or resized us."""
+        sides, own, neighbours = window.sides, window.panes[self._pane], {pane.id for pane in window.others}
+        if self._neighbours not in (None, neighbours):
+            self._defends_until = now + DEFENDS_S  # A team lays the window out in several steps.
+        self._neighbours = neighbours
+        if now > self._defends_until:
+            self._width = own.width
+            return
+        width = max(MIN_WIDTH, min(self._width, window.width // 2))
+        is_at_edge = all(pane.left == window.width - own.width for pane in sides)
+        if is_at_edge and all(pane.left + pane.width < own.left for pane in window.others):
+            if own.width != width:
+                self._tmux.run(["resize-pane", "-t", own.id, "-x", str(width)])
+            return
+        moves = [["move-pane", "-d", "-f", "-h", "-l", str(width), "-s", own.id, "-t", window.others[-1].id]]
+        moves += [["move-pane", "-d", "-v", "-s", pane.id, "-t", above.id] for above, pane in pairwise(sides)]
+        self._tmux.run(
+            *moves,
+            ["select-layout", "-E", "-t", window.others[-1].id],
+            ["resize-pane", "-t", own.id, "-x", str(width)],
+        )
+
+    def zoom(self, is_on: bool) -> None:
+        if read_window(self._tmux, self._pane).is_zoomed != is_on:
+            self._tmux.run(["resize-pane", "-Z", "-t", self._pane])
+
+    def leave(self) -> None:
+        window = read_window(self._tmux, self._pane)
+        if window.panes[self._pane].role == "side":
+            remove(self._tmux, window, [self._pane])

@@ -1,0 +1,103 @@
+"""A tmux window and its panes, as they are at one moment."""
+
+from dataclasses import dataclass
+
+from ..model.finder import Place
+from .server import Tmux, TmuxError
+
+# Our marks: on a pane, its role and its tab; on a window, its layout before the first side pane.
+ROLE, TAB, FOLLOWS, LAYOUT = "@cockpit-role", "@cockpit-tab", "@cockpit-follows", "@cockpit-layout"
+_OF_WINDOW = ("window_id", "window_width", "window_height", "window_layout", LAYOUT, "window_zoomed_flag")
+_OF_SERVER = ("session_id", "pid", "start_time")
+_OF_PANE = (
+    "pane_id",
+    "pane_pid",
+    "pane_left",
+    "pane_top",
+    "pane_width",
+    "pane_height",
+    "pane_active",
+    ROLE,
+    TAB,
+    FOLLOWS,
+)
+
+
+@dataclass(frozen=True)
+class Pane:
+    id: str
+    pid: int
+    left: int
+    top: int
+    width: int
+    height: int
+    is_active: bool
+    role: str  # side or wall; empty for a pane that is not ours
+    tab: str
+    follows: str
+
+
+@dataclass(frozen=True)
+class Window:
+    id: str
+    width: int
+    height: int
+    layout: str
+    layout_before: str
+    is_zoomed: bool
+    session: str
+    server_pid: int
+    server_started_at: int
+    socket: str
+    panes: dict[str, Pane]
+
+    @property
+    def sides(self) -> list[Pane]:
+        """The oldest first."""
+        return sorted(
+            (pane for pane in self.panes.values() if pane.role == "side"), key=lambda pane: int(pane.id[1:])
+        )
+
+    @property
+    def others(self) -> list[Pane]:
+        return [pane for pane in self.panes.values() if not pane.role]
+
+    def place(self, first: str) -> Place:
+        ordered = sorted(self.others, key=lambda pane: pane.id != first)
+        return Place(
+            self.socket, self.server_pid, self.server_started_at, {pane.id: pane.pid for pane in ordered}
+        )
+
+
+def read_window(tmux: Tmux, target: str) -> Window:
+    """The window of a pane, or a window by its id."""
+    # libtmux's own `panes` asks for every field, and fails on a folder with a newline in its name.
+    fields = "|".join(f"#{{{name}}}" for name in (*_OF_WINDOW, *_OF_SERVER, *_OF_PANE, "socket_path"))
+    try:
+        rows = [
+            line.split("|", fields.count("|"))
+            for line in tmux.run(["list-panes", "-t", target, "-F", fields])
+        ]
+    except TmuxError as error:
+        raise (
+            TmuxError(f"there is no pane {target} any more") if "can't find" in str(error) else error
+        ) from None
+    panes = [
+        Pane(name, int(pid), int(left), int(top), int(width), int(height), active == "1", role, tab, follows)
+        for *_, name, pid, left, top, width, height, active, role, tab, follows, _ in rows
+    ]
+    name, width, height, layout, before, zoomed, session, pid, started, *_, socket = rows[0]
+    by_id = {pane.id: pane for pane in panes}
+    return Window(
+        name,
+        int(width),
+        int(height),
+        layout,
+        before,
+        zoomed == "1",
+        session,
+        int(pid),
+        int(started),
+        socket,
+        by_id,
+    )
