@@ -16,6 +16,7 @@ test: setup
 bench: setup
 	$(BIN)/python benchmarks/peers.py
 	scripts/loopback-only $(BIN)/python benchmarks/run.py
+	$(BIN)/python benchmarks/side_pane.py
 
 pictures: setup
 	$(BIN)/python scripts/pictures.py

@@ -12,6 +12,7 @@ from pathlib import Path
 import peers
 import psutil
 from processes import Case, medians_s, peak_mb
+from report import against, heading, missed, row
 from sessions import Session, make_repository
 
 from agent_cockpit.cli.demo.stage import scratch_home
@@ -23,22 +24,6 @@ from agent_cockpit.state import files, log
 
 ROUNDS = 200
 IDLE_S = 60
-missed: list[str] = []
-
-
-def row(name: str, *cells: str) -> None:
-    print(f"| {' | '.join((name, *cells))} |", flush=True)
-
-
-def heading(*cells: str) -> None:
-    print()
-    row(*cells)
-    print("|---" * len(cells) + "|")
-
-
-def against(name: str, value: float, target: float, unit: str) -> None:
-    missed.extend([name] if value > target else [])
-    row(name, f"{value:.2f}{unit}", f"{target:g}{unit}" + (" MISSED" if value > target else ""))
 
 
 def process_cases(small: Session, huge: Session, replied: Session, fresh: Session) -> dict[str, Case]:

@@ -31,7 +31,8 @@ def toml_of(value: object) -> str:
 def template() -> str:
     """A file that sets nothing, and shows every setting with its default."""
     lines = [
-        "# agent-cockpit. Remove the # before a setting to change it; `cockpit preview` shows the result."
+        "# agent-cockpit. Remove the # before a setting to change it; `cockpit preview` shows the result.",
+        '# For a model\'s price, add [prices], with lines like "my-model" = { input = 3, output = 15 }.',
     ]
     section = ""
     for option in OPTIONS.values():
@@ -42,11 +43,6 @@ def template() -> str:
             lines.append(f"# {option.meaning}.")
         lines.append(f"# {name} = {toml_of(option.default)}")
         section = heading
-    lines += ["", "[prices]", "# US dollars for a million tokens, or a model that costs the same."]
-    lines += [
-        '# "my-model" = { input = 3, output = 15, cache_read = 0.3 }',
-        '# "my-alias" = "claude-sonnet-4-6"',
-    ]
     return "\n".join(lines) + "\n"
 
 

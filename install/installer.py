@@ -118,14 +118,14 @@ def uninstall(change: Change) -> str | None:
     backup = _back_up(change) if change.is_needed else None
     if change.is_needed and change.data is not None:
         write_whole(path, change.data)
-    elif change.is_needed:
+    if is_users(path):
+        slash_command.remove(slash_command.installed_folder())
+    if change.is_needed and change.data is None:
         files.remove(os.path.realpath(path))
         if record and record.created_folder:
             with suppress(OSError):
                 os.rmdir(os.path.dirname(path))
     records.forget(path)
-    if is_users(path):
-        slash_command.remove(slash_command.installed_folder())
     if not other_installs() and not entries.runs_ours(change.document):
         launchers.remove()
         stop_keeper()

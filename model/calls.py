@@ -125,7 +125,7 @@ def _end_launch(book: Book, call: Call, result: _Result, at: float) -> None:
 def input_of(call: Call) -> Json:
     """All that the tool was given, read again from the transcript."""
     blocks = (block for block in blocks_of(row_at(call.ref)) if block.id == call.id)
-    return next((table(decoded(block.input)) for block in blocks), {})
+    return next((table(decoded(block.input)) for block in blocks), Json())
 
 
 def result_of(call: Call) -> tuple[str, Json]:

@@ -181,7 +181,7 @@ def _tools(listings: Listings) -> Iterator[Piece]:
                 described,
                 note,
                 kind="tool",
-                tokens=(tool and tokens_in(tool)) or None,
+                tokens=tokens_in(tool) if tool else None,
             )
 
 

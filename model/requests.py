@@ -44,11 +44,12 @@ def total(tallies: Iterable[Tally]) -> Tally:
 
 
 def _cache_writes(usage: Usage) -> tuple[int, int]:
-    """All of them, and those for an hour. Without a split they are all for five minutes."""
-    split = usage.cache_creation
+    """All of them, and those for an hour. The total decides: a fork's copy keeps a split of nothing."""
+    split, written = usage.cache_creation, usage.cache_creation_input_tokens
     hour = (split and split.ephemeral_1h_input_tokens) or 0
-    parts = hour + ((split and split.ephemeral_5m_input_tokens) or 0)
-    return max(usage.cache_creation_input_tokens or 0, parts), hour
+    if written is None:
+        written = hour + ((split and split.ephemeral_5m_input_tokens) or 0)
+    return written, min(hour, written)
 
 
 def prompt_tokens(usage: Usage) -> int:

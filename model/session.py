@@ -19,6 +19,7 @@ from .turns import Turn
 
 _THOROUGH_S = 1.0
 _EVERY_AGENT_S = 10.0
+_WATCHED = 12  # Besides those that run, so many agents are looked at each time: the last to have rested.
 _SETTLING_S = 3.0  # For so long after an event, what follows from it can still change with time alone.
 
 
@@ -36,6 +37,7 @@ class Session:
         self.transcripts = Transcripts("", known.id, prices)
         self.agents, self.alive = {}, False
         self.unrecorded: list[Stretch] = []
+        self._watched: list[str] = []
         self.version = 0  # Rises whenever something may have changed.
         self._studied_at = self._swept_at = self._changed_at = 0.0
         self.refresh(now)
@@ -65,8 +67,7 @@ class Session:
         changed = self.cached.catch_up(now, thorough)
         if self.cached.known.transcript != self.transcripts.path:
             self.transcripts = Transcripts(self.cached.known.transcript, self.id, self._prices)
-        watched = [agent.id for agent in self.agents.values() if agent.status in ("running", "idle")]
-        changed |= self.transcripts.catch_up(None if sweep or changed else watched)
+        changed |= self.transcripts.catch_up(None if sweep or changed else self._watched)
         self._studied_at, self._swept_at = (
             now if thorough else self._studied_at,
             now if sweep else self._swept_at,
@@ -103,6 +104,10 @@ class Session:
         threads = {MAIN: main, **{name: file.thread for name, file in transcripts.agents.items()}}
         self.unrecorded = self._heard.unrecorded(transcripts.book, threads)
         self.agents = agents.assemble(transcripts, self._heard, self.unrecorded, cached, self.alive)
+        latest = sorted(self.agents.values(), key=lambda agent: -agent.last_at)
+        self._watched = [
+            each.id for rank, each in enumerate(latest) if rank < _WATCHED or each.status == "running"
+        ]
         heard = [stretch for stretch in self.unrecorded if stretch.agent_id == MAIN]
         own = [*main.stretches, *(stretch for stretch in heard if stretch.opener == "person")]
         is_working = bool(own) and self._is_working(own[-1], now)

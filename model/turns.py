@@ -97,7 +97,7 @@ def assemble(
     conversing = set(own)
     for turn in turns:
         last = next(stretch for stretch in reversed(turn.own) if stretch in conversing)
-        turn.status = (last if turn.first.outcome == "done" else turn.first).outcome or "interrupted"
+        turn.status = (last if turn.first.outcome in ("done", "") else turn.first).outcome or "interrupted"
     for agent_id, turn in last_of_agent.items():
         if agents[agent_id].status == "running":
             turn.status = "running"

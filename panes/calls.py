@@ -47,7 +47,11 @@ def call_line(call: Call, scene: Scene, width: int, named: bool = True, indent: 
     elapsed_s = call.elapsed_s(scene.now)
     elapsed = duration(elapsed_s or 0) if call.status == "running" else took(elapsed_s)
     said = [outcome(call)] if width >= 40 or call.status != "done" else []
-    right = joined([line_counts(call.added, call.removed), said, soft(elapsed)], width, Span(" "))
+    right = joined(
+        [line_counts(call.added, call.removed), said, soft(elapsed)],
+        width,
+        Span("  " if width >= 44 else " "),
+    )
     return spread([Span(" " * indent), mark(call.status), *name, Span(subject(call, scene))], right, width)
 
 

@@ -77,6 +77,8 @@ def _pieces(text: str, width: int) -> list[tuple[int, int]]:
     while len(pieces) < _MAX_WRAPS and (start < len(text) or not pieces):
         rest = text[start : start + width * 2]
         end = start + max(bool(rest), len(rest[:width] if rest.isascii() else clip(rest, width, "")))
+        if end < len(text) and (space := text.rfind(" ", start + width // 2, end)) > 0:
+            end = space + 1
         pieces.append((start, end))
         start = end
     return pieces

@@ -23,7 +23,7 @@ class View:
 
     def prepare(self, width: int) -> None:
         """Makes the rows if they are out of date. What is being looked at stays where it is on the screen."""
-        page, inner = self.page, max(8, width - _MARGINS)
+        page, inner = self.page, max(18, width - _MARGINS)
         anchor = self.selected if self._is_in_view(self.selected) else next(iter(self._keys_in_view()), "")
         try:
             if (signature := (inner, page.filter, page.stamp())) == self._made_for:

@@ -70,6 +70,8 @@ def _git(root: str, *arguments: str, settings: dict[str, str]) -> programs.Outpu
         env |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
     try:
         return programs.run(["git", "-C", root, *arguments], "/", TIMEOUT_S, env, max_bytes=_MAX_BYTES)
+    except FileNotFoundError:
+        raise GitError("git is not installed") from None
     except OSError as error:
         raise GitError(f"git {arguments[0]} in {root}: {error}") from None
 

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from hypothesis import HealthCheck, settings
 from agent_cockpit.keeper.control import stop_keeper
 from support.player import Player
 from support.terminal import Terminal
+from support.waiting import until
 
 settings.register_profile(
     "seeded",
@@ -25,7 +27,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 # All that a test finds on PATH, so that none can run the machine's own `claude`.
-_TOOLS = ("bash", "cat", "env", "git", "sed", "sh", "sleep", "tmux", "touch", "yes")
+_TOOLS = ("bash", "cat", "dirname", "env", "git", "head", "sed", "sh", "sleep", "tmux", "touch", "yes")
 
 
 @pytest.fixture(scope="session")
@@ -49,7 +51,8 @@ def tools(tmp_path_factory, outer_env):
 @pytest.fixture(autouse=True)
 def home(tools, monkeypatch):
     # Not under pytest's own folder, whose paths are too long for a socket.
-    with tempfile.TemporaryDirectory(prefix="cockpit-") as scratch:
+    # A client's last hooks may still be writing when it goes.
+    with tempfile.TemporaryDirectory(prefix="cockpit-", ignore_cleanup_errors=True) as scratch:
         root = Path(scratch).resolve()
         for name in ("home", "bin", "tmp"):
             (root / name).mkdir()
@@ -89,9 +92,9 @@ def program(home):
 def cockpit():
     """Runs the command as a person would, and checks its exit status."""
 
-    def run(*arguments, status=0, stdin="", **env):
+    def run(*arguments, status=0, stdin="", command="cockpit", **env):
         done = subprocess.run(
-            ["cockpit", *map(str, arguments)],
+            [command, *map(str, arguments)],
             input=stdin,
             env=os.environ | env,
             capture_output=True,
@@ -101,6 +104,26 @@ def cockpit():
         return done.stdout + done.stderr
 
     return run
+
+
+@pytest.fixture
+def cockpit_pane(cockpit):
+    return partial(cockpit, command="cockpit-pane")
+
+
+@pytest.fixture
+def attached(terminal, home):
+    """A second server, in whose one pane a client of the first is attached: a person's terminal."""
+    with Terminal(home.parent / "outer.sock") as outer:
+
+        def attach(columns=120, rows=40):
+            terminal.tmux("set-option", "-g", "assume-paste-time", 0)  # No person types as fast as a test.
+            outer.open(columns, rows)
+            outer.keys(f"TMUX= tmux -u -S {terminal.socket} attach", "Enter")
+            until(lambda: terminal.tmux("list-clients"))
+            return outer
+
+        yield attach
 
 
 @pytest.fixture

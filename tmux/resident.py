@@ -49,11 +49,16 @@ class Resident:
             return
         moves = [["move-pane", "-d", "-f", "-h", "-l", str(width), "-s", own.id, "-t", window.others[-1].id]]
         moves += [["move-pane", "-d", "-v", "-s", pane.id, "-t", above.id] for above, pane in pairwise(sides)]
-        self._tmux.run(
-            *moves,
+        moves += [
             ["select-layout", "-E", "-t", window.others[-1].id],
             ["resize-pane", "-t", own.id, "-x", str(width)],
-        )
+        ]
+        if any(pane.left for pane in window.others):  # The first column should not pay for our room.
+            first = min(window.others, key=lambda pane: pane.left)
+            moves.append(
+                ["resize-pane", "-t", first.id, "-x", str(min(first.width, (window.width - width) // 2))]
+            )
+        self._tmux.run(*moves)
 
     def zoom(self, is_on: bool) -> None:
         if read_window(self._tmux, self._pane).is_zoomed != is_on:

@@ -65,6 +65,7 @@ def _delegate(claude: Actor, stage: Stage) -> Iterator[Beat]:
     reviewer = claude.start(
         "Review the coupon rules", "reviewer", "opus-5-6", "Review the change to the cart."
     )
+    claude.reply("Both are at work.")
     reviewer.read("src/shop/coupons.py")
     yield Beat("  Agent: Review the coupon rules", 1)
     scout = reviewer.start("Find the rounding", "Explore", "haiku-5-5", "Where are prices rounded?")

@@ -8,16 +8,18 @@ from ...model.touches import Touched
 from ...sources.git_changes import project_files
 from ...sources.project_files import files_under
 from ...state.codec import Json
+from ...text.cells import clip
 from ..background import Outcome
 from ..calls import who
 from ..details.diff import EditsPage, GitPage
 from ..file_tree import FileTree, Node, letter
-from ..line import Line, Span, cells_of, clip_start, joined, shown, soft, spread, width_of
+from ..line import Line, Span, cells_of, clip_start, joined, padded, shown, soft, spread, width_of
 from ..page import BLANK, Key, Page, Row, Tab, chip
 from ..scene import Scene
 from ..widgets import counted, facts, heading, line_counts, note
 
-_AT_ONCE = 4  # Lines that "Now" has, so that the tree below it never moves.
+_BADGE_CELLS = len(" writing ")
+_AT_ONCE = 3  # Lines that "Now" has, so that the tree below it never moves.
 
 
 class TreeTab(Tab):
@@ -152,9 +154,10 @@ class TreeTab(Tab):
             path, each = glowing[index]
             badge, name = _badge(each, scene.now), shown(scene.relative(path))
             by = soft(who(each.last.agent_id, scene))
-            room = width - cells_of(badge.text) - 1
-            name = clip_start(name, room - min(cells_of(by.text), room // 3) - 1)
-            return [badge, Span(f" {name} "), by]
+            room = width - _BADGE_CELLS - 1
+            by = by._replace(text=clip(by.text, max(room // 3, room - cells_of(name) - 1)))
+            name = clip_start(name, room - cells_of(by.text) - 1)
+            return spread([*padded([badge], _BADGE_CELLS), Span(f" {name}")], [by], width)
 
         return [*heading("Now", width), *(Row(partial(line, index)) for index in range(_AT_ONCE))]
 
@@ -238,4 +241,4 @@ def _badge(touched: Touched, now: float) -> Span:
     if glow == 1:
         return Span(" writing " if touched.last_wrote else " reading ", f"chip-{color}")
     verb = "wrote" if touched.last_wrote else "read"
-    return Span(f"{verb} {max(0, int(touched.ago_s(now)))}s ago", color if glow > 0.4 else "soft")
+    return Span(f"{verb} {max(0, int(touched.ago_s(now)))}s", color if glow > 0.4 else "soft")

@@ -1,6 +1,8 @@
 """`preview`, `demo` and the help."""
 
+import os
 import re
+import shutil
 import subprocess
 
 import click
@@ -9,8 +11,8 @@ from wcwidth import wcswidth
 
 from agent_cockpit.cli.main import cockpit as root
 from agent_cockpit.cli.samples import STATES
+from support.desk import Writer
 from support.player import configure
-from support.waiting import until
 
 
 def commands(group=root, names=()):
@@ -20,12 +22,21 @@ def commands(group=root, names=()):
             yield from commands(group.get_command(None, name), (*names, name))
 
 
-@pytest.mark.parametrize("names", [names for names, _ in commands()], ids=" ".join)
-def test_each_help_has_an_example_that_runs(cockpit, names):
-    examples = re.findall(r"^ {4}((?:\w+=\w+ )?cockpit .*)", cockpit(*names, "--help"), re.MULTILINE)
+@pytest.mark.parametrize("names", [("pane",), *(names for names, _ in commands())], ids=" ".join)
+def test_each_help_has_an_example_that_runs(cockpit, names, terminal, program):
+    terminal.open()
+    program("claude", "echo 2.1.358")
+    Writer().prompt("Go")
+    told = cockpit(*names, "--help") if names != ("pane",) else cockpit("--help", command="cockpit-pane")
+    examples = re.findall(r"^ {4}((?:\w+=\w+ )?cockpit.*)", told, re.MULTILINE)
     assert examples
     for example in examples:
-        done = subprocess.run(["sh", "-c", example], capture_output=True, stdin=subprocess.DEVNULL)
+        done = subprocess.run(
+            ["sh", "-c", example],
+            capture_output=True,
+            stdin=subprocess.DEVNULL,
+            env=os.environ | terminal.env(),
+        )
         assert (done.returncode, done.stderr) == (0, b""), example
 
 
@@ -52,22 +63,30 @@ def test_without_a_terminal_the_demo_prints_frames_and_leaves_nothing(cockpit, h
         "◆ waiting",
         "compacts at 367k · 14k left",
         "out in",
-        "$7.17",
+        "└─● Find the rounding",
+        "shadowed by the project agent",
     ):
         assert text in shown
     assert "\x1b" not in shown
     assert [*home.iterdir(), *(home.parent / "tmp").iterdir()] == []
 
 
-def test_in_a_terminal_the_demo_draws_in_place_and_ctrl_c_leaves_nothing(terminal, home):
-    terminal.open(100)
-    terminal.keys("cockpit demo --speed 4; echo ended $?", "Enter")
+def test_in_a_terminal_the_demo_has_a_side_pane_and_ctrl_c_leaves_nothing(terminal, home):
+    terminal.open(130)
+    terminal.keys("cockpit demo --speed 3; echo ended $?", "Enter")
     terminal.wait_for("◈ 3 agents")
-    assert (terminal.screen().count("✦"), "48;5;183" in terminal.screen("-e")) == (1, True)
+    terminal.wait_for("└─● Find the rounding")
     terminal.keys("C-c")
-    terminal.wait_for("ended 1")
-    until(lambda: not list((home.parent / "tmp").glob("cockpit-demo-*")))
-    assert terminal.tmux("display", "-p", "#{cursor_flag}") == "1\n"
+    terminal.wait_for("ended 0")
+    assert list((home.parent / "tmp").glob("cockpit-demo-*")) == []
+    assert terminal.format("#{cursor_flag} #{alternate_on}") == "1 0"
+
+
+def test_without_tmux_the_demo_plays_the_pills_and_says_why(terminal, program):
+    terminal.open(100)
+    program("tmux", f'[ "$1" = -V ] || [ "$2" = -V ] && echo tmux 2.9 || exec {shutil.which("tmux")} "$@"')
+    terminal.keys("cockpit demo --speed 100", "Enter")
+    terminal.wait_for("That was the pills alone: tmux 2.9 is too old")
 
 
 def test_a_terminal_that_lacks_our_symbols_gets_the_rest(cockpit):

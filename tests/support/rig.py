@@ -83,12 +83,12 @@ class Rig:
     def script(self, **scripts):
         self.api.scripts.update(scripts)
 
-    def start(self, *arguments, columns=240):
+    def start(self, *arguments, columns=240, command=("claude",)):
         if not self._is_open:
             self.terminal.open(columns, 50, self.project, os.environ | self.env)
             self._is_open = True
         self.terminal.keys(
-            "clear; " + shlex.join(["claude", "--permission-mode", "default", *arguments]), "Enter"
+            "clear; " + shlex.join([*command, "--permission-mode", "default", *arguments]), "Enter"
         )
         self.terminal.wait_for("❯")
         self.wait_status("idle")
@@ -138,12 +138,23 @@ class Rig:
         return [row["totalCostUSD"] for row in rows if row["type"] == "cost-state"][-1]
 
     def close(self):
-        pid = self.registry().get("pid")
+        started = (
+            psutil.Process(int(self.terminal.format("#{pid}"))).children(recursive=True)
+            if self._is_open
+            else []
+        )
+        clients = [each.pid for each in started if _is_client(each)]
         self.terminal.__exit__()
-        if pid:
-            until(lambda: not _runs(pid), "the client outlived its terminal")
+        until(lambda: not any(map(_runs, clients)), "a client outlived its terminal")
         self.api.shutdown()
         self.api.server_close()
+
+
+def _is_client(process):
+    try:
+        return process.name() == "claude"
+    except psutil.NoSuchProcess:
+        return False
 
 
 def _runs(pid):

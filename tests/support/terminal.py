@@ -22,17 +22,32 @@ class Terminal:
     def open(self, columns=120, rows=40, cwd=".", env=None):
         self.tmux("new-session", "-d", "-x", columns, "-y", rows, "-c", cwd, "bash --norc", env=env)
 
-    def keys(self, *keys):
-        self.tmux("send-keys", "-t", "%0", *keys)
+    def keys(self, *keys, pane="%0"):
+        self.tmux("send-keys", "-t", pane, *keys)
+
+    def format(self, text, pane="%0"):
+        return self.tmux("display-message", "-p", "-t", pane, text).strip()
+
+    def panes(self, text="#{pane_id}"):
+        return self.tmux("list-panes", "-a", "-F", text).splitlines()
+
+    def env(self, pane="%0"):
+        """What a program in that pane is told of it."""
+        return {"TMUX": self.format("#{socket_path},#{pid},0"), "TMUX_PANE": pane}
 
     def resize(self, columns):
         self.tmux("resize-window", "-t", "%0", "-x", columns)
 
-    def screen(self, *flags):
-        return self.tmux("capture-pane", "-p", "-t", "%0", *flags)
+    def screen(self, *flags, pane="%0"):
+        return self.tmux("capture-pane", "-p", "-t", pane, *flags)
 
-    def described(self):
-        return "\n".join(line.rstrip(" │") for line in self.screen().split("\n") if line.strip(" │"))
+    def described(self, pane="%0"):
+        return "\n".join(line.rstrip(" │") for line in self.screen(pane=pane).split("\n") if line.strip(" │"))
 
-    def wait_for(self, text, timeout_s=40):
-        until(lambda: text in self.screen(), lambda: f"no {text!r} in:\n{self.described()}", timeout_s)
+    def wait_for(self, text, timeout_s=40, pane="%0", present=True):
+        """Runs of spaces count as one."""
+
+        def seen():
+            return (" ".join(text.split()) in " ".join(self.screen(pane=pane).split())) == present
+
+        until(seen, lambda: f"{text!r} is not {present} in:\n{self.described(pane)}", timeout_s)

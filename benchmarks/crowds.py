@@ -1,0 +1,105 @@
+"""Sessions with many agents and long transcripts, in rows of the shape and size that the client writes."""
+
+import json
+import time
+import uuid
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TextIO
+
+_CALLS_IN_A_TURN = 20
+_CODE = [f"    total = price_of(item_{number}) * quantity  # A line of code." for number in range(25)]
+
+
+class _File:
+    def __init__(self, file: TextIO, project: Path, at: float) -> None:
+        self.file, self.project, self.at, self.calls = file, project, at, 0
+
+    def row(self, kind: str, **fields: object) -> None:
+        self.at += 0.5
+        ids = {name: str(uuid.uuid4()) for name in ("parentUuid", "uuid")}
+        common = {"timestamp": datetime.fromtimestamp(self.at, UTC).isoformat(), "cwd": str(self.project)}
+        common |= {"userType": "external", "entrypoint": "cli", "version": "2.1.358", "gitBranch": "main"}
+        self.file.write(json.dumps({**ids, "type": kind, **fields, **common}, separators=(",", ":")) + "\n")
+
+    def reply(self, *blocks: dict[str, object]) -> None:
+        written = {"ephemeral_1h_input_tokens": 0, "ephemeral_5m_input_tokens": 1100}
+        usage = {
+            "input_tokens": 3,
+            "output_tokens": 140,
+            "cache_creation_input_tokens": 1100,
+            "cache_creation": written,
+        }
+        usage |= {
+            "cache_read_input_tokens": 20_000 + self.calls % 300 * 1000,
+            "iterations": [],
+            "speed": "standard",
+        }
+        ending = "tool_use" if blocks[-1]["type"] == "tool_use" else "end_turn"
+        message = {
+            "id": f"msg_{uuid.uuid4().hex}",
+            "model": "claude-sonnet-4-6",
+            "usage": usage,
+            "stop_reason": ending,
+        }
+        for block in blocks:
+            self.row("assistant", message={**message, "content": [block]})
+
+    def call(self, tool: str, given: dict[str, object], told: str, kept: dict[str, object]) -> None:
+        self.calls += 1
+        call_id = f"toolu_{uuid.uuid4().hex[:24]}"
+        self.reply(
+            {"type": "text", "text": "Now the next step."},
+            {"type": "tool_use", "id": call_id, "name": tool, "input": given},
+        )
+        result = {"type": "tool_result", "tool_use_id": call_id, "content": told}
+        self.row("user", message={"role": "user", "content": [result]}, toolUseResult=kept)
+
+    def work(self) -> None:
+        number, text = (self.calls + int(self.at)) % 4000, "\n".join(_CODE)
+        path = f"{self.project}/package{number % 80}/module{number}.py"
+        if self.calls % 4 == 0:
+            self.call(
+                "Bash", {"command": f"grep -n VALUE {path} | head -{self.calls % 90}"}, text, {"stdout": text}
+            )
+        elif self.calls % 4 == 1:
+            lines = [*(f" {line}" for line in _CODE[:6]), f"-{_CODE[6]}", f"+{_CODE[7]}"]
+            kept = {"originalFile": text, "structuredPatch": [{"oldStart": 1, "newStart": 1, "lines": lines}]}
+            self.call(
+                "Edit", {"file_path": path, "old_string": _CODE[6], "new_string": _CODE[7]}, "Done.", kept
+            )
+        else:
+            self.call("Read", {"file_path": path}, text, {"file": {"content": text}})
+
+
+def write_crowd(transcript: Path, project: Path, size: int, agents: int) -> None:
+    """A quarter of the bytes are the conversation's, in turns of twenty calls. The rest are the agents'."""
+    folder = transcript.with_suffix("") / "subagents"
+    folder.mkdir(parents=True)
+    own, started = size // 4, 0
+    with open(transcript, "w") as file:
+        main = _File(file, project, time.time() - size / 4000 - 3600)
+        while file.tell() < own:
+            main.row(
+                "user", message={"role": "user", "content": f"Step {main.calls}"}, origin={"kind": "human"}
+            )
+            for _ in range(_CALLS_IN_A_TURN):
+                main.work()
+            while started < agents * min(1, file.tell() / own):
+                started += 1
+                agent_id, task = f"a{started:016x}", f"Task number {started}"
+                main.call(
+                    "Agent",
+                    {"description": task},
+                    "Started.",
+                    {"status": "async_launched", "agentId": agent_id},
+                )
+                meta = {"agentType": "Explore", "description": task, "isBuiltIn": True, "finished": True}
+                (folder / f"agent-{agent_id}.meta.json").write_text(json.dumps(meta))
+                with open(folder / f"agent-{agent_id}.jsonl", "w") as theirs:
+                    agent = _File(theirs, project, main.at - 100)
+                    agent.row("user", message={"role": "user", "content": task})
+                    while theirs.tell() < (size - own) / agents:
+                        agent.work()
+                    agent.reply({"type": "text", "text": "Done."})
+            main.reply({"type": "text", "text": "Done."})

@@ -1,0 +1,285 @@
+import json
+import time
+
+import msgspec
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from agent_cockpit.config.prices import Prices
+from agent_cockpit.model.requests import priced
+from agent_cockpit.sources.transcripts.rows import Usage
+from agent_cockpit.state import journal
+from support import homes
+from support.desk import SONNET, Viewer, Writer, data, session_of
+from support.player import configure
+
+ARN = "arn:aws:bedrock:us-east-1:123456789012:application-inference-profile/ab12cd"
+
+
+def usd(value):
+    return pytest.approx(value, abs=1e-9)
+
+
+def cost_of(entry):
+    return priced(entry["model"], msgspec.convert(entry["usage"], Usage), Prices())[0].usd
+
+
+@pytest.mark.parametrize("name", homes.NAMES)
+def test_each_call_of_a_recording_costs_what_the_client_charged(name):
+    truth = homes.unpack(name)
+    served = {entry["id"]: entry for entry in truth["ledger"] if not entry.get("interrupted")}
+    for session_id, total in truth["cost_by_session"].items():
+        session, shown = session_of(session_id), data("agents", session_id)
+        requests = {
+            key[0]: each for key, each in session.transcripts.book.requests.items() if key[0] in served
+        }
+        assert {name: each.tally.usd for name, each in requests.items()} == {
+            name: usd(cost_of(served[name])) for name in requests
+        }
+        scripted = {
+            name
+            for name, entry in served.items()
+            if entry["session"] == session_id and entry.get("script") not in (None, "compaction")
+        }
+        assert len(scripted - set(requests)) <= (
+            name == "team-tmux"
+        )  # A teammate exits before its last is written.
+        parts = [
+            shown["main_usd"],
+            shown["unattributed_usd"],
+            *(agent["cost_usd"] for agent in shown["agents"]),
+        ]
+        assert (shown["cost_usd"], sum(parts), shown["problems"]) == (usd(total), usd(total), [])
+        assert sum(turn["cost_usd"] for turn in data("turns", session_id)["turns"]) == usd(
+            total - shown["unattributed_usd"]
+        )
+
+
+@pytest.mark.parametrize("name", sorted(set(homes.NAMES) - {"attention", "lifecycle"}))
+def test_our_prices_for_all_that_was_served_add_up_to_the_clients_totals(name):
+    truth = homes.unpack(name)
+    assert sum(map(cost_of, truth["ledger"])) == usd(sum(truth["cost_by_session"].values()))
+
+
+def test_each_agent_is_charged_for_its_own_calls():
+    truth = homes.unpack("agents")
+    for agent in data("agents")["agents"]:
+        assert agent["cost_usd"] == usd(
+            sum(cost_of(each) for each in truth["ledger"] if each.get("agent") == agent["id"])
+        )
+
+
+def test_compactions_are_calls_of_the_conversation():
+    truth = homes.unpack("lifecycle")
+    own = [each for each in truth["ledger"] if each["session"].startswith("22bf") and each.get("script")]
+    assert data("agents", "22bf")["main_usd"] == usd(sum(map(cost_of, own)))
+
+
+def test_without_hooks_the_total_is_the_one_that_the_client_saved_and_what_came_after():
+    writer = Writer()
+    writer.prompt("Go")
+    writer.charge("m1", input_tokens=100_000)
+    assert (data("context")["cost_usd"], data("context")["unattributed_usd"]) == (usd(0.3), None)
+    writer.row("cost-state", totalCostUSD=0.5)
+    writer.prompt("Again")
+    writer.charge("m2", input_tokens=100_000)
+    assert (data("context")["cost_usd"], data("context")["unattributed_usd"]) == (usd(0.8), usd(0.2))
+
+
+def test_transcripts_that_are_ahead_of_the_client_leave_nothing_negative():
+    Writer().charge("m1", input_tokens=100_000)
+    journal.append("s1", journal.Event(event=journal.READING, usd=0.1))
+    assert (data("agents")["cost_usd"], data("agents")["unattributed_usd"]) == (usd(0.3), 0)
+
+
+def test_a_reply_on_three_lines_counts_once_also_when_the_last_comes_later():
+    writer = Writer()
+    for _ in range(2):
+        writer.charge("m1", input_tokens=1000, output_tokens=2)
+    session = session_of()
+    writer.charge("m1", input_tokens=1000, output_tokens=400)
+    session.refresh(time.time())
+    assert (session.money.cost_usd, session_of().money.cost_usd) == (usd(0.009), usd(0.009))
+
+
+@pytest.mark.parametrize("rows", [({}, {}), ({"requestId": "r1"}, {"requestId": "r2", "isSidechain": True})])
+def test_a_request_id_is_no_part_of_the_key(rows):
+    writer = Writer()
+    for row in rows:
+        writer.charge("m1", row=row, input_tokens=10_000, output_tokens=1000)
+    assert data("agents")["main_usd"] == usd(0.045)
+
+
+def test_a_reply_that_an_agent_copied_is_the_conversations_whichever_is_read_first():
+    writer = Writer()
+    writer.prompt("Go")
+    agent = writer.agent(writer.agents, "a", SONNET, "Task")
+    writer.charge("m1", to=agent, input_tokens=100_000, output_tokens=1)
+    session = session_of()
+    writer.charge("m1", input_tokens=100_000, output_tokens=1000)
+    session.refresh(time.time())
+    for each in (session, session_of()):
+        assert (each.money.main.usd, each.money.agents.usd) == (usd(0.315), usd(0))
+
+
+@pytest.mark.parametrize("order", [("a", "b"), ("b", "a")])
+def test_what_a_fork_copied_is_known_as_inherited(order):
+    origin, fork = Writer("a"), Writer("b")
+    origin.charge("m1", row={"sessionId": "a"}, input_tokens=100_000)
+    fork.charge("m1", row={"sessionId": "b", "session_id": "a"}, input_tokens=100_000)
+    fork.charge("m2", row={"sessionId": "b"}, input_tokens=50_000)
+    own = {name: (shown := data("context", name))["cost_usd"] - shown["inherited_usd"] for name in order}
+    assert own == {"a": usd(0.30), "b": usd(0.15)}
+
+
+def test_a_session_born_of_a_clear_inherits_nothing():
+    homes.unpack("lifecycle")
+    assert (data("context", "1bf5")["inherited_usd"], data("context", "1e7d")["inherited_usd"]) == (
+        0,
+        usd(0.0237296),
+    )
+
+
+def test_agents_and_workflows_are_in_the_total_and_never_on_top_of_it():
+    writer = Writer()
+    writer.charge("m1", input_tokens=100_000)
+    writer.charge("m2", to=writer.agent(writer.agents, "a", SONNET, "Task"), input_tokens=200_000)
+    writer.charge(
+        "m3", to=writer.agent(writer.agents / "workflows/wf_1", "b", SONNET, "Task"), input_tokens=300_000
+    )
+    assert data("agents")["cost_usd"] == usd(1.8)
+    journal.append("s1", journal.Event(event=journal.READING, usd=1.8))
+    assert (data("agents")["cost_usd"], data("agents")["unattributed_usd"]) == (usd(1.8), usd(0))
+
+
+def test_an_advisors_step_is_priced_on_its_own_model_and_is_no_context():
+    steps = [
+        {"type": "message", "cache_read_input_tokens": 100_000},
+        {
+            "type": "advisor_message",
+            "model": "claude-opus-4-7",
+            "input_tokens": 100_000,
+            "output_tokens": 1000,
+        },
+        {"type": "message", "cache_read_input_tokens": 101_000},
+    ]
+    Writer().charge("m1", cache_read_input_tokens=201_000, iterations=steps)
+    assert (data("context")["cost_usd"], data("context")["context_tokens"]) == (usd(0.5853), 101_000)
+
+
+SPLIT = {"ephemeral_5m_input_tokens": 40_000, "ephemeral_1h_input_tokens": 60_000}
+HAIKU = {"cache_read_input_tokens": 99_000, "output_tokens": 1000}
+
+
+@pytest.mark.parametrize(
+    ("model", "usage", "expected"),
+    [
+        (SONNET, {"cache_creation_input_tokens": 100_000, "cache_creation": SPLIT}, 0.51),
+        (SONNET, {"cache_creation_input_tokens": 100_000}, 0.375),
+        ("claude-opus-5-5", {"speed": "fast", "input_tokens": 100_000, "output_tokens": 10_000}, 1.20),
+        (SONNET, {"input_tokens": 300_000, "output_tokens": 1000}, 0.915),
+        ("claude-haiku-5-5", {"input_tokens": 1000, **HAIKU}, 0.00159),
+        ("claude-haiku-5-5", {"input_tokens": 1001, **HAIKU}, 0.0079505),
+        (SONNET, {"input_tokens": 100_000, "inference_geo": "us"}, 0.33),
+        (SONNET, {"input_tokens": 100_000, "server_tool_use": {"web_search_requests": 2}}, 0.32),
+        (SONNET, {"input_tokens": 100_000, "output_tokens": None, "cache_creation": None}, 0.30),
+        ("global.anthropic.claude-sonnet-4-6", {"input_tokens": 100_000}, 0.30),
+        ("us.anthropic.claude-sonnet-4-5-20250929-v1:0", {"input_tokens": 100_000}, 0.30),
+        ("claude-sonnet-4-5@20250929", {"input_tokens": 100_000}, 0.30),
+        ("claude-sonnet-4-5-20250929", {"input_tokens": 100_000}, 0.30),
+        ("claude-sonnet-4-6[1m]", {"input_tokens": 100_000}, 0.30),
+    ],
+)
+def test_a_request_is_priced_from_its_own_usage(model, usage, expected):
+    Writer().charge("m1", model, **usage)
+    assert data("context")["cost_usd"] == usd(expected)
+
+
+@pytest.mark.parametrize("unknown", ["claude-newthing-9", "claude-opus-5-7", ARN])
+def test_an_unknown_model_is_unpriced_and_never_nothing(unknown):
+    writer = Writer()
+    for number in range(10):
+        writer.charge(
+            f"m{number}",
+            "claude-opus-5-5",
+            input_tokens=100_000,
+            cache_read_input_tokens=100_000,
+            output_tokens=10_000,
+        )
+    writer.charge("new", unknown, to=writer.agent(writer.agents, "a", unknown, "Task"), input_tokens=5000)
+    shown = data("agents")
+    assert (shown["cost_usd"], shown["agents"][0]["cost_usd"], len(shown["unpriced_models"])) == (
+        usd(6.2),
+        None,
+        1,
+    )
+    screens = [Viewer("agents").text, Viewer("context").text]
+    assert all("unpriced" in screen and "$0.00" not in screen for screen in screens)
+    assert "123456789012" not in json.dumps([shown, screens])
+
+
+@pytest.mark.parametrize(
+    ("model", "entry", "expected"),
+    [
+        (ARN, f'"{SONNET}"', 0.315),
+        ("claude-newthing-9", "{ input = 1, output = 2 }", 0.102),
+        (SONNET, "{ Output = 100 }", 0.4),
+    ],
+)
+def test_the_user_can_price_a_model(model, entry, expected):
+    Writer().charge("m1", model, input_tokens=100_000, output_tokens=1000)
+    configure(f'[prices]\n"{model}" = {entry}')
+    assert data("context")["cost_usd"] == usd(expected)
+
+
+def test_a_price_is_set_and_checked_by_the_config_command(cockpit):
+    cockpit("config", "set", "prices.my.Model-1", "{ input = 1, output = 2 }")
+    assert json.loads(cockpit("config", "show", "--json"))["prices.my.Model-1"] == {"input": 1, "output": 2}
+    assert '"my.Model-1" = {input = 1, output = 2}' in cockpit("config", "show")
+    assert "both input and output" in cockpit("config", "set", "prices.other", "{ input = 1 }", status=1)
+    cockpit("config", "unset", "prices.my.Model-1")
+    assert "my.Model" not in cockpit("config", "show")
+
+
+def test_a_gateway_that_gives_every_reply_one_id():
+    writer = Writer()
+    for tokens in (100_000, 120_000):
+        writer.prompt("Go")
+        writer.charge("x", input_tokens=tokens)
+        writer.charge("x", input_tokens=tokens)
+    assert [turn["cost_usd"] for turn in data("turns")["turns"]] == [usd(0.30), usd(0.36)]
+
+
+def test_a_prompt_that_grows_while_its_reply_streams_counts_once():
+    writer = Writer()
+    writer.row(
+        "assistant",
+        message={"id": "m1", "model": SONNET, "usage": {"input_tokens": 1000, "output_tokens": 1}},
+    )
+    writer.charge("m1", input_tokens=100_000, output_tokens=1000)
+    assert data("context")["cost_usd"] == usd(0.315)
+
+
+@given(
+    st.lists(
+        st.tuples(st.integers(1, 4), st.integers(0, 500), st.booleans(), st.booleans()),
+        min_size=1,
+        max_size=12,
+    )
+)
+def test_no_order_of_lines_files_and_reads_changes_the_sum(tmp_path_factory, lines):
+    writer = Writer(tmp_path_factory.mktemp("s").name)
+    writer.prompt("Go")
+    agent, session = writer.agent(writer.agents, "a", SONNET, "Task"), session_of(writer.id)
+    for number, output, in_agent, is_read in lines:
+        writer.charge(
+            f"m{number}", to=agent if in_agent else None, input_tokens=number * 1000, output_tokens=output
+        )
+        if is_read:
+            session.refresh(time.time())
+    session.refresh(time.time())
+    largest = {number: max(output for each, output, *_ in lines if each == number) for number, *_ in lines}
+    assert session.money.cost_usd == usd(
+        sum(number * 3000 + output * 15 for number, output in largest.items()) / 1e6
+    )
