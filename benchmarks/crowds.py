@@ -12,8 +12,17 @@ _CODE = [f"    total = price_of(item_{number}) * quantity  # A line of code." fo
 
 
 class _File:
-    def __init__(self, file: TextIO, project: Path, at: float) -> None:
-        self.file, self.project, self.at, self.calls = file, project, at, 0
+    def __init__(self, file: TextIO, project: Path, at: float, is_dense: bool) -> None:
+        self.file, self.project, self.at, self.calls, self.is_dense = file, project, at, 0, is_dense
+        if not is_dense:
+            self.row("attachment", attachment={"type": "prompt_snapshot", "systemPrompt": _CODE * 18})
+            self.row("attachment", attachment={"type": "skill_listing", "content": " ".join(_CODE * 8)})
+            self.copy("api-request-shape", _CODE * 11)
+
+    def copy(self, kind: str, content: object) -> None:
+        """The client also writes down each request that it sends."""
+        if not self.is_dense:
+            self.file.write(json.dumps({"type": kind, "content": content}, separators=(",", ":")) + "\n")
 
     def row(self, kind: str, **fields: object) -> None:
         self.at += 0.5
@@ -54,6 +63,9 @@ class _File:
         )
         result = {"type": "tool_result", "tool_use_id": call_id, "content": told}
         self.row("user", message={"role": "user", "content": [result]}, toolUseResult=kept)
+        self.copy("api-request-blob", given)
+        self.copy("api-request-blob", result)
+        self.copy("api-request", _CODE[:18])
 
     def work(self) -> None:
         number, text = (self.calls + int(self.at)) % 4000, "\n".join(_CODE)
@@ -72,13 +84,16 @@ class _File:
             self.call("Read", {"file_path": path}, text, {"file": {"content": text}})
 
 
-def write_crowd(transcript: Path, project: Path, size: int, agents: int) -> None:
-    """A quarter of the bytes are the conversation's, in turns of twenty calls. The rest are the agents'."""
+def write_crowd(transcript: Path, project: Path, size: int, agents: int, is_dense: bool = False) -> None:
+    """A quarter of the bytes are the conversation's, in turns of twenty calls. The rest are the agents'.
+
+    A dense one has only the rows that we must read, and so more calls in as many bytes.
+    """
     folder = transcript.with_suffix("") / "subagents"
     folder.mkdir(parents=True)
     own, started = size // 4, 0
     with open(transcript, "w") as file:
-        main = _File(file, project, time.time() - size / 4000 - 3600)
+        main = _File(file, project, time.time() - size / 4000 - 3600, is_dense)
         while file.tell() < own:
             main.row(
                 "user", message={"role": "user", "content": f"Step {main.calls}"}, origin={"kind": "human"}
@@ -97,7 +112,7 @@ def write_crowd(transcript: Path, project: Path, size: int, agents: int) -> None
                 meta = {"agentType": "Explore", "description": task, "isBuiltIn": True, "finished": True}
                 (folder / f"agent-{agent_id}.meta.json").write_text(json.dumps(meta))
                 with open(folder / f"agent-{agent_id}.jsonl", "w") as theirs:
-                    agent = _File(theirs, project, main.at - 100)
+                    agent = _File(theirs, project, main.at - 100, is_dense)
                     agent.row("user", message={"role": "user", "content": task})
                     while theirs.tell() < (size - own) / agents:
                         agent.work()

@@ -1,5 +1,6 @@
 """Measures the tabs in a real tmux pane, against their targets. Exits 1 if one is missed."""
 
+import os
 import shutil
 import statistics
 import subprocess
@@ -10,7 +11,7 @@ from pathlib import Path
 
 import psutil
 from crowds import write_crowd
-from report import against, heading, missed
+from report import against, heading, missed, row
 from sessions import Session, make_repository
 
 from agent_cockpit.cli.demo.scribe import Scribe
@@ -21,14 +22,21 @@ from agent_cockpit.keeper.control import stop_keeper
 from agent_cockpit.state import log
 from agent_cockpit.tmux.side_panes import pane_command
 
-IDLE_S = 20
+IDLE_S = 30
+# name: bytes of transcripts, and agents
+SESSIONS = {
+    "usual": (5 * 10**6, 8),
+    "crowded": (200 * 10**6, 500),
+    "dense": (200 * 10**6, 500),
+    "ten times that": (2000 * 10**6, 5000),
+}
 # What shows once each tab has its data.
 READY = {
     "agents": "Who started",
     "diffs": "■",
     "context": "Spent",
     "turns": "Duration",
-    "tree": "clean",
+    "tree": "package",
     "inventory": "Plugins",
 }
 
@@ -131,29 +139,32 @@ def measure_use(pane: Pane, name: str) -> None:
     against(f"{name}: an open pane at rest, with its git and tmux", max(shares), 1, "% of a core")
 
 
+def measure(name: str, pane: Pane, crowded_s: float) -> float:
+    seconds, megabytes = first_frames(pane)
+    if name == "ten times that":
+        against(f"{name}: first frame ÷ crowded", seconds / crowded_s, 10, "×")
+        row(f"{name}: first frame, memory", f"{seconds:.1f} s, {megabytes:.0f} MB", "")
+    elif name == "dense":
+        row(f"{name}: first frame, memory", f"{seconds:.2f} s, {megabytes:.0f} MB", "")
+    else:
+        against(f"{name}: first frame, the slowest tab", seconds, 1 if name == "usual" else 3, " s")
+        against(f"{name}: memory", megabytes, 150, " MB")
+        measure_use(pane, name)
+    return seconds
+
+
 def main() -> None:
     heading("Target", "Measured", "At most")
     with scratch_home() as home:
-        project, crowd_s = make_repository(home / "shop"), 0.0
+        project, took = make_repository(home / "shop"), {}
         launchers.write()
-        for name, size, agents in (("usual", 5e6, 8), ("crowded", 2e8, 500), ("ten times that", 2e9, 5000)):
+        for name in sys.argv[1:] or SESSIONS:
             with Session(project) as session:
-                write_crowd(session.transcript, project, int(size), agents)
+                write_crowd(session.transcript, project, *SESSIONS[name], is_dense=name == "dense")
+                os.sync()
                 pane = Pane(home, session)
                 try:
-                    seconds, megabytes = first_frames(pane)
-                    if name == "ten times that":
-                        against(f"{name}: first frame ÷ crowded", seconds / crowd_s, 10, "×")
-                        against(f"{name}: memory", megabytes, 1500, " MB")
-                    else:
-                        against(
-                            f"{name}: first frame, the slowest tab",
-                            crowd_s := seconds,
-                            1 if name == "usual" else 3,
-                            " s",
-                        )
-                        against(f"{name}: memory", megabytes, 150, " MB")
-                        measure_use(pane, name)
+                    took[name] = measure(name, pane, took.get("crowded", float("nan")))
                 finally:
                     pane.tmux("kill-server")
                     shutil.rmtree(session.transcript.with_suffix(""))

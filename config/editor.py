@@ -32,7 +32,7 @@ def template() -> str:
     """A file that sets nothing, and shows every setting with its default."""
     lines = [
         "# agent-cockpit. Remove the # before a setting to change it; `cockpit preview` shows the result.",
-        '# For a model\'s price, add [prices], with lines like "my-model" = { input = 3, output = 15 }.',
+        "# For a model's price, add [prices], as docs/settings.md shows.",
     ]
     section = ""
     for option in OPTIONS.values():

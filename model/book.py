@@ -1,10 +1,13 @@
 """What the transcripts of one session share: each request and each call is in it once."""
 
 import re
-from dataclasses import dataclass
+from collections import Counter
+
+from msgspec import Struct
 
 from ..config.prices import Prices
 from ..sources.transcripts.rows import Usage, between
+from .edited import ChangedFile
 from .records import MAIN, Call, Notice, Stretch
 from .requests import Tally, priced, prompt_tokens
 
@@ -13,8 +16,7 @@ Key = tuple[str, int]
 _OUTCOMES = {"completed": "done", "failed": "failed", "killed": "stopped", "stopped": "stopped"}
 
 
-@dataclass(slots=True)
-class Request:
+class Request(Struct):
     model_id: str
     tally: Tally
     stretch: Stretch
@@ -27,7 +29,10 @@ class Book:
         self.unpriced_models: set[str] = set()
         self.calls: dict[str, Call] = {}
         self.open_calls: dict[str, Call] = {}  # Those in the background too.
+        self.ended_calls: list[Call] = []  # Those with a result, as they were read.
+        self.uses = Counter[str]()  # By tool.
         self.edits: list[Call] = []
+        self.edited: dict[str, ChangedFile] = {}  # By path.
         self.messages: list[Call] = []
         self.launches: dict[str, Call] = {}  # By the id of the agent or the workflow's run.
         self.teammates: list[Call] = []  # Launches of clients in panes of their own.
@@ -42,7 +47,8 @@ class Book:
         if known and is_no_larger and owner is known.stretch:
             return
         tally, unpriced = priced(model_id, usage, self.prices)
-        self.unpriced_models.update(unpriced)
+        if unpriced:
+            self.unpriced_models.update(unpriced)
         if known:
             known.stretch.tally.add(known.tally, -1)
             tally = max(known.tally, tally, key=lambda each: each.tokens)

@@ -2,27 +2,46 @@
 
 import re
 import sys
-from typing import Any
+from collections.abc import Sequence
 
 import msgspec
 from msgspec import Struct
 
+from ..sources.hunks import Hunk
 from ..sources.transcripts.lines import Ref
 from ..sources.transcripts.rows import Block, Row, blocks_of, decoded, row_at, shaped, text_in
 from ..state.codec import Json, string, table
 from .book import Book
+from .edited import edited_files
 from .edits import EDIT_TOOLS, edit_hunks
 from .records import KEPT_CHARACTERS, Call, Notice, Stretch
 
 _LAUNCHERS = ("Agent", "Task", "Workflow")
-_SUBJECTS = ("command", "file_path", "notebook_path", "pattern", "url", "query", "skill")
-_LESSER_SUBJECTS = ("description", "summary", "subject", "message", "path")
 
-_given = msgspec.json.Decoder(
-    msgspec.defstruct(
-        "Given", [(name, Any, None) for name in (*_SUBJECTS, *_LESSER_SUBJECTS, "to", "task_id")], gc=False
-    )
-)
+
+class _Given(Struct, gc=False):
+    command: object = None
+    file_path: object = None
+    notebook_path: object = None
+    pattern: object = None
+    url: object = None
+    query: object = None
+    skill: object = None
+    description: object = None
+    summary: object = None
+    subject: object = None
+    message: object = None
+    path: object = None
+    to: object = None
+    task_id: object = None
+
+
+class _Piece(Struct, gc=False):
+    lines: list[str] = []
+
+
+class _Patch(Struct, gc=False, rename="camel"):
+    structured_patch: list[_Piece] = []
 
 
 class _Result(Struct, gc=False, rename="camel"):
@@ -35,19 +54,26 @@ class _Result(Struct, gc=False, rename="camel"):
     return_code_interpretation: str | None = None
 
 
-_result = msgspec.json.Decoder(_Result)
+_given, _patch, _result = (
+    msgspec.json.Decoder(_Given),
+    msgspec.json.Decoder(_Patch),
+    msgspec.json.Decoder(_Result),
+)
 
 
 def start_call(book: Book, block: Block, at: float, stretch: Stretch, cwd: str, ref: Ref) -> None:
     if not block.id or block.id in book.calls:
         return
-    given: Any = shaped(block.input, _given)
-    subject = ""
-    for name in (*_SUBJECTS, *_LESSER_SUBJECTS):
-        if subject := string(getattr(given, name)):
-            break
-    call = Call(block.id, sys.intern(block.name or "?"), subject[:KEPT_CHARACTERS], at, stretch, cwd, ref=ref)
-    call.target = string(given.to or given.task_id or given.path)
+    given = shaped(block.input, _given)
+    subject = (
+        given.command or given.file_path or given.notebook_path or given.pattern or given.url or given.query
+    )
+    subject = subject or given.skill or given.description or given.summary or given.subject or given.message
+    text, tool = string(subject or given.path)[:KEPT_CHARACTERS], sys.intern(block.name or "?")
+    call = Call(block.id, tool, text, at, stretch, cwd, string(given.to or given.task_id or given.path), ref)
+    book.uses[tool] += 1
+    if tool == "Bash":
+        stretch.commands.append(call)
     if call.tool == "SendMessage":
         kind = table(given.message)
         call.subject = call.subject or string(kind.get("type"))
@@ -63,6 +89,7 @@ def end_call(book: Book, block: Block, row: Row, at: float, ref: Ref) -> Call | 
         return None
     call.result, call.ended_at, call.status = ref, at, "done"
     book.open_calls.pop(call.id, None)
+    book.ended_calls.append(call)
     if block.is_error:
         _fail(call, block, row)
     elif call.tool == "Bash":
@@ -101,14 +128,19 @@ def _end_command(book: Book, call: Call, row: Row) -> None:
 
 
 def _end_edit(book: Book, call: Call, block: Block, row: Row) -> None:
-    result = table(decoded(row.tool_use_result))
-    created = result.get("type") == "create" or (not result and b"File created" in bytes(block.content)[:80])
-    call.change = "create" if created else "update"
-    for hunk in edit_hunks(result, lambda: input_of(call)):
+    call.change = "update"
+    pieces: Sequence[_Piece | Hunk] = shaped(row.tool_use_result, _patch).structured_patch
+    if not pieces:  # Only now is the rest worth decoding: it holds the whole file.
+        result = table(decoded(row.tool_use_result))
+        if result.get("type") == "create" or (not result and b"File created" in bytes(block.content)[:80]):
+            call.change = "create"
+        pieces = edit_hunks(result, lambda: input_of(call))
+    for hunk in pieces:
         marks = [line[:1] for line in hunk.lines]
         call.added += marks.count("+")
         call.removed += marks.count("-")
     book.edits.append(call)
+    edited_files([call], into=book.edited)
 
 
 def _end_launch(book: Book, call: Call, result: _Result, at: float) -> None:

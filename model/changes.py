@@ -1,40 +1,16 @@
-"""Changed files, by the edit tools or by git, in one shape."""
+"""The files that git sees changed, and the hunks of any changed file."""
 
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass, field
 from functools import partial
 
 from ..sources import git_changes
-from ..sources.git_changes import MAX_FILE_BYTES, Change, Changes
+from ..sources.git_changes import MAX_FILE_BYTES, Changes
 from ..sources.hunks import Hunk, lines_of
 from ..state import files
 from .calls import input_of, result_of
+from .edited import ChangedFile
 from .edits import edit_hunks
 from .records import Call
-
-
-@dataclass
-class ChangedFile:
-    path: str  # Absolute.
-    letter: str
-    added: int | None = 0
-    removed: int | None = 0
-    edits: list[Call] = field(default_factory=list[Call])
-    git: Change | None = None
-    changed_at: float = 0.0
-
-
-def edited_files(edits: Iterable[Call]) -> dict[str, ChangedFile]:
-    """A file's counts are the sums of its edits, as the client counts them."""
-    found: dict[str, ChangedFile] = {}
-    for call in sorted(edits, key=lambda call: call.at):
-        path = os.path.normpath(os.path.join(call.cwd, call.subject))
-        file = found.setdefault(path, ChangedFile(path, "A" if call.change == "create" else "M"))
-        file.added, file.removed = (file.added or 0) + call.added, (file.removed or 0) + call.removed
-        file.edits.append(call)
-        file.changed_at = call.at
-    return found
 
 
 def as_the_session_spells(path: str, project: str, real_project: str) -> str:

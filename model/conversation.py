@@ -1,5 +1,7 @@
 """The main transcript: a thread, and the facts about the session that only it has."""
 
+from msgspec import Raw
+
 from ..sources.transcripts.lines import Ref
 from ..sources.transcripts.rows import Row, blocks_of, text_of
 from ..state.codec import number
@@ -55,5 +57,5 @@ class Conversation(Thread):
         if origin and origin != self._session_id and message and message.id and message.usage:
             self.foreign[request_key(message.id, message.usage)] = origin
 
-    def took_result(self, call: Call, size: int, start: bytes) -> None:
-        self.weights.add_result(call, size, start)
+    def took_result(self, call: Call, content: Raw) -> None:
+        self.weights.add_result(call, len(content), bytes(memoryview(content)[:120]))

@@ -78,6 +78,7 @@ class Heard:
                 if call.id in book.calls or call.at < recorded_at - _NEVER_RECORDED_S:
                     del self._calls[call.id]
             stretch.calls = [call for call in stretch.calls if call.id in self._calls]
+            stretch.commands = [call for call in stretch.calls if call.tool == "Bash"]
             if stretch.prompt_id in prompts or stretch.at < recorded_at + JITTER_S / 4:
                 stretch.opener = "other"
             if recorded_at and not stretch.calls and stretch.opener == "other":

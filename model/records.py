@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from msgspec import Struct
+
 from ..sources.transcripts.lines import Ref
 from .requests import Tally
 
@@ -29,12 +31,12 @@ class Stretch:
     compactions: int = 0
     tally: Tally = field(default_factory=Tally)
     calls: "list[Call]" = field(default_factory=list["Call"])
+    commands: "list[Call]" = field(default_factory=list["Call"])  # Those of its calls that are Bash.
     said: list[Ref] = field(default_factory=list[Ref])
     queued: list[Ref] = field(default_factory=list[Ref])  # What the person typed meanwhile.
 
 
-@dataclass(slots=True, eq=False)
-class Call:
+class Call(Struct, eq=False):
     """One use of a tool. Its text is as the model wrote it: redact it before it is shown."""
 
     id: str

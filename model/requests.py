@@ -53,12 +53,13 @@ def _cache_writes(usage: Usage) -> tuple[int, int]:
 
 
 def prompt_tokens(usage: Usage) -> int:
-    return (usage.input_tokens or 0) + (usage.cache_read_input_tokens or 0) + _cache_writes(usage)[0]
+    written = usage.cache_creation_input_tokens or _cache_writes(usage)[0]
+    return (usage.input_tokens or 0) + (usage.cache_read_input_tokens or 0) + written
 
 
 def context_tokens(usage: Usage) -> int:
     """Of a reply made in several steps, the top level adds them up. The context is that of the last."""
-    own = [step for step in usage.iterations or () if step.type == "message"]
+    own = usage.iterations and [step for step in usage.iterations if step.type == "message"]
     return prompt_tokens(own[-1] if own else usage)
 
 

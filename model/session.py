@@ -1,6 +1,6 @@
 """One session, whole: all that the tabs are drawn from."""
 
-import os
+from collections import Counter
 
 from ..config.prices import Prices
 from ..state.activity import Activity, activity, conversation
@@ -19,7 +19,6 @@ from .turns import Turn
 
 _THOROUGH_S = 1.0
 _EVERY_AGENT_S = 10.0
-_WATCHED = 12  # Besides those that run, so many agents are looked at each time: the last to have rested.
 _SETTLING_S = 3.0  # For so long after an event, what follows from it can still change with time alone.
 
 
@@ -54,10 +53,6 @@ class Session:
     def title(self) -> str:
         return self.cached.client.name or self.transcripts.main.title
 
-    def relative(self, path: str) -> str:
-        """To the project, for what is in it."""
-        return os.path.normpath(path).removeprefix(self.project.rstrip("/") + "/") if self.project else path
-
     def refresh(self, now: float) -> bool:
         """Cheap when nothing has happened. Returns whether anything has."""
         thorough, sweep = (
@@ -74,18 +69,14 @@ class Session:
         )
         self._changed_at = now if changed else self._changed_at
         is_settling = thorough and abs(now - self._changed_at) < _SETTLING_S
-        if (
-            changed
-            or is_settling
-            or self._is_alive(now) != self.alive
-            or (sweep and self._has_new_problems())
-        ):
+        if changed or is_settling or self._is_alive(now) != self.alive or (sweep and self._is_stale(now)):
             self._assemble(now)
             return True
         return False
 
-    def _has_new_problems(self) -> bool:
-        return self._problems() != self.problems
+    def _is_stale(self, now: float) -> bool:
+        has_rested = bool(self._watched) and not self.activity.agents and now - self._changed_at > QUIET_S
+        return has_rested or self._problems() != self.problems
 
     def _is_alive(self, now: float) -> bool:
         """With no word of a process, a transcript that is still being written counts."""
@@ -104,9 +95,10 @@ class Session:
         threads = {MAIN: main, **{name: file.thread for name, file in transcripts.agents.items()}}
         self.unrecorded = self._heard.unrecorded(transcripts.book, threads)
         self.agents = agents.assemble(transcripts, self._heard, self.unrecorded, cached, self.alive)
-        latest = sorted(self.agents.values(), key=lambda agent: -agent.last_at)
         self._watched = [
-            each.id for rank, each in enumerate(latest) if rank < _WATCHED or each.status == "running"
+            each.id
+            for each in self.agents.values()
+            if each.status == "running" or now - each.last_at < QUIET_S
         ]
         heard = [stretch for stretch in self.unrecorded if stretch.agent_id == MAIN]
         own = [*main.stretches, *(stretch for stretch in heard if stretch.opener == "person")]
@@ -163,9 +155,16 @@ class Session:
             found.append("Claude Code has written no transcript; this is what its hooks said.")
         return found
 
-    def all_calls(self) -> list[Call]:
+    def open_calls(self) -> list[Call]:
+        """Those with no result in a transcript."""
         heard = (call for stretch in self.unrecorded for call in stretch.calls)
-        return [*self.transcripts.book.calls.values(), *heard]
+        return [*(call for call in self.transcripts.book.open_calls.values() if not call.result), *heard]
+
+    def uses(self) -> Counter[str]:
+        """By tool."""
+        return self.transcripts.book.uses + Counter(
+            call.tool for each in self.unrecorded for call in each.calls
+        )
 
     def call(self, call_id: str) -> Call | None:
         heard = (call for stretch in self.unrecorded for call in stretch.calls if call.id == call_id)

@@ -2,8 +2,20 @@
 
 import sys
 
+from msgspec import Raw
+
 from ..sources.transcripts.lines import Lines, Ref
-from ..sources.transcripts.rows import Message, Row, between, blocks_of, decoded, parse_row, text_in, text_of
+from ..sources.transcripts.rows import (
+    Message,
+    Row,
+    Usage,
+    between,
+    blocks_of,
+    decoded,
+    parse_row,
+    text_in,
+    text_of,
+)
 from ..state.codec import number, string, table
 from .book import Book, Key, request_key
 from .calls import end_call, start_call
@@ -11,6 +23,7 @@ from .prompts import as_typed, opener_of
 from .records import KEPT_CHARACTERS, Call, Compaction, Stretch
 from .requests import context_tokens
 
+_UNUSED = b'{"type":"api-request'  # The client's copy of each request: most of a transcript's bytes.
 _GOES_ON = (None, "tool_use", "pause_turn")
 
 
@@ -25,6 +38,7 @@ class Thread:
         self.tokens: int | None = None
         self.output_tokens = 0
         self.tokens_at = 0.0
+        self._charged: object = None
         self._streaming: Key | None = None
         self._in_parents_copy = False
         self._prompt_rows: set[str] = set()
@@ -34,6 +48,8 @@ class Thread:
         if not self.lines.has_changed():
             return False
         for ref, line in self.lines.new():
+            if line.startswith(_UNUSED):
+                continue
             row = parse_row(line)
             if row is None:
                 self.lines.skipped += 1
@@ -77,43 +93,46 @@ class Thread:
         return stretch
 
     def _add_reply(self, row: Row, message: Message, at: float, ref: Ref) -> None:
-        stretch = self._present(at)
+        stretch, usage = self._present(at), message.usage
         is_own = bool(self.agent_id) or not row.is_sidechain
         if row.is_api_error_message:
             stretch.outcome, stretch.error = "failed", text_of(row)[:KEPT_CHARACTERS]
-        if row.is_api_error_message or message.model == "<synthetic>":
             return
-        if (usage := message.usage) and ((key := self._key(row, message, ref))[1] or usage.output_tokens):
-            self.book.charge(key, message.model or "", usage, stretch)
-            if is_own and key[1]:
+        if message.model == "<synthetic>":
+            return
+        # Each block of a reply is a line of its own, with the same usage.
+        if usage and (usage, message.id or ref, is_own) != self._charged:
+            self._charged = (usage, message.id or ref, is_own)
+            self._charge(request_key(message.id or row.uuid or str(ref), usage), message, usage, stretch)
+            if is_own and (tokens := context_tokens(usage)):
                 self.model_id, self.output_tokens = message.model or "", usage.output_tokens or 0
-                self.tokens = stretch.tokens_after = context_tokens(usage) if usage.iterations else key[1]
-                self.tokens_at = at
-        if is_own:
-            stretch.outcome = "" if message.stop_reason in _GOES_ON else "done"
-            if isinstance(message.content, str):
+                self.tokens, self.tokens_at, stretch.tokens_after = tokens, at, tokens
+        if not is_own:
+            return
+        stretch.outcome = "" if message.stop_reason in _GOES_ON else "done"
+        if isinstance(message.content, str):
+            stretch.said.append(ref)
+            return
+        for block in message.content or ():
+            if block.type == "tool_use":
+                start_call(self.book, block, at, stretch, self.cwd, ref)
+                stretch.outcome = ""
+            elif block.type == "text" and (not stretch.said or stretch.said[-1] is not ref):
                 stretch.said.append(ref)
-            for block in blocks_of(row):
-                if block.type == "tool_use":
-                    start_call(self.book, block, at, stretch, self.cwd, ref)
-                    stretch.outcome = ""
-                elif block.type == "text" and ref not in stretch.said[-1:]:
-                    stretch.said.append(ref)
 
-    def _key(self, row: Row, message: Message, ref: Ref) -> Key:
-        assert message.usage
-        key = request_key(message.id or row.uuid or str(ref), message.usage)
+    def _charge(self, key: Key, message: Message, usage: Usage, stretch: Stretch) -> None:
         if self._streaming and self._streaming[0] == key[0] and self._streaming != key:
             self.book.rekey(self._streaming, key)
         self._streaming = key if message.stop_reason is None else None
-        return key
+        if key[1] or usage.output_tokens:  # What a compaction kept has no usage.
+            self.book.charge(key, message.model or "", usage, stretch)
 
     def _add_input(self, row: Row, at: float, ref: Ref) -> None:
         results = [block for block in blocks_of(row) if block.type == "tool_result"]
         for block in results:
             if call := end_call(self.book, block, row, at, ref):
                 self._present(at)
-                self.took_result(call, len(block.content), bytes(memoryview(block.content)[:120]))
+                self.took_result(call, block.content)
         if results and (self.stretches or len(results) == len(blocks_of(row))):  # A fork gets its task here.
             return
         text = text_of(row)
@@ -132,7 +151,7 @@ class Thread:
                 text = between(head, "summary")
             stretch.prompt = as_typed(text)[:KEPT_CHARACTERS]
 
-    def took_result(self, call: Call, size: int, start: bytes) -> None:
+    def took_result(self, call: Call, content: Raw) -> None:
         """For a thread that weighs what fills its context."""
 
     def _add_queued(self, row: Row, at: float, ref: Ref) -> None:

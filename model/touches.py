@@ -1,17 +1,17 @@
 """Which files a session and its agents have read or written, and who is at one now."""
 
-import os
-from dataclasses import dataclass
+from collections.abc import Iterable
+
+from msgspec import Struct
 
 from .bash_files import Touch, files_of
-from .edits import EDIT_TOOLS
+from .edits import EDIT_TOOLS, absolute
 from .records import Call
 
 GLOW_S = 8.0
 
 
-@dataclass(slots=True)
-class Touched:
+class Touched(Struct, gc=False):
     last: Call
     last_wrote: bool
     reads: int = 0
@@ -42,40 +42,30 @@ def _touches(call: Call) -> list[Touch]:
     path = call.target if call.tool == "Grep" else call.subject if call.tool in ("Read", *EDIT_TOOLS) else ""
     if not path or call.status not in ("running", "done"):
         return []
-    return [(os.path.normpath(os.path.join(call.cwd, path)), call.tool in EDIT_TOOLS)]
+    return [(absolute(path, call.cwd), call.tool in EDIT_TOOLS)]
 
 
-class Touches:
-    """Keeps what it has worked out of the calls that have ended."""
-
-    def __init__(self) -> None:
-        self._settled: dict[str, Touched] = {}
-        self._counted: set[str] = set()
-
-    def of(self, calls: list[Call]) -> dict[str, Touched]:
-        """By absolute path."""
-        unsettled: list[Call] = []
-        for call in calls:
-            if call.id in self._counted:
-                continue
-            if call.result:
-                self._counted.add(call.id)
-                _count(self._settled, call, {})
-            else:
-                unsettled.append(call)
-        present: dict[str, Touched] = {}
-        for call in unsettled:
-            _count(present, call, self._settled)
-        return self._settled | present
+Files = dict[str, Touched]  # By absolute path.
 
 
-def _count(into: dict[str, Touched], call: Call, earlier: dict[str, Touched]) -> None:
-    for path, wrote in _touches(call):
-        if path not in into:
-            was = earlier.get(path) or Touched(call, wrote)
-            into[path] = Touched(was.last, was.last_wrote, was.reads, was.writes, was.is_sure)
-        touched = into[path]
-        touched.reads, touched.writes = touched.reads + (not wrote), touched.writes + wrote
-        touched.is_sure |= call.tool not in ("Bash", "Grep")
-        if (_is_open(call), _ended_at(call)) >= (_is_open(touched.last), _ended_at(touched.last)):
-            touched.last, touched.last_wrote = call, wrote
+def touched_by(calls: Iterable[Call]) -> Files:
+    found: Files = {}
+    for call in calls:
+        for path, wrote in _touches(call):
+            one = Touched(call, wrote, int(not wrote), int(wrote), call.tool not in ("Bash", "Grep"))
+            found[path] = _both(found[path], one) if path in found else one
+    return found
+
+
+def _both(one: Touched, other: Touched) -> Touched:
+    is_later = (_is_open(other.last), _ended_at(other.last)) >= (_is_open(one.last), _ended_at(one.last))
+    last = other if is_later else one
+    reads, writes = one.reads + other.reads, one.writes + other.writes
+    return Touched(last.last, last.last_wrote, reads, writes, one.is_sure or other.is_sure)
+
+
+def merged(first: Files, second: Files) -> Files:
+    """Quick when the second is small."""
+    return first | {
+        path: _both(first[path], each) if path in first else each for path, each in second.items()
+    }

@@ -3,11 +3,14 @@
 from bisect import bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter
 
 from .agents import Agent
 from .book import Book
 from .records import MAIN, Call, Stretch
 from .requests import Tally, total
+
+_START = attrgetter("at")
 
 
 @dataclass(eq=False)
@@ -24,13 +27,11 @@ class Turn:
 
     @cached_property
     def calls(self) -> list[Call]:
-        return sorted(
-            (call for stretch in self.stretches for call in stretch.calls), key=lambda call: call.at
-        )
+        return sorted((call for stretch in self.stretches for call in stretch.calls), key=_START)
 
     @cached_property
     def commands(self) -> list[Call]:
-        return [call for call in self.calls if call.tool == "Bash"]
+        return sorted((call for stretch in self.stretches for call in stretch.commands), key=_START)
 
     @cached_property
     def agent_ids(self) -> list[str]:

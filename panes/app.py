@@ -3,6 +3,7 @@
 import base64
 import os
 import subprocess
+import sys
 import time
 from contextlib import suppress
 
@@ -26,6 +27,8 @@ from .widgets import counted
 TICK_S = 0.15
 _QUIET_TICK_S = 0.25
 _QUIET_AFTER_S = 10
+_QUIET_PAINT_S = 3.5
+_LONG_READ_BYTES = 20 << 20
 
 
 class App:
@@ -37,6 +40,7 @@ class App:
         self._is_open = True
 
     def run(self) -> None:
+        sys.setswitchinterval(0.0005)  # Work in the background yields to a key that soon.
         with self._screen, suppress(EOFError):
             try:
                 self._loop()
@@ -45,19 +49,23 @@ class App:
 
     def _loop(self) -> None:
         desk, screen = self._desk, self._screen
-        painted_at = changed_at = 0.0
+        looked_at = painted_at = changed_at = 0.0
         woken, resized = True, False
-        while self._is_open:
-            for key in screen.typed():
+        while True:
+            for count, key in enumerate(screen.typed()):
+                if count:
+                    desk.frame(*screen.size)  # It acts on what the key before it made.
                 self._take(key.name or str(key), *key.mouse_yx)
                 if not self._is_open:
                     return
-                desk.frame(*screen.size)  # The next key acts on what this one made.
             now = time.time()
-            is_new_second = int(now) != int(painted_at)
+            is_new_second = int(now) != int(looked_at)
             if self._follow(now, resized, is_new_second):
                 woken, changed_at = True, now
-            if woken or is_new_second:
+            looked_at, is_quiet = now, now - changed_at > _QUIET_AFTER_S
+            if woken or (
+                is_new_second and (not is_quiet or self._ticks() or now - painted_at > _QUIET_PAINT_S)
+            ):
                 painted_at = now
                 self._paint(now)
             tab = desk.tab
@@ -65,7 +73,15 @@ class App:
                 return
             if desk.tab != tab:
                 self._paint(now)
-            woken, resized = screen.wait(TICK_S if now - changed_at < _QUIET_AFTER_S else _QUIET_TICK_S)
+            woken, resized = screen.wait(_QUIET_TICK_S if is_quiet else TICK_S)
+
+    def _ticks(self) -> bool:
+        """Whether a timer may be on the screen."""
+        session = self._desk.scene and self._desk.scene.session
+        if not session:
+            return False
+        is_busy = session.activity.state in ("working", "waiting") or session.activity.agents
+        return bool(is_busy or (session.alive and session.transcripts.book.open_calls))
 
     def _take(self, name: str, row: int, column: int) -> None:
         if name in ("MOUSE_SCROLL_UP", "MOUSE_SCROLL_DOWN"):
@@ -87,6 +103,9 @@ class App:
                 scene.session.version += 1
                 scene = scene if prices == scene.settings.prices else None
             if known and (scene is None or known.id != scene.session.id):
+                if (files.stamp(known.transcript) or (0, 0))[1] > _LONG_READ_BYTES:
+                    desk.scene, desk.absence = None, "Reading the transcripts…"
+                    self._paint(now)
                 desk.show(scene_of(known, Background(self._screen.wake)))
                 return True
             if known and scene and known.pid != scene.session.cached.known.pid and known.pid:
@@ -108,6 +127,8 @@ class App:
         if not self._palette or self._palette[0] != signature:
             self._palette = (signature, palette_for(self._desk))
         self._screen.paint([self._palette[1].paint(line) for line in self._desk.frame(*self._screen.size)])
+        if scene:
+            scene.background.start()
 
     def copy(self, text: str) -> str:
         if not self._host.copy(text):

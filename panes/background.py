@@ -26,6 +26,7 @@ class Background:
     def __init__(self, wake: Callable[[], object] | None = None) -> None:
         """With nobody to wake, the work is done at once."""
         self._wake = wake
+        self._waiting: list[threading.Thread] = []
         self._outcomes: dict[str, Outcome[Any]] = {}
 
     def get(self, name: str, signature: object, work: Callable[[T | None], T]) -> Outcome[T]:
@@ -34,10 +35,15 @@ class Background:
         if outcome.asked != signature and not outcome.pending:
             outcome.asked, outcome.pending = signature, True
             if self._wake:
-                threading.Thread(target=self._run, args=(outcome, work), daemon=True).start()
+                self._waiting.append(threading.Thread(target=self._run, args=(outcome, work), daemon=True))
             else:
                 self._run(outcome, work)
         return outcome
+
+    def start(self) -> None:
+        """Once the frame that asked is painted: a thread would compete with it."""
+        while self._waiting:
+            self._waiting.pop(0).start()
 
     def _run(self, outcome: Outcome[T], work: Callable[[T | None], T]) -> None:
         value, error = None, ""

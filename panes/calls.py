@@ -59,8 +59,8 @@ def call_rows(calls: Iterable[Call], scene: Scene, width: int, section: str, nam
     return [Row(partial(call_line, call, scene, width, named), f"call:{section}:{call.id}") for call in calls]
 
 
-def tool_bars(calls: Iterable[Call], width: int, most: int = 12) -> list[Row]:
-    counts = Counter(call.tool for call in calls).most_common(most)
+def tool_bars(uses: Counter[str], width: int, most: int = 12) -> list[Row]:
+    counts = uses.most_common(most)
     return bars({tool_name(tool): (count, f"{count:,}") for tool, count in counts}, width, "purple")
 
 

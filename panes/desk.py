@@ -51,7 +51,7 @@ class Desk:
             if isinstance(page, DiffsTab):
                 page.source = self._source
             self._stacks[self.tab] = [View(page)]
-        return self._stacks.get(self.tab, [])
+        return self._stacks[self.tab] if self.scene else []
 
     def frame(self, width: int, height: int | None) -> list[Line]:
         """With no height, the whole page."""

@@ -1,10 +1,11 @@
 """Paths as a tree of folders, each with the sums of what is under it."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from ..config import paths
-from ..model.changes import ChangedFile
+from ..model.edited import ChangedFile
 from .line import Span
 
 _LETTERS = {"A": "green", "?": "green", "D": "red", "U": "red", "R": "cyan"}
@@ -14,64 +15,75 @@ def letter(status: str) -> Span:
     return Span(status or " ", f"bold {_LETTERS.get(status, 'amber')}")
 
 
-@dataclass(slots=True)
-class Node:
-    name: str
+@dataclass(slots=True, eq=False)
+class Folder:
     path: str
-    children: "dict[str, Node] | None" = None  # None for a file.
-    file: ChangedFile | None = None
+    folders: "dict[str, Folder]" = field(default_factory=dict[str, "Folder"])
+    files: list[str] = field(default_factory=list[str])  # Their paths.
     added: int = 0
     removed: int = 0
-    marked: bool = False  # It, or something under it, was touched or changed.
+    marked: bool = False  # Something under it was touched or changed.
 
 
-@dataclass
 class FileTree:
-    root: str
-    top: Node = field(default_factory=lambda: Node("", "", {}))
+    """Only folders are objects: a session can touch thousands of files."""
 
-    def add(self, path: str, file: ChangedFile | None = None, marked: bool = True) -> None:
-        """What is outside the root stands under its own folder."""
-        inside = path.startswith(f"{self.root.rstrip('/')}/")
-        folder, _, name = path.rpartition("/")
-        outside = (
-            f"~{folder.removeprefix(paths.home())}"
-            if f"{folder}/".startswith(f"{paths.home()}/")
-            else folder or "/"
-        )
-        names = path[len(self.root.rstrip("/")) + 1 :].split("/") if inside else [outside, name]
-        node = self.top
-        for depth, name in enumerate(["", *names]):
-            if depth:
-                node.children = node.children or dict[str, Node]()
-                child = node.children.get(name)
-                node = child or node.children.setdefault(name, Node(name, f"{node.path}/{name}"))
-            node.marked |= marked
-            if file:
-                node.added, node.removed = node.added + (file.added or 0), node.removed + (file.removed or 0)
-        node.path, node.file = path, file
+    def __init__(
+        self, root: str, marked: Iterable[str], changed: Mapping[str, ChangedFile], others: Iterable[str] = ()
+    ) -> None:
+        self._root, self.top = root.rstrip("/"), Folder("")
+        for group, is_marked in ((marked, True), (others, False)):
+            by_folder: dict[str, list[str]] = defaultdict(list)
+            for path in group:
+                by_folder[path.rpartition("/")[0]].append(path)
+            for folder, files in by_folder.items():
+                changes = [changed[path] for path in files if path in changed]
+                added, removed = (
+                    sum(each.added or 0 for each in changes),
+                    sum(each.removed or 0 for each in changes),
+                )
+                line = self._down_to(folder)
+                line[-1].files += files
+                for each in line:
+                    each.added, each.removed = each.added + added, each.removed + removed
+                    each.marked |= is_marked
 
-    def walk(self, is_open: Callable[[Node], bool]) -> Iterator[tuple[int, str, Node]]:
-        """Depth, name and node, folders first. A folder that holds only a folder shares its line."""
-        pending = [(0, node) for node in _ordered(self.top.children or {})]
+    def _down_to(self, folder: str) -> list[Folder]:
+        """What is outside the root stands under its own folder's path."""
+        if f"{folder}/".startswith(f"{self._root}/"):
+            names = folder[len(self._root) :].split("/")[1:]
+        else:
+            names = [
+                f"~{folder.removeprefix(paths.home())}"
+                if f"{folder}/".startswith(f"{paths.home()}/")
+                else folder or "/"
+            ]
+        line = [self.top]
+        for name in names:
+            line.append(line[-1].folders.setdefault(name, Folder(f"{line[-1].path}/{name}")))
+        return line
+
+    def walk(self, is_open: Callable[[Folder], bool]) -> Iterator[tuple[int, str, Folder | None]]:
+        """Folders first, with their depth and name; then files, with their depth and path.
+
+        A folder that holds only a folder shares its line.
+        """
+        pending: list[tuple[int, str, Folder, bool]] = [(-1, "", self.top, False)]
         while pending:
-            depth, node = pending.pop()
-            name = node.name
-            while (
-                node.children
-                and len(node.children) == 1
-                and (only := next(iter(node.children.values()))).children
-            ):
-                name, node = f"{name}/{only.name}", only
-            yield depth, name, node
-            if node.children and is_open(node):
-                pending += [(depth + 1, child) for child in _ordered(node.children)]
-
-
-def _ordered(children: Mapping[str, Node]) -> list[Node]:
-    """The last first."""
-    return sorted(
-        children.values(),
-        key=lambda node: (node.name[:1] in "/~", not node.children, node.name.casefold()),
-        reverse=True,
-    )
+            depth, name, folder, is_entered = pending.pop()
+            if is_entered:
+                yield from [(depth + 1, path, None) for path in sorted(folder.files, key=str.casefold)]
+                continue
+            while name and len(folder.folders) == 1 and not folder.files:
+                ((inner, folder),) = folder.folders.items()
+                name = f"{name}/{inner}"
+            if name:
+                yield depth, name, folder
+            if not name or is_open(folder):
+                names = sorted(
+                    folder.folders, key=lambda each: (each[:1] in "/~", each.casefold()), reverse=True
+                )
+                pending += [
+                    (depth, name, folder, True),
+                    *((depth + 1, each, folder.folders[each], False) for each in names),
+                ]

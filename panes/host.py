@@ -15,6 +15,7 @@ from ..tmux.window import Window, read_window
 from .desk import Desk
 
 _LOOK_AGAIN_S = 5.0
+_ASK_TMUX_S = 15.0  # Besides at each resize, which comes with nearly all that we care about.
 _NO_SESSION = "No session yet. Start Claude Code, and it shows here."
 _NONE_HERE = "No session in this window yet. Start Claude Code in it, and it shows here."
 
@@ -73,7 +74,7 @@ class Host:
             return True
         with suppress(TmuxError):
             self._resident.showing(desk.tab)
-            if resized or abs(now - self._checked_at) >= _LOOK_AGAIN_S:
+            if resized or abs(now - self._checked_at) >= _ASK_TMUX_S:
                 self._checked_at, window = now, self._read_window()
                 if not window or not window.others:
                     return False

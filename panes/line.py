@@ -32,7 +32,7 @@ def soft(text: str) -> Span:
 
 
 def width_of(line: Line) -> int:
-    return sum(cells_of(span.text) for span in line)
+    return sum([cells_of(span[0]) for span in line])
 
 
 def fit(line: Line, width: int) -> Line:

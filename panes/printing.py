@@ -1,5 +1,6 @@
 """A tab for a pipe or a program: one frame, or its data."""
 
+import gc
 import os
 import time
 
@@ -23,7 +24,15 @@ MIN_WIDTH = 20
 
 def scene_of(known: Known, background: Background) -> Scene:
     settings, now = read_settings(paths.config_file()), time.time()
-    return Scene(Session(known, Prices(settings.prices), now), settings, background, now)
+    if gc.get_freeze_count():  # An earlier session's.
+        gc.unfreeze()
+        gc.collect()
+    gc.disable()  # It would go through all that was read again and again, and later stall a key.
+    try:
+        return Scene(Session(known, Prices(settings.prices), now), settings, background, now)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def palette_for(desk: Desk) -> Palette:

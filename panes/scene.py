@@ -1,9 +1,13 @@
 """What a page is drawn from: the session, the moment, and the slow facts that are fetched beside them."""
 
 from ..config.settings import Settings
+from ..model.book import Book
+from ..model.changes import git_files
+from ..model.edited import ChangedFile
 from ..model.listings import Listings
+from ..model.records import Call
 from ..model.session import Session
-from ..model.touches import Touched, Touches
+from ..model.touches import Files, merged, touched_by
 from ..sources.git import Checkout, find_checkout
 from ..sources.git_changes import Changes, read_changes
 from ..sources.inventory.setup import Setup
@@ -11,14 +15,20 @@ from ..state import files
 from .background import Background, Outcome
 
 _LOOK_AGAIN_S = 4
+_WATCHED = 50  # Of the files that have changed, so many are watched for changing again.
+_RARELY = 8
+_LATEST_CALLS = 100
 
 
 class Scene:
     def __init__(self, session: Session, settings: Settings, background: Background, now: float) -> None:
         self.session, self.settings, self.background, self.now = session, settings, background, now
         self.refreshes = 0  # The person's own requests to read everything again.
-        self._touches = Touches()
-        self._touched: tuple[object, dict[str, Touched]] = (None, {})
+        self._git, self._git_files = Outcome[Changes](), (object(), dict[str, ChangedFile]())
+        self._book: Book | None = None
+        self._touched: Files = {}
+        self._older_calls: list[Call] = []
+        self._counted, self._has_older = 0, True
         self._listings: tuple[object, Listings] = (None, Listings({}))
         self._checkout: tuple[object, Checkout | None, str] = (None, None, "")
 
@@ -50,21 +60,46 @@ class Scene:
         return path.removeprefix(self.root.rstrip("/") + "/") if self.root else path
 
     def git(self) -> Outcome[Changes]:
-        """Asked again after each call that ends, after a commit, and every `git.interval_s`."""
-        checkout, book = self.checkout, self.session.transcripts.book
+        """Asked again after each call that ends, after a commit, and for changes that no agent made."""
+        checkout, session = self.checkout, self.session
         if checkout is None:
             return Outcome(error="This is not a git repository.")
+        # The keeper asks git every `git.interval_s` anyway, and a change in its answer is our cue.
+        kept, known = session.cached.slow.git, self._git.value
+        is_kept = kept and kept.root == checkout.root and session.alive and not session.cached.slow.ended
+        watched = [f"{checkout.git_dir}/HEAD", f"{checkout.git_dir}/index"]
+        watched += [f"{checkout.root}/{path}" for path in known.status.changed[:_WATCHED]] if known else []
         signature = (
-            [files.stamp(f"{checkout.git_dir}/{name}") for name in ("HEAD", "index")],
-            (checkout, len(book.calls) - len(book.open_calls), self.session.cached.live.wrote_at),
-            (self.refreshes, self.now // self.settings.git_interval_s),
+            (checkout, len(session.transcripts.book.ended_calls), session.cached.live.wrote_at),
+            (max(map(files.modified_at, watched)), kept and vars(kept), self.refreshes),
+            self.now // (self.settings.git_interval_s * (_RARELY if is_kept else 1)),
         )
-        return self.background.get("git", signature, lambda before: read_changes(checkout, before))
+        self._git = self.background.get("git", signature, lambda before: read_changes(checkout, before))
+        return self._git
 
-    def touched(self) -> dict[str, Touched]:
-        if self._touched[0] != self.session.version:
-            self._touched = (self.session.version, self._touches.of(self.session.all_calls()))
-        return self._touched[1]
+    def git_files(self) -> dict[str, ChangedFile]:
+        git = self.git()
+        if (signature := (git.serial, self.root)) != self._git_files[0]:
+            self._git_files = (signature, git_files(git.value, self.root) if git.value else {})
+        return self._git_files[1] if git.value else {}
+
+    def older_touches(self) -> Outcome[Files]:
+        """A long session's past takes a second to go through, so its latest calls show first."""
+        book = self.session.transcripts.book
+        if book is not self._book:
+            self._book, self._touched = book, {}
+            self._older_calls = book.ended_calls[:-_LATEST_CALLS]
+            self._counted, self._has_older = len(self._older_calls), not self._older_calls
+        if self._has_older:
+            return Outcome()
+        return self.background.get(f"touches {id(book)}", None, lambda _: touched_by(self._older_calls))
+
+    def touched(self) -> Files:
+        older, ended = self.older_touches().value, self.session.transcripts.book.ended_calls
+        if older is not None:
+            self._touched, self._has_older = merged(older, self._touched), True
+        self._touched, self._counted = merged(self._touched, touched_by(ended[self._counted :])), len(ended)
+        return merged(self._touched, touched_by(self.session.open_calls()))
 
     def listings(self) -> Listings:
         refs = self.session.transcripts.main.listings

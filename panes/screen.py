@@ -44,8 +44,10 @@ class Screen:
         self._give_back()
 
     def _note(self, number: int, _frame: FrameType | None) -> None:
-        if number in _ENDINGS and number in self._signals:
-            sys.exit(128 + number)  # The second one does not wait for the loop.
+        if number in _ENDINGS:
+            for each in _ENDINGS:  # A second one must not cut short the giving back.
+                signal.signal(each, signal.SIG_IGN)
+            sys.exit(128 + number)
         self._signals.add(number)
 
     def _take(self) -> None:
@@ -103,9 +105,7 @@ class Screen:
         ready = select.select([0, self._woken], [], [], 0 if self._signals else timeout_s)[0]
         if self._woken in ready:
             os.read(self._woken, 4096)
-        signals, self._signals = self._signals, self._signals & set(_ENDINGS)
-        if ending := signals & set(_ENDINGS):
-            sys.exit(128 + ending.pop())
+        signals, self._signals = self._signals, set()
         if signal.SIGTSTP in signals:
             with self.lent():
                 os.kill(os.getpid(), signal.SIGTSTP)

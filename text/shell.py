@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 _QUOTED = r"""'[^']*'?|"(?:\\.|[^"\\])*"?|\\.?"""
 _EXPANDED = r"\$\((?:[^()]|\([^()]*\))*\)?|`[^`]*`?"
@@ -13,11 +14,11 @@ _TOKEN = re.compile(
     |(?P<operator>&&|\|\||[;&|()\n])
     |(?P<word>(?:{_QUOTED}|{_EXPANDED}|[<>]\([^)]*\)?|[^ \t\r\n;&|()<>])+)"""
 )
+_SPECIAL = re.compile(r"""['"\\$`*?\[{(]""")
 _PIECE = re.compile(rf"(?s){_QUOTED}|[^'\"\\]+")
 
 
-@dataclass(frozen=True, slots=True)
-class Word:
+class Word(NamedTuple):
     text: str  # Without its quotes.
     literal: bool  # False if the shell would expand some of it.
 
@@ -30,6 +31,8 @@ class Command:
 
 
 def _word(written: str) -> Word:
+    if not _SPECIAL.search(written):
+        return Word(written, True)
     text, literal = "", True
     for piece in _PIECE.findall(written):
         if piece[0] == "'":

@@ -1,7 +1,9 @@
 """One agent: what it was asked, what it did, and what it answered."""
 
+from collections import Counter
+
 from ...model.agents import Agent
-from ...model.changes import edited_files
+from ...model.edited import edited_files
 from ...model.records import Call
 from ...text.numbers import tokens
 from ..calls import agent_facts, agent_time, agent_title, call_rows, tool_bars, who
@@ -37,7 +39,7 @@ class AgentDetail(Detail):
             *section("Request", passage(full_prompt(stretches[0]), width) if stretches else [], width),
             *section("Answer", passage(answer, width), width),
             *section("Error", passage(error, width, "red"), width),
-            *section("Tools", tool_bars(calls, width), width),
+            *section("Tools", tool_bars(Counter(call.tool for call in calls), width), width),
             *section("Commands", call_rows(commands, scene, width, "commands", named=False), width),
             *section("Files written", self._files(calls, width), width),
             *section("Messages", self._messages(agent), width),

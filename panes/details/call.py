@@ -5,6 +5,7 @@ import os
 import re
 
 from ...model.calls import input_of, result_of
+from ...model.edits import absolute
 from ...model.records import Call
 from ...sources.transcripts.lines import Ref
 from ...state import files
@@ -58,7 +59,7 @@ class CallDetail(Detail):
             rows += passage(string(given.get("description")), width, "soft")
             rows += section("Command", passage(command, width), width)
         elif call.change:
-            diff = EditsPage(scene, os.path.normpath(os.path.join(call.cwd, call.subject)), lambda: [call])
+            diff = EditsPage(scene, absolute(call.subject, call.cwd), lambda: [call])
             return rows + section("Change", [Row(row.content) for row in diff.rows(width)], width)
         else:
             rows += section("Input", passage(_spelled(given) or call.subject, width), width)

@@ -3,7 +3,8 @@
 import os
 from collections.abc import Callable
 
-from ...model.changes import ChangedFile, edited_files, git_files, hunks_of_edit, hunks_of_git
+from ...model.changes import hunks_of_edit, hunks_of_git
+from ...model.edited import ChangedFile, edited_files
 from ...model.records import Call
 from ...sources.git_changes import MAX_FILE_BYTES
 from ...sources.hunks import Hunk
@@ -96,15 +97,14 @@ class EditsPage(DiffPage):
 
 class GitPage(DiffPage):
     def _file(self) -> ChangedFile | None:
-        changes = self.scene.git().value
-        return git_files(changes, self.scene.root).get(self.path) if changes else None
+        return self.scene.git_files().get(self.path)
 
     def _read(self) -> Outcome[tuple[str, list[Hunk] | None]]:
-        git = self.scene.git()
+        git, file = self.scene.git(), self._file()
+        changes = git.value
 
         def read(_: object) -> tuple[str, list[Hunk] | None]:
-            file = self._file()
-            return self.path, hunks_of_git(git.value, file) if git.value and file else []
+            return self.path, hunks_of_git(changes, file) if changes and file else []
 
         return self.scene.background.get("git diff", (self.path, git.serial), read)
 

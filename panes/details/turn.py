@@ -1,5 +1,7 @@
 """One turn: the prompt, the work that it set off, and the answers."""
 
+from collections import Counter
+
 from ...model.turns import Turn
 from ...text.numbers import duration, tokens
 from ..calls import agent_card, call_rows, tool_bars
@@ -71,7 +73,7 @@ class TurnDetail(Detail):
             *facts(turn_facts(turn, scene), width),
             *section("Prompt", passage(full_prompt(turn.first), width), width),
             *section("Added while it ran", queued, width),
-            *section("Tools", tool_bars(turn.calls, width), width),
+            *section("Tools", tool_bars(Counter(call.tool for call in turn.calls), width), width),
             *section("Commands", call_rows(turn.commands, scene, width, "commands", named=False), width),
             *section("Other failures", call_rows(others, scene, width, "failures"), width),
             *section(

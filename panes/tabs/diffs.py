@@ -1,13 +1,14 @@
 """What changed, file by file."""
 
+from collections.abc import Sequence
 from functools import partial
 
-from ...model.changes import ChangedFile, edited_files, git_files
+from ...model.edited import ChangedFile, edited_files
 from ...model.records import Call
 from ...model.turns import Turn
 from ...state.codec import Json
 from ..details.diff import DiffPage, EditsPage, GitPage
-from ..file_tree import FileTree, Node, letter
+from ..file_tree import FileTree, letter
 from ..line import Line, Span, flowed, shown, soft, spread
 from ..page import BLANK, Key, Page, Row, Tab, chip
 from ..widgets import counted, line_counts, note, squares
@@ -25,7 +26,7 @@ class DiffsTab(Tab):
     source = "session"
     turn_number = 0  # 0 follows the last turn that made an edit.
     _previewed: tuple[object, DiffPage] | None = None
-    _listed: tuple[str, ...] = ()
+    _listed: Sequence[str] = ()
     _newest = ""
 
     def _turn(self) -> Turn | None:
@@ -42,13 +43,15 @@ class DiffsTab(Tab):
         return [call for call in turn.calls if call.change] if turn else []
 
     def _files(self) -> dict[str, ChangedFile]:
-        if self.source != "git":
+        if self.source == "turn":
             return edited_files(self._edits())
-        changes = self.scene.git().value
-        return git_files(changes, self.scene.root) if changes else {}
+        return self.scene.git_files() if self.source == "git" else self.scene.session.transcripts.book.edited
 
     def stamp(self) -> object:
-        return self.scene.git().serial if self.source == "git" else self.scene.session.version
+        session, book = self.scene.session, self.scene.session.transcripts.book
+        return (
+            self.scene.git().serial if self.source == "git" else (book, len(book.edits), len(session.turns))
+        )
 
     def own_keys(self) -> list[Key]:
         def choose(source: str, _selected: str) -> None:
@@ -76,10 +79,10 @@ class DiffsTab(Tab):
         ]
 
     def rows(self, width: int) -> list[Row]:
-        scene, tree = self.scene, FileTree(self.scene.root)
-        files = {path: file for path, file in self._files().items() if self.matches(scene.relative(path))}
-        for path, file in files.items():
-            tree.add(path, file)
+        scene, files = self.scene, self._files()
+        if self.filter:
+            files = {path: file for path, file in files.items() if self.matches(scene.relative(path))}
+        tree = FileTree(scene.root, files, files)
         self._newest = max(files, key=lambda path: files[path].changed_at, default="")
         chips = [chip(source, key, source == self.source, self.color) for key, source in SOURCES.items()]
         totals = [soft(counted(len(files), "file") + " "), *line_counts(tree.top.added, tree.top.removed)]
@@ -88,9 +91,12 @@ class DiffsTab(Tab):
             arrows = [Span("← ", "blue", "["), Span(str(turn.number), "bold"), Span(" → ", "blue", "]")]
             rows.append(Row([*arrows, soft(shown(turn.first.prompt))]))
         nodes = list(tree.walk(lambda _: True))
-        self._listed = tuple(node.path for _, _, node in nodes if node.file)
+        self._listed = [path for _, path, folder in nodes if not folder]
         rows += [
-            Row(partial(_node_line, *each, width), each[2].path if each[2].file else "") for each in nodes
+            Row([soft(f"{_indent(depth)}▾ {shown(name)}")])
+            if folder
+            else Row(partial(_line, depth, files[name], width), name)
+            for depth, name, folder in nodes
         ]
         return rows if files else [*rows, BLANK, *note(self._why_empty(), width)]
 
@@ -142,15 +148,13 @@ class DiffsTab(Tab):
         }
 
 
-def _node_line(depth: int, name: str, node: Node, width: int) -> Line:
-    indent = " " * min(depth, 6)
-    if not node.file:
-        return [soft(f"{indent}▾ {shown(name)}")]
-    is_binary = node.file.git and node.file.git.binary
-    right = [soft("binary")] if is_binary else line_counts(node.added, node.removed)
-    right += (
-        [Span(" "), *squares(node.added, node.removed)]
-        if not is_binary and node.file.added is not None
-        else []
-    )
-    return spread([Span(indent), letter(node.file.letter), Span(f" {shown(name)}")], right, width)
+def _indent(depth: int) -> str:
+    return " " * min(depth, 6)
+
+
+def _line(depth: int, file: ChangedFile, width: int) -> Line:
+    right = [soft("binary")] if file.git and file.git.binary else line_counts(file.added, file.removed)
+    if file.added is not None:
+        right += [Span(" "), *squares(file.added, file.removed or 0)]
+    name = Span(f" {shown(file.path.rpartition('/')[2])}")
+    return spread([Span(_indent(depth)), letter(file.letter), name], right, width)

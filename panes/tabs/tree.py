@@ -3,8 +3,8 @@
 import os
 from functools import partial
 
-from ...model.changes import ChangedFile, edited_files, git_files
-from ...model.touches import Touched
+from ...model.edited import ChangedFile
+from ...model.touches import GLOW_S, Files, Touched
 from ...sources.git_changes import project_files
 from ...sources.project_files import files_under
 from ...state.codec import Json
@@ -12,7 +12,7 @@ from ...text.cells import clip
 from ..background import Outcome
 from ..calls import who
 from ..details.diff import EditsPage, GitPage
-from ..file_tree import FileTree, Node, letter
+from ..file_tree import FileTree, Folder, letter
 from ..line import Line, Span, cells_of, clip_start, joined, padded, shown, soft, spread, width_of
 from ..page import BLANK, Key, Page, Row, Tab, chip
 from ..scene import Scene
@@ -30,7 +30,7 @@ class TreeTab(Tab):
         self.whole = False
         self._all_open: bool | None = None  # None: open where something was touched.
         self._opened: dict[str, bool] = {}
-        self._folders: dict[str, Node] = {}
+        self._folders: dict[str, Folder] = {}
         self._exists: dict[str, tuple[object, bool]] = {}
 
     def _everything(self) -> Outcome[list[str]]:
@@ -43,16 +43,22 @@ class TreeTab(Tab):
         )
 
     def stamp(self) -> object:
-        return self.scene.session.version, self.scene.git().serial, self._everything().serial
+        return (
+            self.scene.session.version,
+            self.scene.git().serial,
+            self._everything().serial,
+            self.scene.older_touches().serial,
+        )
 
     def _changed(self) -> dict[str, ChangedFile]:
         """By git. Where there is none, by the edit tools."""
-        scene, changes = self.scene, self.scene.git().value
-        edited = edited_files(scene.session.transcripts.book.edits)
-        if not changes:
+        scene, edited = self.scene, self.scene.session.transcripts.book.edited
+        if not scene.git().value:
             return edited
-        outside = {path: file for path, file in edited.items() if scene.relative(path) == path}
-        return outside | git_files(changes, scene.root)
+        inside = f"{scene.root.rstrip('/')}/"
+        return {
+            path: file for path, file in edited.items() if not path.startswith(inside)
+        } | scene.git_files()
 
     def _touched(self, changed: dict[str, ChangedFile]) -> dict[str, Touched]:
         """A command's word counts as a file if it is one, or is about to be."""
@@ -73,7 +79,7 @@ class TreeTab(Tab):
             if each.is_sure or path in changed or is_file(path, each) or (each.writes and not has_folder)
         }
 
-    def _is_open(self, node: Node) -> bool:
+    def _is_open(self, node: Folder) -> bool:
         return bool(self.filter) or self._opened.get(
             node.path, node.marked if self._all_open is None else self._all_open
         )
@@ -103,11 +109,14 @@ class TreeTab(Tab):
 
     def rows(self, width: int) -> list[Row]:
         scene, changed = self.scene, self._changed()
-        touched, tree, everything = self._touched(changed), FileTree(scene.root), self._everything()
+        touched, everything, root = self._touched(changed), self._everything(), scene.root.rstrip("/")
         marked = changed.keys() | touched.keys()
-        for path in marked.union(f"{scene.root.rstrip('/')}/{name}" for name in everything.value or ()):
-            if self.matches(scene.relative(path)):
-                tree.add(path, changed.get(path), path in marked)
+        others = {f"{root}/{name}" for name in everything.value or ()} - marked
+        if self.filter:
+            marked, others = (
+                {path for path in each if self.matches(scene.relative(path))} for each in (marked, others)
+            )
+        tree = FileTree(root, marked, changed, others)
         chips = [
             chip("touched", "a" * self.whole, not self.whole, self.color),
             chip("all", "a" * (not self.whole), self.whole, self.color),
@@ -115,10 +124,14 @@ class TreeTab(Tab):
         rows = [*self._branch(changed, width), *self._now(touched, width)]
         rows += [BLANK, Row([*chips, Span(" " + "─" * max(0, width - width_of(chips) - 1), "faint")])]
         nodes = list(tree.walk(self._is_open))
-        self._folders = {f"folder:{node.path}": node for _, _, node in nodes if node.children}
-        for depth, name, node in nodes:
-            key = f"folder:{node.path}" if node.children else node.path
-            rows.append(Row(partial(self._line, depth, name, node, touched.get(node.path), width), key))
+        self._folders = {f"folder:{folder.path}": folder for _, _, folder in nodes if folder}
+        line = partial(self._file_line, changed, touched, width)
+        rows += [
+            Row(partial(self._folder_line, depth, name, folder, width), f"folder:{folder.path}")
+            if folder
+            else Row(partial(line, depth, name), name)
+            for depth, name, folder in nodes
+        ]
         empty = "No file matches." if self.filter else "Nothing has been read or changed yet."
         return rows + note(shown(everything.error) or empty, width) * (not nodes or bool(everything.error))
 
@@ -140,10 +153,9 @@ class TreeTab(Tab):
 
     def _now(self, touched: dict[str, Touched], width: int) -> list[Row]:
         scene = self.scene
-        lit = sorted(
-            (entry for entry in touched.items() if entry[1].glow(scene.now)),
-            key=lambda entry: -entry[1].glow(scene.now),
-        )
+        since = scene.now - GLOW_S
+        lit = [entry for entry in touched.items() if (entry[1].last.ended_at or scene.now) > since]
+        lit.sort(key=lambda entry: -entry[1].glow(scene.now))
 
         def line(index: int) -> Line:
             glowing = [entry for entry in lit if entry[1].glow(scene.now)]
@@ -161,35 +173,28 @@ class TreeTab(Tab):
 
         return [*heading("Now", width), *(Row(partial(line, index)) for index in range(_AT_ONCE))]
 
-    def _line(self, depth: int, name: str, node: Node, touched: Touched | None, width: int) -> Line:
-        indent, counts = "  " * min(depth, width // 8), line_counts(node.added, node.removed)
-        if node.children:
-            arrow = "▾" if self._is_open(node) else "▸"
-            return spread(
-                [Span(f"{indent}{arrow} {shown(name)}/", "blue" if node.marked else "soft")],
-                [*counts, Span("  ")],
-                width,
-            )
-        style = "" if node.file or (touched and touched.writes) else "soft"
-        state: Line = []
-        if touched and (glow := touched.glow(self.scene.now)):
+    def _folder_line(self, depth: int, name: str, folder: Folder, width: int) -> Line:
+        title = f"{_indent(depth, width)}{'▾' if self._is_open(folder) else '▸'} {shown(name)}/"
+        counts = line_counts(folder.added, folder.removed)
+        return spread([Span(title, "blue" if folder.marked else "soft")], [*counts, Span("  ")], width)
+
+    def _file_line(
+        self, changed: dict[str, ChangedFile], touches: Files, width: int, depth: int, path: str
+    ) -> Line:
+        file, touched, now = changed.get(path), touches.get(path), self.scene.now
+        style = "" if file or (touched and touched.writes) else "soft"
+        counts, state = line_counts(file.added, file.removed) if file else [], Span("")
+        if touched and (glow := touched.glow(now)):
             color = "orange" if touched.last_wrote else "purple"
             style, state = (
                 f"bold {color}" if glow > 0.6 else color if glow > 0.25 else "",
-                [_badge(touched, self.scene.now)],
+                _badge(touched, now),
             )
-        elif touched and not node.file:
-            state = [
-                soft(
-                    "edited" if touched.writes else f"read {touched.reads}×" if touched.reads > 1 else "read"
-                )
-            ]
-        right = joined([state if width >= 44 or not counts else None, counts], width, Span(" "))
-        return spread(
-            [Span(f"{indent}  "), Span(shown(name), style)],
-            [*right, Span(" "), letter(node.file.letter if node.file else "")],
-            width,
-        )
+        elif touched and not file:
+            state = soft("edited" if touched.writes else f"read {touched.reads}×".removesuffix(" 1×"))
+        right = joined([state if width >= 44 or not counts else None, counts], width, Span("  "))
+        name = [Span(f"{_indent(depth, width)}  "), Span(shown(path.rpartition("/")[2]), style)]
+        return spread(name, [*right, Span(" "), letter(file.letter if file else "")], width)
 
     def open(self, key: str) -> Page | None:
         scene = self.scene
@@ -234,6 +239,10 @@ class TreeTab(Tab):
             "error": shown(git.error) or None,
             "files": files,
         }
+
+
+def _indent(depth: int, width: int) -> str:
+    return "  " * min(depth, width // 8)
 
 
 def _badge(touched: Touched, now: float) -> Span:

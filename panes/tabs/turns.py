@@ -25,7 +25,7 @@ class TurnsTab(Tab):
             return [BLANK, *note("No turns yet. Each prompt of yours gets a card here.", width)]
         turns = [turn for turn in session.turns if not self.filter or self._matches(turn)]
         rows = [] if self.filter else self._chart(width)
-        if not self.filter and (tools := tool_bars(session.all_calls(), width, most=5)):
+        if not self.filter and (tools := tool_bars(session.uses(), width, most=5)):
             rows += [*heading("Most used tools", width), *tools]
         rows += heading(counted(len(turns), "turn"), width, "newest first")
         for turn in reversed(turns):
@@ -75,12 +75,14 @@ class TurnsTab(Tab):
             return [Span("  "), *lines[index]] if index < len(lines) else []
 
         # Measuring every card's figures would take too long in a session of thousands of turns.
-        is_recent = turn.number > len(scene.session.turns) - 50
+        is_recent = turn.number > len(scene.session.turns) - 20
         height = (
             len(flowed(turn_facts(turn, scene), width - 2)) if is_recent else 1 + (width < _CARD_IN_ONE_LINE)
         )
         rows = [Row(title, key), *(Row(partial(figures, index), key) for index in range(height))]
-        commands = [call for call in turn.commands if self.matches(call.subject)] or turn.commands
+        commands = (
+            self.filter and [call for call in turn.commands if self.matches(call.subject)]
+        ) or turn.commands
         latest = {*commands[-_COMMANDS_SHOWN:], *(call for call in commands if call.status == "running")}
         if hidden := len(turn.commands) - len(latest):
             rows.append(Row([Span(f"  … {counted(hidden, 'more command')}", "soft")], key))

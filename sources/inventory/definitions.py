@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import yaml
-
 from ...state.codec import items, string, table
 from ..transcripts.lines import Ref
 from .setup import Plugin, Setup
@@ -34,6 +32,8 @@ def read_header(path: str) -> tuple[dict[str, str], str]:
     found = _HEADER.match(text)
     if not found:
         return {}, text
+    import yaml  # Slow, and a first frame does not wait for it.
+
     try:
         fields = table(yaml.load(found[1], Loader=yaml.BaseLoader))  # This loader builds only text and lists.
     except (yaml.YAMLError, RecursionError):  # The client also takes `description: Use when: always`.

@@ -4,7 +4,7 @@ import os
 import stat
 import time
 from collections.abc import Iterator
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
 
 import msgspec
 
@@ -13,7 +13,7 @@ _MARK_BYTES = 256
 _WRITING_S = 5  # Half a line is no fault while its writer may still be at it.
 
 
-class Ref(NamedTuple):
+class Ref(msgspec.Struct, frozen=True, gc=False):
     """Where a line is. Content is read when it is shown, and never kept."""
 
     path: str
