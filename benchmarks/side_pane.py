@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from itertools import dropwhile, islice, takewhile
 from pathlib import Path
 
 import psutil
@@ -20,6 +21,7 @@ from agent_cockpit.config import paths
 from agent_cockpit.install import launchers
 from agent_cockpit.keeper.control import stop_keeper
 from agent_cockpit.state import log
+from agent_cockpit.tmux.server import quoted
 from agent_cockpit.tmux.side_panes import pane_command
 
 IDLE_S = 30
@@ -44,23 +46,42 @@ READY = {
 class Pane:
     def __init__(self, home: Path, session: Session) -> None:
         self.session = session
-        self._tmux = ["tmux", "-u", "-S", str(home / "tmux"), "-f", "/dev/null"]
-        self.tmux("new-session", "-d", "-x", "240", "-y", "50", "sleep 3600")
+        tmux = ["tmux", "-u", "-S", str(home / "tmux"), "-f", "/dev/null"]
+        subprocess.run([*tmux, "new-session", "-d", "-x", "240", "-y", "50", "sleep 3600"], check=True)
+        # One client for all commands: starting one for each would take as long as what is measured.
+        control = [*tmux, "-C", "attach", "-f", "no-output,ignore-size"]
+        self._client = subprocess.Popen(
+            control, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8"
+        )
+        self._answer()
         session.env |= {
             "TMUX": self.tmux("display", "-p", "#{socket_path},#{pid},0").strip(),
             "TMUX_PANE": "%0",
         }
         session.run("hook", session.event("SessionStart", source="startup"))
+        session.run("statusline", session.status())
         self.id = ""
 
     def tmux(self, *arguments: str) -> str:
-        return subprocess.check_output([*self._tmux, *arguments], encoding="utf-8")
+        print(*map(quoted, arguments), file=self._client.stdin, flush=True)
+        return self._answer()
+
+    def _answer(self) -> str:
+        lines = dropwhile(lambda line: not line.startswith("%begin"), iter(self._client.stdout.readline, ""))
+        return "".join(
+            islice(takewhile(lambda line: not line.startswith(("%end", "%error")), lines), 1, None)
+        )
+
+    def close(self) -> None:
+        self._client.communicate("kill-server\n")
 
     def screen(self) -> str:
         return self.tmux("capture-pane", "-p", "-t", self.id)
 
-    def seconds(self, act: Callable[[], object], seen: Callable[[str], bool], pause_s: float = 0) -> float:
-        """Until a capture of the pane shows it. That includes tmux's own time, twice at least."""
+    def seconds(
+        self, act: Callable[[], object], seen: Callable[[str], bool], pause_s: float = 0.002
+    ) -> float:
+        """Until a capture of the pane shows it."""
         began = time.perf_counter()
         act()
         while not seen(self.screen()):
@@ -166,7 +187,7 @@ def main() -> None:
                 try:
                     took[name] = measure(name, pane, took.get("crowded", float("nan")))
                 finally:
-                    pane.tmux("kill-server")
+                    pane.close()
                     shutil.rmtree(session.transcript.with_suffix(""))
             stop_keeper()
         missed.extend(message for _, message in log.entries(paths.error_log(), 10))

@@ -46,6 +46,16 @@ def _heard_lately() -> Iterator[Known]:
     return filter(None, map(heard_of, journalled_ids()[:_RECENT]))
 
 
+def live_in(place: Place, pane: str) -> Known | None:
+    """By hooks alone. None as well if the registry has another client in a pane of that name."""
+    here = [
+        known
+        for known in live_sessions()
+        if known.pane == pane and (not known.tmux or place.holds(known, pane))
+    ]
+    return min(here, key=_standing) if here and all(known.tmux for known in here) else None
+
+
 def of_window(place: Place, shown: Known | None = None) -> Known | None:
     """The first pane's session, else another pane's. The one `shown` stays while its pane has no other."""
     live = live_sessions()

@@ -23,7 +23,6 @@ from .prompts import as_typed, opener_of
 from .records import KEPT_CHARACTERS, Call, Compaction, Stretch
 from .requests import context_tokens
 
-_UNUSED = b'{"type":"api-request'  # The client's copy of each request: most of a transcript's bytes.
 _GOES_ON = (None, "tool_use", "pause_turn")
 
 
@@ -48,8 +47,6 @@ class Thread:
         if not self.lines.has_changed():
             return False
         for ref, line in self.lines.new():
-            if line.startswith(_UNUSED):
-                continue
             row = parse_row(line)
             if row is None:
                 self.lines.skipped += 1

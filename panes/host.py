@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from ..config import paths
 from ..config.errors import CockpitError
 from ..model import finder
+from ..model.finder import Place
 from ..model.known import Known, names_in
 from ..state import files
 from ..tmux.resident import Resident
@@ -48,6 +49,8 @@ class Host:
         is_news, self._looked = signs != self._looked[0], (signs, now)
         if self._prefix:
             return (shown and (finder.live_one(shown.id) or shown)) or finder.by_id(self._prefix)
+        if not shown and (known := self._heard_in_the_pane()):
+            return known
         window = self._read_window() if is_news or not self._window else self._window
         known = finder.of_window(window.place(self._followed), shown) if window else None
         if not self._role and (known is None or known is shown):
@@ -58,6 +61,13 @@ class Host:
         if known is None:
             raise CockpitError(_NONE_HERE if self._role else _NO_SESSION)
         return known
+
+    def _heard_in_the_pane(self) -> Known | None:
+        """The usual case needs no word with tmux, whose library takes a fifth of the time to a first frame."""
+        socket, pid = [*os.environ.get("TMUX", "").rsplit(",", 2), ""][:2]
+        if not (self._followed and pid.isdecimal()):
+            return None
+        return finder.live_in(Place(socket, int(pid), float("inf"), {self._followed: 0}), self._followed)
 
     def _read_window(self) -> Window | None:
         if self._tmux and self._followed:
@@ -70,7 +80,7 @@ class Host:
 
     def keep_up(self, desk: Desk, now: float, resized: bool) -> bool:
         """Does what tmux asks of a pane of ours. Returns False when that is to end."""
-        if not self._resident:
+        if not (self._tmux and self._tmux.is_ready() and self._resident):
             return True
         with suppress(TmuxError):
             self._resident.showing(desk.tab)

@@ -4,6 +4,8 @@ import os
 import re
 import shutil
 import tempfile
+import threading
+from importlib import import_module
 from typing import TYPE_CHECKING, NoReturn
 
 from ..config.errors import CockpitError
@@ -38,6 +40,7 @@ class Tmux:
         """With no socket, the user's default server."""
         self.socket = socket
         self._server: libtmux.Server | None = None
+        self._loading: threading.Thread | None = None
 
     @classmethod
     def of_this_terminal(cls) -> "Tmux | None":
@@ -62,6 +65,13 @@ class Tmux:
         if version and (int(version[1]), int(version[2])) < OLDEST and "openbsd" not in printed:
             raise TmuxError(f"{printed} is too old for side panes: they need tmux 3.2a or later")
         return tmux
+
+    def is_ready(self) -> bool:
+        """Whether a command would be quick. The first call begins to load libtmux in the background."""
+        if self._loading is None:
+            self._loading = threading.Thread(target=import_module, args=("libtmux",), daemon=True)
+            self._loading.start()
+        return not self._loading.is_alive()
 
     def run(self, *commands: list[str]) -> list[str]:
         """Several commands run as one, with nothing drawn between them. Returns the lines that they print."""

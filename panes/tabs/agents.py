@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import partial
+from itertools import groupby
 
 from ...config.prices import public_id
 from ...model.agents import Agent
@@ -97,7 +98,10 @@ class AgentsTab(Tab):
                 for index in range(first, max(first + 1, min(room, round((ended - start) * scale)))):
                     cells[index] = True
             color, press = STATUSES[agent.status][1], f"@agent:card:{agent.id}"
-            drawn = [Span("━", color, press) if is_on else Span("·", "faint") for is_on in cells]
+            drawn = [
+                Span("━" * len(list(run)), color, press) if is_on else Span("·" * len(list(run)), "faint")
+                for is_on, run in groupby(cells)
+            ]
             label = padded([Span(agent_title(agent), "", press)], label_width)
             return [*label, Span(" "), *drawn, soft(f" {agent_time(agent, scene.now):>5}")]
 

@@ -1,6 +1,6 @@
 """What happened, in order: a card for each of the person's prompts."""
 
-from functools import partial
+from functools import lru_cache, partial
 
 from ...model.turns import Turn
 from ...state.codec import Json
@@ -42,13 +42,17 @@ class TurnsTab(Tab):
         def longest_s() -> float:
             return max(turn.elapsed_s(scene.now) for turn in turns)
 
-        def level(index: int) -> Line:
+        @lru_cache(1)
+        def chart(_now: float) -> list[Line]:
             colors = ("purple" if turn.status == "done" else STATUSES[turn.status][1] for turn in turns)
             values = [
                 (max(0.01, turn.elapsed_s(scene.now)), color, f"@{turn_key(turn)}")
                 for turn, color in zip(turns, colors, strict=True)
             ]
-            return columns(values, longest_s(), height, step)[index]
+            return columns(values, longest_s(), height, step)
+
+        def level(index: int) -> Line:
+            return chart(scene.now)[index]
 
         marks = [None if turn.status == "done" else Span(*STATUSES[turn.status]) for turn in turns]
         title = Row(lambda: heading("Duration", width, f"longest {duration(longest_s())}")[1].line())

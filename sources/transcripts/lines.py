@@ -10,6 +10,7 @@ import msgspec
 
 MAX_LINE_BYTES = 32 << 20
 _MARK_BYTES = 256
+_UNUSED = b'{"type":"api-request'  # The client's copy of each request: most of a transcript's bytes.
 _WRITING_S = 5  # Half a line is no fault while its writer may still be at it.
 
 
@@ -87,7 +88,8 @@ class Lines:
             start, size = self._offset, len(line)
             if line[-1] == 10 or (size < MAX_LINE_BYTES and _is_whole(line)):
                 self._offset += size
-                yield Ref(self.path, start, size), line
+                if not line.startswith(_UNUSED):
+                    yield Ref(self.path, start, size), line
             elif size < MAX_LINE_BYTES:
                 return
             else:
