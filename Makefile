@@ -20,6 +20,7 @@ bench: setup
 
 pictures: setup
 	$(BIN)/python scripts/pictures.py
+	$(BIN)/python scripts/demo_pictures.py
 
 setup: .venv/developing
 	scripts/system-packages

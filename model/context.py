@@ -59,7 +59,7 @@ def estimate(main: Conversation, listings: Listings, measured: float | None) -> 
     categories = {
         "System prompt": tokens_in(listings.system_prompt),
         "Tools": sum(item.tokens for item in tools),
-        "Skill and agent lists": tokens_in(
+        "Skills, agents": tokens_in(
             " ".join([*(listings.skills or {}).values(), *(listings.agents or {}).values()])
         ),
         "Memory files": sum(item.tokens for item in memory),
@@ -70,7 +70,7 @@ def estimate(main: Conversation, listings: Listings, measured: float | None) -> 
     categories = {name: tokens * scale for name, tokens in categories.items() if tokens * scale >= 0.5}
     categories = dict(sorted(categories.items(), key=lambda entry: -entry[1]))
     if measured and measured > weighed:
-        categories["Not in the transcript"] = measured - weighed
+        categories["The rest"] = measured - weighed
     largest = sorted([*main.weights.largest, *tools, *memory], reverse=True)[:8]
     return Estimate(
         categories, [Item(each.tokens * scale, each.kind, each.name, each.call) for each in largest]

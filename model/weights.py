@@ -40,7 +40,7 @@ class Weights:
         if row.is_compact_summary:
             self._add("Summary", size, "Summary", "of what was compacted")
         elif row.is_meta or (row.origin and row.origin.kind != "human") or text.startswith("<"):
-            self._add("Notices and skills", size, "Notice", between(text, "summary") or text)
+            self._add("Notices", size, "Notice", between(text, "summary") or text)
         else:
             self._add("Your prompts", size, "Prompt", text)
 

@@ -73,7 +73,10 @@ class Desk:
         else:
             body = [[], *([soft(f" {line}")] for line in wrapped(shown(self.absence), width - 2))]
             body = body if room is None else [*body, *[[]] * room][:room]
-        lines = [*top, *body, *([self._footer(width)] if height else [])]
+        footer = [
+            span._replace(style=f"on-footer {span.style}") for span in padded(self._footer(width), width)
+        ]
+        lines = [*top, *body, *([footer] if height else [])]
         self.lines = [padded(line, width) for line in lines[:height]]
         return self.lines
 
@@ -133,8 +136,6 @@ class Desk:
                 [Span("█", "blue"), soft("  Enter keeps it")] if self.is_typing else [soft("  Esc clears it")]
             )
             return [Span(" / ", "bold blue"), Span(page.filter[-(width - 6) :]), *end]
-        return (
-            hints(page.own_keys(), len(self.stack) > 1, width)
-            if page
-            else [Span(" q", "bold", "q"), soft(" close")]
-        )
+        if not page:
+            return [Span(" q", "bold", "q"), soft(" close")]
+        return hints(page.own_keys(), len(self.stack) > 1, self.stack[-1].has_choices, width)

@@ -6,15 +6,16 @@ from functools import partial
 
 from ..model.agents import Agent
 from ..model.inventory import agent_origins
-from ..model.records import MAIN
+from ..model.records import MAIN, Call
 from .background import Outcome
 from .calls import agent_title, who
 from .line import Line, Span, shown, soft, spread, width_of
 from .page import Row
 from .scene import Scene
-from .widgets import cost, mark
+from .widgets import mark
 
 _MAX_INDENT = 8
+_USUAL = ("built-in", "workflow", "team")  # Origins that give way to the task.
 
 
 def origins(scene: Scene) -> Outcome[dict[str, str]]:
@@ -39,10 +40,12 @@ def _agent_line(agent: Agent, scene: Scene, branch: str, width: int, defined: di
         "" if agent.run or agent.type == "teammate" else shown(agent.type),
     )
     right = [soft(f"{kind} "), Span(origin, "cyan")]
-    return spread(left, right if width_of([*left, *right]) < width else right[1:], width)
+    while right and width_of([*left, *right]) >= width and (len(right) > 1 or origin in _USUAL):
+        del right[0]
+    return spread(left, right, width)
 
 
-def family_rows(chosen: Iterable[Agent], scene: Scene, width: int) -> list[Row]:
+def family_rows(chosen: Iterable[Agent], sent: Iterable[Call], scene: Scene, width: int) -> list[Row]:
     """Those chosen, and whoever started them. A workflow's phases stand between it and its agents."""
     session, defined = scene.session, origins(scene).value
     members: dict[str, Agent] = {}
@@ -60,14 +63,14 @@ def family_rows(chosen: Iterable[Agent], scene: Scene, width: int) -> list[Row]:
             parent = phase
         children[parent][agent.id] = agent
     messages: dict[str, Counter[str]] = defaultdict(Counter)
-    for message in session.transcripts.book.messages:
+    for message in sent:
         recipient = session.recipient(message)
         if recipient in (None, MAIN) or recipient in members:
             messages[message.agent_id][
                 shown(message.target) if recipient is None else who(recipient, scene)
             ] += 1
 
-    rows = [Row(spread([Span("✦ ", "orange"), Span("Claude")], [cost(session.money.main)], width))]
+    rows = [Row([Span("✦ ", "orange"), Span("Claude")])]
     pending: list[tuple[str, Agent | list[Agent] | None, str, str]] = [(MAIN, None, "", "")]
     while pending:
         name, node, branch, stem = pending.pop()

@@ -10,6 +10,8 @@ from .scene import Scene
 from .tabs.spending import TONES
 from .widgets import counted
 
+_SHORT = {"context": "Ctx", "inventory": "Inv"}
+
 
 def _activity(scene: Scene) -> Span:
     activity = scene.session.activity
@@ -55,14 +57,16 @@ def summary_line(scene: Scene | None, width: int) -> Line:
 def tabs_line(active: str, width: int) -> Line:
     """With as much of the other tabs' names as there is room for."""
     line: Line = []
-    for other in (" {0} {1} ", "{0} {1} ", "{1} ", "{0} {1:.3} ", " {0} "):
+    for other in (" {0} {1} ", "{0} {1} ", "{1} ", "{2} ", " {0} "):
         line = [Span(" ")]
         for number, (name, tab) in enumerate(TABS.items(), 1):
             if name == active:
-                label = f" {tab.title} " if other == "{1} " else f" {number} {tab.title} "
+                label = f" {tab.title} " if "{0}" not in other else f" {number} {tab.title} "
                 line += [Span(label, f"chip-{tab.color}", str(number)), Span(" " * (other[0] != " "))]
             else:
-                line.append(Span(other.format(number, tab.title), "soft", str(number)))
+                line.append(
+                    Span(other.format(number, tab.title, _SHORT.get(name, tab.title)), "soft", str(number))
+                )
         if width_of(line) <= width:
             break
     return line

@@ -21,11 +21,12 @@ EVERYWHERE = {
 _NAMES = {"KEY_LEFT": "←", "KEY_RIGHT": "→"}
 
 
-def hints(keys: list[Key], is_detail: bool, width: int) -> Line:
+def hints(keys: list[Key], is_detail: bool, has_choices: bool, width: int) -> Line:
     pairs = [("Esc", "back", "KEY_ESCAPE")] * is_detail + [
         (key.name, key.label, key.name) for key in keys if key.hinted
     ]
-    pairs += [("Enter", "open", "KEY_ENTER"), ("/", "filter", "/"), ("y", "copy", "y"), ("q", "close", "q")]
+    pairs += [("Enter", "open", "KEY_ENTER")] * has_choices
+    pairs += [("/", "filter", "/"), ("y", "copy", "y"), ("q", "close", "q")]
     each = [[Span(name, "bold", press), Span(f" {label}", "soft", press)] for name, label, press in pairs]
     return [
         Span(" "),

@@ -63,7 +63,7 @@ class Host:
         return known
 
     def _heard_in_the_pane(self) -> Known | None:
-        """The usual case needs no word with tmux, whose library takes a fifth of the time to a first frame."""
+        """The usual case, without libtmux: loading that takes a fifth of the time to a first frame."""
         socket, pid = [*os.environ.get("TMUX", "").rsplit(",", 2), ""][:2]
         if not (self._followed and pid.isdecimal()):
             return None

@@ -100,6 +100,10 @@ class View:
         else:
             self.scroll(direction * _STEP)
 
+    @property
+    def has_choices(self) -> bool:
+        return bool(self._extents)
+
     def target(self) -> str:
         """What Enter and the like act on."""
         return self.selected or self.page.default_key() or next(iter(self._keys_in_view()), "")
@@ -124,7 +128,7 @@ class View:
         start = self.top * (height - size) // (count - height) if size else 0
         rows = self.rows[self.top : self.top + height]
         return [
-            [*self._line(row, width), Span("┃" if start <= index < start + size else " ", "faint")]
+            [*self._line(row, width), Span("▕" if start <= index < start + size else " ", "soft")]
             for index, row in enumerate([*rows, *[Row([])] * (height - len(rows))])
         ]
 

@@ -14,6 +14,9 @@ BACKGROUNDS: dict[str, tuple[Color, Color]] = {
 }
 _BASIC = "000000 cd3131 0d9c59 b89500 2472c8 bc3fbc 11a8cd e5e5e5 666666 f14c4c 23d18b f5f543 3b8eea d670d6"
 _BASIC += " 29b8db ffffff"
+# Terminals draw these to the edges of their cell, and a font does not.
+_BOXES = {glyph: (0, CELL_H * (7 - index) // 8, CELL_W, CELL_H) for index, glyph in enumerate("▁▂▃▄▅▆▇█")}
+_BOXES |= {"│": (8, 0, 10, CELL_H), "▌": (0, 0, 9, CELL_H), "▕": (15, 0, CELL_W, CELL_H)}
 _TOKEN = re.compile(r"\x1b\[([0-9;]*)m|\x1b\].*?(?:\x07|\x1b\\)|(.)")
 
 
@@ -84,6 +87,9 @@ def picture(captured: str, columns: int, background: str) -> Image.Image:
                     draw.rectangle((x, y, x + width - 1, y + CELL_H - 1), pen.fill)
                 if "\ue0b0" <= glyph <= "\ue0b6":
                     _draw_separator(draw, glyph, x, y, color)
+                elif box := _BOXES.get(glyph):
+                    left, top, right, bottom = box
+                    draw.rectangle((x + left, y + top, x + right - 1, y + bottom - 1), color)
                 else:
                     draw.text((x, y + CELL_H - 9), glyph, color, fonts[pen.bold], anchor="ls")
                 x += width

@@ -3,11 +3,14 @@ from pathlib import Path
 
 from agent_cockpit.config.editor import toml_of
 from agent_cockpit.config.options import OPTIONS
-from agent_cockpit.config.settings import PRIORITY
+from agent_cockpit.config.settings import PRIORITY, TABS
 from agent_cockpit.install.client_version import EVENTS
 from agent_cockpit.state.journal import Event
+from support import homes
+from support.desk import data
 
 ROOT = Path(__file__).parent.parent
+FREE_KEYS = ("estimate_tokens",)
 
 
 def lacking(page, wanted):
@@ -38,3 +41,18 @@ def test_every_link_leads_to_a_file():
     ]
     assert links
     assert [link for link in links if not link.exists()] == []
+
+
+def test_every_json_key_is_documented():
+    def keys(value):
+        if isinstance(value, dict):
+            return {
+                *value,
+                *(key for name, each in value.items() if name not in FREE_KEYS for key in keys(each)),
+            }
+        return set().union(*map(keys, value)) if isinstance(value, list) else set()
+
+    for name in ("agents", "inventory", "lifecycle", "team-tmux"):
+        homes.unpack(name)
+    found = keys([data(tab, session) for tab in TABS for session in ("e113", "2c9b", "22bf", "0030")])
+    assert sorted(found - set(re.findall(r"\w+", (ROOT / "docs/tabs.md").read_text()))) == []

@@ -85,7 +85,10 @@ class TurnDetail(Detail):
 
     def _agents(self, turn: Turn, width: int) -> list[Row]:
         agents = [self.scene.session.agents[agent_id] for agent_id in turn.agent_ids]
-        rows = family_rows(agents, self.scene, width)[1:] if agents else []
+        sent = (
+            call for call in self.scene.session.transcripts.book.messages if call.stretch in turn.stretches
+        )
+        rows = family_rows(agents, sent, self.scene, width) if agents else []
         for index, agent in enumerate(agents):
             key = f"agent:card:{agent.id}"
             rows += [BLANK, *agent_card(agent, self.scene, width, key)]

@@ -12,9 +12,9 @@ from ...text.numbers import duration
 from ..calls import agent_card, agent_time, agent_title
 from ..details.opening import opened, text_of
 from ..family import family_rows, origin_of, origins
-from ..line import Line, Span, flowed, padded, shown, soft
+from ..line import Line, Span, flowed, padded, shown, soft, spread
 from ..page import BLANK, Key, Page, Row, Tab, chip
-from ..widgets import STATUSES, clock, counted, heading, iso, note
+from ..widgets import STATUSES, clock, cost, counted, heading, iso, note
 from .workflows import workflow_rows
 
 _RECENT = 12
@@ -69,7 +69,9 @@ class AgentsTab(Tab):
         newest = sorted(agents, key=lambda agent: (agent.status != "running", -agent.started_at))
         in_tree = newest if self._whole_tree else newest[:_RECENT]
         more = f"x {len(newest) - len(in_tree)} more" if len(in_tree) < len(newest) else ""
-        rows += [*heading("Who started whom", width, more, "x"), *family_rows(in_tree, scene, width)]
+        root, *family = family_rows(in_tree, scene.session.transcripts.book.messages, scene, width)
+        root = Row(spread(root.line(), [cost(scene.session.money.main)], width))
+        rows += [*heading("Who started whom", width, more, "x"), root, *family]
         rows += self._timeline(sorted(newest[:_RECENT], key=lambda agent: agent.started_at), width)
         rows += workflow_rows(agents, scene, width)
         for title, is_running in (("Running", True), ("At rest", False)):

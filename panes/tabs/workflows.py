@@ -13,18 +13,10 @@ from ..widgets import STATUSES, cost, counted, heading, mark
 
 
 def _agent_line(agent: Agent, scene: Scene, width: int) -> Line:
-    model, used = (
-        Span(agent_model(agent), "purple"),
-        soft(tokens(agent.tally.tokens) if agent.tally.requests else ""),
-    )
-    figures = [
-        *([model, used] if width >= 56 else []),
-        cost(agent.tally),
-        soft(f"{agent_time(agent, scene.now):>5}"),
-    ]
-    return spread(
-        [Span("  "), mark(agent.status), Span(agent_title(agent))], joined(figures, width, Span("  ")), width
-    )
+    used, spent = tokens(agent.tally.tokens) if agent.tally.requests else "", cost(agent.tally)
+    figures = [Span(agent_model(agent), "purple"), soft(f" {used:>5}")] if width >= 52 else []
+    figures += [spent._replace(text=f" {spent.text:>6}"), soft(f" {agent_time(agent, scene.now):>5}")]
+    return spread([Span("  "), mark(agent.status), Span(agent_title(agent))], figures, width)
 
 
 def _summary(agents: list[Agent], scene: Scene, width: int) -> Line:
