@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import sys
 import time
 from contextlib import suppress
@@ -30,6 +31,10 @@ def tab_named(word: str, more: tuple[str, ...] = ()) -> str:
     ]
     if word in names or len(matches) == 1:
         return word if word in names else matches[0]
+    if word == "all":
+        raise CockpitError("`cockpit-pane open all` opens a window with every tab")
+    if word and matches:
+        raise CockpitError(f"{word!r} could be {' or '.join(matches)}")
     raise CockpitError(f"there is no tab {word!r}; choose from {', '.join(names)}")
 
 
@@ -152,8 +157,11 @@ def _show(
             host.session(None, time.time())  # A wrong id is better said on the command line.
         try:
             App(desk, host).run()
-        finally:
-            host.close()
+        except SystemExit as ending:
+            if ending.code != 128 + signal.SIGHUP:  # Then the pane is gone, or is our successor's.
+                host.close()
+            raise
+        host.close()
 
 
 if __name__ == "__main__":

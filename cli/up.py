@@ -19,6 +19,7 @@ from ..tmux.server import Tmux, TmuxError, as_format
 from ..tmux.side_panes import Controller
 from .pane import tab_named
 
+_NO_CONVERSATION = {"-p", "--print", "-v", "--version", "-h", "--help"}
 _OF_THE_PANE = ("TMUX", "TMUX_PANE", "TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION")
 
 
@@ -41,8 +42,10 @@ def up(tab: str | None, env_of: int | None, arguments: tuple[str, ...]) -> None:
     tab = tab_named(tab) if tab else None
     if not client:
         raise CockpitError("there is no `claude` on PATH. `cockpit demo` needs none")
-    tmux = Tmux.required(outside=True)
     given = client_arguments(list(arguments), installed_version())  # Here, a mistake can still be read.
+    if set(arguments) & _NO_CONVERSATION:
+        os.execv(client, ["claude", *given])
+    tmux = Tmux.required(outside=True)
     if not Tmux.of_this_terminal():
         _start_session(
             tmux, ["up", *(["--tab", tab] if tab else []), "--env-of", str(os.getpid()), "--", *arguments]

@@ -172,7 +172,11 @@ OPTIONS = {
         Option("command.interval_s", _number(1, 86400), "Seconds between its runs"),
         Option("command.timeout_s", _number(0.1, 60), "Seconds after which it is killed"),
         Option("pane.tab", _one_of(*TABS), "The tab that a side pane opens on"),
-        Option("pane.width", _number(0, 500, whole=True), "Its columns, from 30; 0 is 38% of the window"),
+        Option(
+            "pane.width",
+            _number(0, 500, whole=True),
+            "Its columns, from 30; 0 is 38% of the window, up to 100",
+        ),
         Option("pane.key", tmux_key, "The key after tmux's prefix, if it is free"),
         *(Option(f"colors.{tone}", _color, "Replaces the theme's colours for this tone") for tone in TONES),
     )

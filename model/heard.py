@@ -70,7 +70,7 @@ class Heard:
 
     def unrecorded(self, book: Book, threads: dict[str, Thread]) -> list[Stretch]:
         """Forgets what the transcripts have caught up with, and returns the rest."""
-        prompts = {stretch.prompt_id for stretch in threads[MAIN].stretches}
+        prompts = {stretch.prompt_id: stretch for stretch in threads[MAIN].stretches}
         for key, stretch in list(self.stretches.items()):
             thread = threads.get(stretch.agent_id)
             recorded_at = thread.last_at if thread else 0.0
@@ -79,6 +79,10 @@ class Heard:
                     del self._calls[call.id]
             stretch.calls = [call for call in stretch.calls if call.id in self._calls]
             stretch.commands = [call for call in stretch.calls if call.tool == "Bash"]
+            recorded = prompts.get(stretch.prompt_id) if stretch.prompt_id else None
+            if recorded and stretch.outcome == "interrupted" and not recorded.outcome:
+                # Esc before any output leaves no row.
+                recorded.outcome, recorded.last_at = "interrupted", max(recorded.last_at, stretch.last_at)
             if stretch.prompt_id in prompts or stretch.at < recorded_at + JITTER_S / 4:
                 stretch.opener = "other"
             if recorded_at and not stretch.calls and stretch.opener == "other":

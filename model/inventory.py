@@ -96,7 +96,13 @@ def agent_origins(setup: Setup) -> dict[str, str]:
 
 def _hooks(setup: Setup) -> Iterator[Piece]:
     silenced = setup.setting("disableAllHooks") is True or setup.setting("allowManagedHooksOnly") is True
+    firsts: dict[int, Program] = {}
     for hook in programs.hooks(setup):
+        if (first := firsts.setdefault(hook.identity, hook)) is not hook:
+            yield Piece(
+                hook.name, _origin(hook), False, hook.outline, shadowed_by=f"same {_origin(first)} hook"
+            )
+            continue
         note = (
             "its plugin is off"
             if _is_off(hook)

@@ -105,6 +105,8 @@ class Session:
         is_working = bool(own) and self._is_working(own[-1], now)
         if own and not is_working and not own[-1].outcome and cached.live.stopped_at() >= own[-1].last_at > 0:
             own[-1].outcome = "done"  # Its last reply is not on disk yet.
+        elif own and not is_working and not own[-1].outcome and cached.slow.turn_over_at > own[-1].last_at:
+            own[-1].outcome, own[-1].last_at = "interrupted", cached.slow.turn_over_at
         others = [*transcripts.compacting, *(stretch for stretch in heard if stretch.opener != "person")]
         self.turns = turns.assemble(own, others, self.agents, transcripts.book, is_working)
         self._settle_calls(own[-1] if is_working else None)
@@ -159,6 +161,13 @@ class Session:
         """Those with no result in a transcript."""
         heard = (call for stretch in self.unrecorded for call in stretch.calls)
         return [*(call for call in self.transcripts.book.open_calls.values() if not call.result), *heard]
+
+    def is_asking(self, call: Call) -> bool:
+        """Whether it has yet to begin, since the person has not answered."""
+        if self.activity.state != "waiting" or call.status != "running" or call.task_id:
+            return False
+        questions = self.cached.live.open_questions()
+        return questions.get(call.agent_id, (0, ""))[1] == call.tool if questions else call.agent_id == MAIN
 
     def uses(self) -> Counter[str]:
         """By tool."""

@@ -47,6 +47,7 @@ def call_line(call: Call, scene: Scene, width: int, named: bool = True, indent: 
     elapsed_s = call.elapsed_s(scene.now)
     elapsed = duration(elapsed_s or 0) if call.status == "running" else took(elapsed_s)
     said = [outcome(call)] if width >= 40 or call.status != "done" else []
+    said = [Span("waiting", "amber")] if scene.session.is_asking(call) else said
     right = joined(
         [line_counts(call.added, call.removed), said, soft(elapsed)],
         width,

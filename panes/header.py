@@ -5,7 +5,7 @@ import os
 from ..state.context import context_tone
 from ..text.numbers import duration, money, percent, tokens
 from .catalog import TABS
-from .line import Line, Span, joined, shown, soft, spread, width_of
+from .line import Line, Span, joined, plain, shown, soft, spread, width_of
 from .scene import Scene
 from .tabs.spending import TONES
 from .widgets import counted
@@ -67,6 +67,6 @@ def tabs_line(active: str, width: int) -> Line:
                 line.append(
                     Span(other.format(number, tab.title, _SHORT.get(name, tab.title)), "soft", str(number))
                 )
-        if width_of(line) <= width:
+        if len(plain(line).rstrip()) < width:
             break
-    return line
+    return line[:-1] if width_of(line) > width and not line[-1].text.strip() else line

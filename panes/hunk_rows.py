@@ -1,6 +1,5 @@
 """Draws the hunks of a diff: line numbers, syntax colours, and the changed words marked."""
 
-import os
 import re
 from functools import cached_property, partial
 from itertools import groupby
@@ -17,10 +16,11 @@ from .widgets import counted
 _BLOCK = 120  # Lines are coloured so many at a time, when they come into view.
 _MAX_WRAPS = 12
 _BOTH_NUMBERS_FROM = 60
-_SETTINGS_FILE = re.compile(
-    r"(?i)^\.|^[^.]*$|\.(env|ini|cfg|conf|properties|toml|ya?ml|json|tfvars|txt|md|sh|xml)$"
+_CODE_FILE = re.compile(
+    r"(?i)\.(pyi?|[cm]?[jt]sx?|go|rs|java|kts?|scala|cs|swift|rb|php|[ch](pp|c)?|exs?|lua|dart|vue|svelte|html?)$"
 )
-_KEY_LINE = re.compile(r"\s*[A-Za-z0-9+/]{60,76}={0,2}")  # A hunk may begin in the middle of a private key.
+# A hunk may begin in the middle of a private key. A digest has letters of one case.
+_KEY_LINE = re.compile(r"\s*(?=.*[a-z])(?=.*[A-Z])[A-Za-z0-9+/]{60,76}={0,2}")
 _FILLS = {"+": "added", "-": "removed"}
 
 
@@ -94,7 +94,7 @@ def _line(block: _Block, index: int, gutter: str, piece: tuple[int, int], is_cut
 
 def hunk_rows(hunks: list[Hunk], path: str, colorer: Colorer | None, width: int, section: int) -> list[Row]:
     """A row's key ends in its line in the new file."""
-    is_code = not _SETTINGS_FILE.search(os.path.basename(path))
+    is_code = bool(_CODE_FILE.search(path))
     digits = len(
         str(
             max(

@@ -46,7 +46,7 @@ def watch(theme: str) -> dict[str, Image.Image]:
 
 
 def save(image: Image.Image, name: str) -> None:
-    image.resize((image.width * 2 // 3, image.height * 2 // 3), Image.LANCZOS).quantize().save(
+    image.resize((image.width * 2 // 3, image.height * 2 // 3), Image.LANCZOS).save(
         DOCS / name, optimize=True
     )
     print(DOCS / name)

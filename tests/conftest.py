@@ -118,6 +118,7 @@ def attached(terminal, home):
 
         def attach(columns=120, rows=40):
             terminal.tmux("set-option", "-g", "assume-paste-time", 0)  # No person types as fast as a test.
+            terminal.tmux("set-option", "-wu", "-t", "%0", "window-size")
             outer.open(columns, rows)
             outer.keys(f"TMUX= tmux -u -S {terminal.socket} attach", "Enter")
             until(lambda: terminal.tmux("list-clients"))

@@ -13,7 +13,8 @@ def tokens(count: float) -> str:
         return f"{count / 1000:.1f}".removesuffix(".0") + "k"
     if count < 999_500:
         return f"{count / 1000:.0f}k"
-    return f"{count / 1e6:.1f}".removesuffix(".0") + "M"
+    scale, unit = (1e6, "M") if count < 999_950_000 else (1e9, "B")
+    return f"{count / scale:.1f}".removesuffix(".0") + unit
 
 
 def percent(share: float) -> str:

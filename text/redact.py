@@ -8,7 +8,8 @@ HIDDEN = "[redacted]"
 
 _QUOTED = r"""\\"[^"]*"?|"(?:\\.|[^"\\])*"?|'[^']*'?"""
 _VALUE = rf"(?:{_QUOTED}|[^\s\"'])(?:[^\s\"',;&]|[,;&](?=[^\s&\"'])(?![\w-]+=))*"
-_LITERAL = r"""(?:"[^"]{6,}"|'[^']{6,}')"""
+_IN_CODE = rf"""(?:"[^"]{{6,}}"|'[^']{{6,}}'|(?<=(?-i:[A-Z0-9])=){_VALUE})"""  # Quoted, or as in a shell.
+_NO_SECRET = r"""(?!["']?(?:true|false|null|none|[\^~]?\d+\.\d+\.\d+)["']?(?:[\s,;]|$))"""
 _NAMES = (
     "passw",
     "passphrase",
@@ -96,7 +97,7 @@ def redact(text: str, is_code: bool = False) -> str:
     lowered = text.lower()
     patterns = [pattern for markers, pattern in _RULES if _holds(lowered, markers)]
     if ("=" in text or ":" in text) and _holds(lowered, _NAMES):
-        patterns.append(_ASSIGNMENT + (_LITERAL if is_code else _VALUE))
+        patterns.append(_ASSIGNMENT + _NO_SECRET + (_IN_CODE if is_code else _VALUE))
     if patterns:
         import re
 

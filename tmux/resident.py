@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from ..config.settings import TABS
 from .server import Tmux
-from .side_panes import MIN_WIDTH, remove
+from .side_panes import MIN_WIDTH, remove, usual_width
 from .window import TAB, Window, read_window
 
 DEFENDS_S = 2.0
@@ -14,7 +14,8 @@ class Resident:
     def __init__(self, tmux: Tmux, pane: str, tab: str) -> None:
         self._tmux, self._pane, self._tab = tmux, pane, tab
         self._neighbours: set[str] | None = None
-        self._width = 0
+        self._width = self._chosen_in = 0  # Its width as the user left it, and the window's then.
+        self._window_width = self._given = 0
         self._defends_until = 0.0
 
     def showing(self, tab: str) -> None:
@@ -33,13 +34,21 @@ class Resident:
         return self._tab
 
     def _keep_place(self, window: Window, now: float) -> None:
-        """Only when panes have come or gone. Otherwise it is the user who moved or resized us."""
+        """When panes come or go, or the window is resized. Any other change is the user's."""
         sides, own, neighbours = window.sides, window.panes[self._pane], {pane.id for pane in window.others}
         if self._neighbours not in (None, neighbours):
             self._defends_until = now + DEFENDS_S  # A team lays the window out in several steps.
         self._neighbours = neighbours
+        was_resized, self._window_width = self._window_width not in (0, window.width), window.width
+        if was_resized and self._width:  # tmux takes as many columns from us as from the conversation.
+            fair = max(MIN_WIDTH, min(self._width, usual_width(window.width)))
+            wanted = min(self._width if window.width >= self._chosen_in else fair, window.width // 2)
+            self._tmux.run(["resize-pane", "-t", own.id, "-x", str(wanted)])
+            self._given = wanted
+            return
         if now > self._defends_until:
-            self._width = own.width
+            if own.width != self._given:
+                self._width, self._chosen_in = own.width, window.width
             return
         width = max(MIN_WIDTH, min(self._width, window.width // 2))
         is_at_edge = all(pane.left == window.width - own.width for pane in sides)

@@ -26,6 +26,10 @@ def pane_command() -> list[str]:
     return [sys.executable, "-P", "-m", "agent_cockpit.cli.pane"]
 
 
+def usual_width(window_width: int) -> int:
+    return min(100, window_width * 38 // 100)
+
+
 def _command(tab: str, followed: str, role: str, session: str | None) -> list[str]:
     env = [f"{name}={os.environ[name]}" for name in _PASSED_ON if name in os.environ]
     pinned = ["--session", session] if session else []
@@ -59,11 +63,15 @@ class Controller:
         window = self._window
         present = self._asked if self._asked.role else next(iter(window.sides), None)
         same = next((pane for pane in window.sides if pane.tab == tab), None)
+        if window.is_zoomed and window.sides and not self._asked.role:
+            self._tmux.run(["resize-pane", "-Z", "-t", window.id])
         if present and (not new or present.role == "wall"):
-            if tab and not same:
+            if self._session:
+                self._restart(same or present, tab or present.tab)
+            elif tab and not same:
                 self._switch(present, tab)
         elif window.sides:
-            if not same:
+            if not same or self._session:
                 self._stack(tab or default)
         elif self._side_width() < MIN_WIDTH:
             if floats:
@@ -77,7 +85,7 @@ class Controller:
         return True
 
     def _side_width(self) -> int:
-        wanted = max(MIN_WIDTH, self._width or min(100, self._window.width * 38 // 100))
+        wanted = max(MIN_WIDTH, self._width or usual_width(self._window.width))
         return min(wanted, self._window.width - _MIN_BESIDE)
 
     def _split(self, tab: str, first: list[list[str]], *placing: str, role: str = "side") -> str:
@@ -95,6 +103,13 @@ class Controller:
                 "there is no room for another pane in this window; `cockpit-pane open all` has them all"
             )
         self._split(tab, [], "-v", "-t", tallest.id)
+
+    def _restart(self, pane: Pane, tab: str) -> None:
+        command = _command(tab, self._followed, pane.role, self._session)
+        self._tmux.run(
+            ["set-option", "-p", "-t", pane.id, TAB, tab],
+            ["respawn-pane", "-k", "-t", pane.id, "--", *command],
+        )
 
     def _switch(self, pane: Pane, tab: str) -> None:
         """Not by a key, which a filter or copy mode would swallow. A resize makes it look at its mark."""

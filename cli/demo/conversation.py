@@ -47,6 +47,8 @@ class Conversation:
         words = [styled(line, dim=True) for line in textwrap.wrap(self.caption, max(10, columns - 4))]
         below = ["", styled("─" * (columns - 1), dim=True), *(f"  {row}" for row in [*pills, "", *words])]
         said = [styled(clip(line, columns - 1), bold=line.startswith(">")) for line in self._said]
+        below += [""] * (2 - len(words))  # So that the pills stay where they are.
+        said += [""] * (height - len(said) - len(below))
         click.echo("\x1b[H" + "\x1b[K\n".join([*said, *below][-height:]) + "\x1b[K\x1b[J", nl=False)
 
     def play(self, beats: Iterable[Beat], speed: float, turn_to: Callable[[str], None]) -> bool:

@@ -124,6 +124,7 @@ class GitPage(DiffPage):
         if read.error or path != self.path:
             return rows + note(shown(read.error), width, "red")
         if file.git.binary or hunks is None:
-            large = f"It is no text file of up to {MAX_FILE_BYTES >> 20} MB, so it is not shown."
+            large = f"It is over {MAX_FILE_BYTES >> 20} MB, or no plain file, and is not shown."
             return rows + note("A binary file." if file.git.binary else large, width)
-        return rows + (self._drawn(hunks, width) if hunks else note("No line changed.", width))
+        same = "Only its mode changed." if file.letter == "M" else "No line changed."
+        return rows + (self._drawn(hunks, width) if hunks else note(same, width))

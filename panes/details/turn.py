@@ -29,7 +29,10 @@ def turn_time(turn: Turn, now: float) -> str:
 
 
 def turn_facts(turn: Turn, scene: Scene) -> list[Span]:
-    added, is_compacted = turn.tokens_added, any(stretch.compactions for stretch in turn.own)
+    added, is_compacted = (
+        turn.tokens_added,
+        any(each.compactions or each.opener == "compaction" for each in turn.own),
+    )
     counts = {
         "tool": len(turn.calls),
         "edit": sum(bool(call.change) for call in turn.calls),
@@ -41,7 +44,8 @@ def turn_facts(turn: Turn, scene: Scene) -> list[Span]:
         cost(turn.tally),
         Span(ending, STATUSES[turn.status][1]),
         Span(f"{turn.failures} failed" * bool(turn.failures), "red"),
-        soft(f"{'+' if added > 0 else '−'}{tokens(abs(added))} ctx" if added else "compacted" * is_compacted),
+        soft(f"{'+' if added > 0 else '−'}{tokens(abs(added))} ctx" if added else ""),
+        soft("compacted" * is_compacted),
         *(soft(counted(count, noun)) for noun, count in counts.items() if count),
     ]
 

@@ -18,6 +18,7 @@ from ..widgets import STATUSES, clock, cost, counted, heading, iso, note
 from .workflows import workflow_rows
 
 _RECENT = 12
+_TREE_WIDTH = 84  # Any wider, and the eye loses the row.
 _FILTERS = {"a": "all", "r": "running", "f": "failed"}
 
 
@@ -69,8 +70,10 @@ class AgentsTab(Tab):
         newest = sorted(agents, key=lambda agent: (agent.status != "running", -agent.started_at))
         in_tree = newest if self._whole_tree else newest[:_RECENT]
         more = f"x {len(newest) - len(in_tree)} more" if len(in_tree) < len(newest) else ""
-        root, *family = family_rows(in_tree, scene.session.transcripts.book.messages, scene, width)
-        root = Row(spread(root.line(), [cost(scene.session.money.main)], width))
+        root, *family = family_rows(
+            in_tree, scene.session.transcripts.book.messages, scene, min(width, _TREE_WIDTH)
+        )
+        root = Row(spread(root.line(), [cost(scene.session.money.main)], min(width, _TREE_WIDTH)))
         rows += [*heading("Who started whom", width, more, "x"), root, *family]
         rows += self._timeline(sorted(newest[:_RECENT], key=lambda agent: agent.started_at), width)
         rows += workflow_rows(agents, scene, width)

@@ -41,10 +41,9 @@ class ContextTab(Tab):
         )
 
     def _estimate(self) -> Estimate:
-        session = self.scene.session
-        return estimate(
-            session.transcripts.main, self.scene.listings(), session.context and session.context.tokens
-        )
+        context = self.scene.session.context
+        measured = context.tokens if context and not context.approximate else None
+        return estimate(self.scene.session.transcripts.main, self.scene.listings(), measured)
 
     def stamp(self) -> object:
         count = self._count()
@@ -74,7 +73,7 @@ class ContextTab(Tab):
         )
         rows += self._growth(width)
         rows += spending_rows(scene, self._inherited().value, width) + limit_rows(scene, width)
-        return rows + (self._categories(width) if context else [])
+        return rows + (self._categories(width) if context or self._asked_at else [])
 
     def _gauge(self, context: Context, width: int) -> list[Row]:
         settings, about = self.scene.settings, "~" * context.approximate
@@ -122,6 +121,8 @@ class ContextTab(Tab):
             )
         elif context.percent is not None:
             rows += note("It does not compact by itself.", width)
+        if context.approximate:
+            rows += note("That is the client's word after compacting. The next reply measures it all.", width)
         return rows
 
     def _growth(self, width: int) -> list[Row]:

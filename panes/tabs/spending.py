@@ -5,7 +5,7 @@ from ...state import limits
 from ...state.limits import SPANS_S, Limit
 from ...text.numbers import countdown, money, percent, tokens
 from ..line import Line, Span, shown, soft, spread
-from ..page import Row
+from ..page import BLANK, Row
 from ..scene import Scene
 from ..widgets import bar, cost, dollars, facts, heading, note, second_currency
 
@@ -60,9 +60,8 @@ def spending_rows(scene: Scene, inherited_usd: float | None, width: int) -> list
         "cache write": everything.cache_write,
         "out": everything.output,
     }
-    rows += facts(
-        [soft(f"{tokens(count)} {kind}") for kind, count in used.items() if everything.requests], width
-    )
+    kinds = [soft(f"{tokens(count)} {kind}") for kind, count in used.items() if count]
+    rows += [BLANK, *facts([[soft("Of all tokens: "), kinds[0]], *kinds[1:]], width)] if kinds else []
     if spent.client_usd is None:
         rows += note("Claude Code has reported no total, so its side calls are not in this.", width)
     if spent.unpriced_models:

@@ -164,7 +164,7 @@ class TreeTab(Tab):
             if index == _AT_ONCE - 1 and len(glowing) > _AT_ONCE:
                 return [soft(f"… and {counted(len(glowing) - index, 'more file')}")]
             path, each = glowing[index]
-            badge, name = _badge(each, scene.now), shown(scene.relative(path))
+            badge, name = _badge(each, scene), shown(scene.relative(path))
             by = soft(who(each.last.agent_id, scene))
             room = width - _BADGE_CELLS - 1
             by = by._replace(text=clip(by.text, max(room // 3, room - cells_of(name) - 1)))
@@ -188,7 +188,7 @@ class TreeTab(Tab):
             color = "orange" if touched.last_wrote else "purple"
             style, state = (
                 f"bold {color}" if glow > 0.6 else color if glow > 0.25 else "",
-                _badge(touched, now),
+                _badge(touched, self.scene),
             )
         elif touched and not file:
             state = soft("edited" if touched.writes else f"read {touched.reads}×".removesuffix(" 1×"))
@@ -229,7 +229,9 @@ class TreeTab(Tab):
                     "removed": file.removed,
                     "reads": each.reads if each else 0,
                     "writes": each.writes if each else 0,
-                    "now": ("writing" if each.last_wrote else "reading") if each and is_open else None,
+                    "now": ("writing" if each.last_wrote else "reading")
+                    if each and is_open and not scene.session.is_asking(each.last)
+                    else None,
                 }
             )
         return {
@@ -245,7 +247,10 @@ def _indent(depth: int, width: int) -> str:
     return "  " * min(depth, width // 8)
 
 
-def _badge(touched: Touched, now: float) -> Span:
+def _badge(touched: Touched, scene: Scene) -> Span:
+    now = scene.now
+    if scene.session.is_asking(touched.last):
+        return Span(" waiting ", "chip-amber")
     color, glow = "orange" if touched.last_wrote else "purple", touched.glow(now)
     if glow == 1:
         return Span(" writing " if touched.last_wrote else " reading ", f"chip-{color}")

@@ -4,13 +4,12 @@ from functools import lru_cache, partial
 
 from ...model.turns import Turn
 from ...state.codec import Json
-from ...text.numbers import duration
 from ..calls import call_line, tool_bars
 from ..details.opening import opened, text_of
 from ..details.turn import turn_facts, turn_key, turn_time
 from ..line import Line, Span, flowed, shown, soft, spread
 from ..page import BLANK, Page, Row, Tab
-from ..widgets import STATUSES, axis, column_step, columns, counted, heading, iso, mark, note
+from ..widgets import STATUSES, axis, column_step, columns, counted, heading, iso, mark, note, took
 
 _COMMANDS_SHOWN = 3
 _CARD_IN_ONE_LINE = 84
@@ -55,7 +54,7 @@ class TurnsTab(Tab):
             return chart(scene.now)[index]
 
         marks = [None if turn.status == "done" else Span(*STATUSES[turn.status]) for turn in turns]
-        title = Row(lambda: heading("Duration", width, f"longest {duration(longest_s())}")[1].line())
+        title = Row(lambda: heading("Duration", width, f"longest {took(longest_s())}")[1].line())
         return [
             BLANK,
             title,
@@ -123,7 +122,7 @@ class TurnsTab(Tab):
                         "exit_code": call.exit_code,
                         "background": bool(call.task_id),
                         "agent_id": call.agent_id or None,
-                        "duration_s": None if (took := call.elapsed_s(now)) is None else round(took, 3),
+                        "duration_s": None if (seconds := call.elapsed_s(now)) is None else round(seconds, 3),
                     }
                     for call in turn.commands
                 ],

@@ -22,6 +22,7 @@ class Program:
     origin: str
     outline: str
     plugin: Plugin | None = None
+    identity: int = 0  # The same for hooks that the client runs only once.
 
 
 def _outline(words: list[str]) -> str:
@@ -94,7 +95,8 @@ def hooks(setup: Setup) -> Iterator[Program]:
             for group in map(table, items(groups)):
                 matcher = string(group.get("matcher"))
                 for hook in map(table, items(group.get("hooks"))):
-                    yield Program(f"{event} {matcher}".strip(), origin, _what_runs(hook), plugin)
+                    identity = hash((event, matcher, repr(hook), plugin and plugin.folder))
+                    yield Program(f"{event} {matcher}".strip(), origin, _what_runs(hook), plugin, identity)
 
 
 def servers(setup: Setup) -> Iterator[Program]:

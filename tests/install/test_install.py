@@ -238,3 +238,12 @@ def test_what_did_not_change_keeps_its_spelling():
     assert respelled(text, json.loads(text), new) == text.replace(
         "1}\n    ]", '1},\n      2\n    ],\n    "d": 3'
     )
+
+
+def test_a_cockpit_skill_of_the_users_own_is_left_alone(cockpit, settings):
+    theirs = settings.parent / "skills/cockpit/SKILL.md"
+    theirs.parent.mkdir(parents=True)
+    theirs.write_text("Mine")
+    assert "no /cockpit command" in " ".join(cockpit("install", "--yes").split())
+    cockpit("uninstall", "--yes")
+    assert (list(theirs.parent.iterdir()), theirs.read_text()) == ([theirs], "Mine")

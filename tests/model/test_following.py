@@ -213,3 +213,13 @@ def test_no_value_anywhere_in_a_row_breaks_a_tab(tmp_path_factory, drawn):
     for number in "12345":
         viewer.press(number, "down", "enter")
     assert logged() == ""
+
+
+def test_a_turn_that_is_interrupted_before_any_reply_keeps_its_time(live, player):
+    live.clock = lambda: time.time() - 6
+    live.prompt("Go")
+    player.hook("Interrupt", prompt_id=live.prompt_id)
+    live.clock = time.time
+    live.prompt("Again")
+    first = data("turns")["turns"][0]
+    assert (first["status"], first["duration_s"] >= 6) == ("interrupted", True)

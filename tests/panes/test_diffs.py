@@ -94,7 +94,7 @@ def test_new_deleted_renamed_binary_and_huge_files(writer, shop):
     viewer = Viewer("diffs", width=80).press("g")
     for text in (
         "2 − b",
-        "up to 2 MB",
+        "over 2 MB",
         "A binary file.",
         "5 more lines",
         "2 + two",
@@ -143,3 +143,20 @@ def test_secrets_and_escapes_in_a_file_never_reach_the_screen(writer):
     text = viewer.press("down").text + viewer.press("down").text
     assert all(each in text for each in ("DB_PASSWORD=[redacted]", "+ bell", "token = next(words)"))
     assert not any(each in text for each in ("hunter2", "\x1b", "\x07"))
+
+
+@pytest.mark.parametrize(
+    ("name", "line", "is_hidden"),
+    [
+        ("env.production", "DB_PASSWORD=hunter2hunter2", True),
+        ("Dockerfile.dev", "ARG NPM_TOKEN=hunter2hunter2", True),
+        ("a.yaml", "password: hunter2hunter2", True),
+        ("a.py", "run('DB_PASSWORD=hunter2hunter2 make')", True),
+        ("package.json", '"jsonwebtoken": "^9.0.2", "auth": true', False),
+        ("sums.txt", "ab12" * 16, False),
+    ],
+)
+def test_what_is_hidden_in_a_diff_and_what_is_not(writer, name, line, is_hidden):
+    writer.edit(name, "", line)
+    text = Viewer("diffs", width=88).text
+    assert ("[redacted]" in text, line in text, "hunter2" in text) == (is_hidden, not is_hidden, False)

@@ -137,3 +137,11 @@ def test_definitions_as_people_write_them(home):
         "No header \ufffd",
     ]
     assert ("Not valid JSON" in Viewer("inventory").text, logged()) == (True, "")
+
+
+def test_the_same_hook_in_two_files_is_active_once(home):
+    Writer().prompt("Go")
+    for folder in (home / ".claude", home / "shop/.claude"):
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "settings.json").write_text('{"hooks": {"Stop": [{"hooks": [{"command": "lint"}]}]}}')
+    assert listed("hooks") == [("Stop", "user", True), ("Stop", "project", False)]

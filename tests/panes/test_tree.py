@@ -79,3 +79,14 @@ def test_in_a_worktree_it_shows_that_and_the_project_again_when_it_is_deleted(wr
     assert (data("tree")["branch"], data("tree")["files"][0]["path"]) == ("feat", "new.py")
     git(shop, "worktree", "remove", "--force", home / "wt")
     assert data("tree")["branch"] == "main"
+
+
+def test_a_write_that_needs_permission_is_waiting_and_not_writing(writer, player):
+    player.transcript, player.cwd = writer.path, writer.cwd
+    writer.reply(use("Bash", command="rm docs/read.md"))
+    player.hook("PermissionRequest", tool_name="Bash")
+    player.register("waiting", waitingFor="permission prompt")
+    viewer = Viewer("tree")
+    assert ("waiting docs/read.md" in viewer.text, data("tree")["files"][0]["now"]) == (True, None)
+    player.register("busy")
+    assert "writing docs/read.md" in viewer.text

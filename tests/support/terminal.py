@@ -21,6 +21,7 @@ class Terminal:
 
     def open(self, columns=120, rows=40, cwd=".", env=None):
         self.tmux("new-session", "-d", "-x", columns, "-y", rows, "-c", cwd, "bash --norc", env=env)
+        self.tmux("resize-window", "-t", "%0", "-x", columns, "-y", rows)  # tmux 3.2 ignores the first size.
 
     def keys(self, *keys, pane="%0"):
         self.tmux("send-keys", "-t", pane, *keys)

@@ -26,16 +26,20 @@ def test_it_opens_beside_without_focus_switches_and_gives_the_layout_back(window
     control("open")
     assert window.panes(TABS) == ["", "", "", "agents"]
     control("close")
-    assert (window.format("#{window_layout}"), window.tmux("show-options", "-w", "-t", "%0")) == (layout, "")
+    assert (
+        window.format("#{window_layout}"),
+        "cockpit" in window.tmux("show-options", "-w", "-t", "%0"),
+    ) == (layout, False)
     assert control("close") == ""
 
 
-def test_q_gives_the_layout_back_too(window, control):
+@pytest.mark.parametrize("key", ["q", "C-c"])
+def test_closing_it_from_inside_gives_the_layout_back_too(window, control, key):
     window.tmux("split-window", "-d", "-h", "-l", 47, "-t", "%0")
     layout = window.format("#{window_layout}")
     control("open")
     window.wait_for("No session in this window", pane="%2")
-    window.keys("q", pane="%2")
+    window.keys(key, pane="%2")
     until(lambda: window.format("#{window_layout}") == layout)
 
 
@@ -160,7 +164,8 @@ def test_a_popup_floats_and_a_narrow_window_gets_one(window, control, session_in
 def test_what_cannot_be_done_is_said(window, control, cockpit_pane, program, home):
     assert "no pane %99" in control("open", "--pane", "%99", status=1)
     assert "no pane %99" in control("agents", "--once", "--pane", "%99", status=1)
-    assert "choose from agents" in control("open", "t", status=1)
+    assert "choose from agents" in control("open", "x", status=1)
+    assert "could be turns or tree" in control("open", "t", status=1)
     assert "attached" in control("open", "--popup", status=1)
     assert "No session yet" in control("agents", "--json", status=1)
     assert "no session begins with zz" in control("open", "--session", "zz", status=1)
@@ -171,3 +176,25 @@ def test_what_cannot_be_done_is_said(window, control, cockpit_pane, program, hom
     old = program("tmux", "echo tmux 3.1c")
     assert "tmux 3.1c is too old" in control("open", status=1)
     old.unlink()
+
+
+def test_an_open_pane_takes_the_session_that_is_named_and_comes_out_of_a_zoom(window, control, session_in):
+    session_in("%0", "s1", "Of this window")
+    session_in("%0", "other", "Of elsewhere").player.die()
+    control("open", "turns")
+    window.wait_for("Of this window", pane="%1")
+    window.tmux("resize-pane", "-Z", "-t", "%0")
+    control("open", "--session", "oth")
+    window.wait_for("Of elsewhere", pane="%1")
+    assert (window.format("#{window_zoomed_flag}"), window.panes(TABS)) == ("0", ["", "turns"])
+
+
+def test_a_narrower_terminal_leaves_it_readable_and_a_wider_one_gives_its_width_back(window, control):
+    control("open")
+    window.wait_for("No session", pane="%1")
+    for columns, width in ((120, 45), (80, 30), (160, 60)):
+        window.resize(columns)
+        until(
+            lambda width=width: window.format("#{pane_width}", "%1") == str(width),
+            lambda: window.panes(PLACES),
+        )
