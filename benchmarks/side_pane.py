@@ -130,8 +130,9 @@ def measure_use(pane: Pane, name: str) -> None:
     pane.open("agents")
     moves: list[float] = []
     for number in "234561":  # The first visit of a tab, and then its rows.
-        moves.append(pane.key_s(number))
         time.sleep(1)
+        moves.append(pane.key_s(number))
+    time.sleep(1)
     against(f"{name}: key to a tab's first frame, the slowest", max(moves) * 1000, 50, " ms")
     moves = [
         pane.key_s(key)

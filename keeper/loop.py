@@ -43,7 +43,8 @@ class Keeper:
             self.round(thorough, time.time())
             if self.trackers:
                 needed_at = time.monotonic()
-            self._job_done.wait(TICK_S)
+            is_idle = all(tracker.slow.status == "idle" for tracker in self.trackers.values())
+            self._job_done.wait(STUDY_S / 2 if is_idle else TICK_S)  # A prompt's own hook says `working`.
 
     def round(self, thorough: bool, now: float) -> None:
         answered = self._job_done.is_set()

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from ..config.prices import Prices
-from ..state.activity import Activity, activity, conversation
+from ..state.activity import Activity, activity, conversation, running_agents
 from ..state.context import Context
 from ..state.prompts import JITTER_S
 from . import agents, turns
@@ -38,7 +38,7 @@ class Session:
         self.unrecorded: list[Stretch] = []
         self._watched: list[str] = []
         self.version = 0  # Rises whenever something may have changed.
-        self._studied_at = self._swept_at = self._changed_at = 0.0
+        self._studied_at = self._swept_at = self._changed_at = self._recorded_at = 0.0
         self.refresh(now)
 
     @property
@@ -62,7 +62,11 @@ class Session:
         changed = self.cached.catch_up(now, thorough)
         if self.cached.known.transcript != self.transcripts.path:
             self.transcripts = Transcripts(self.cached.known.transcript, self.id, self._prices)
-        changed |= self.transcripts.catch_up(None if sweep or changed else self._watched)
+        # An agent that was woken writes a moment after whoever woke it.
+        is_waking = thorough and abs(now - self._recorded_at) < _SETTLING_S
+        watched = [*self._watched, *running_agents(self.cached.live, self.cached.slow)]
+        if self.transcripts.catch_up(None if sweep or is_waking else watched):
+            changed, self._recorded_at = True, now if self.version else 0.0
         self._studied_at, self._swept_at = (
             now if thorough else self._studied_at,
             now if sweep else self._swept_at,

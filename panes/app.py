@@ -1,6 +1,7 @@
 """The loop that every tab shares: follow the session, read keys, paint."""
 
 import base64
+import gc
 import os
 import subprocess
 import sys
@@ -41,6 +42,7 @@ class App:
 
     def run(self) -> None:
         sys.setswitchinterval(0.0005)  # Work in the background yields to a key that soon.
+        gc.set_threshold(50_000)  # A page of thousands of rows would start collections all the time.
         with self._screen, suppress(EOFError):
             try:
                 self._loop()
@@ -52,20 +54,23 @@ class App:
         looked_at = painted_at = changed_at = 0.0
         woken, resized = True, False
         while True:
-            for count, key in enumerate(screen.typed()):
-                if count:
+            has_typed = False
+            for key in screen.typed():
+                if has_typed:
                     desk.frame(*screen.size)  # It acts on what the key before it made.
+                has_typed = True
                 self._take(key.name or str(key), *key.mouse_yx)
                 if not self._is_open:
                     return
             now = time.time()
+            if has_typed:  # It is answered before the session is looked at.
+                self._paint(now)
             is_new_second = int(now) != int(looked_at)
-            if self._follow(now, resized, is_new_second):
-                woken, changed_at = True, now
+            if has_changed := self._follow(now, resized, is_new_second):
+                changed_at = now
             looked_at, is_quiet = now, now - changed_at > _QUIET_AFTER_S
-            if woken or (
-                is_new_second and (not is_quiet or self._ticks() or now - painted_at > _QUIET_PAINT_S)
-            ):
+            is_due = is_new_second and (not is_quiet or self._ticks() or now - painted_at > _QUIET_PAINT_S)
+            if has_changed or is_due or (woken and (resized or not has_typed)):
                 painted_at = now
                 self._paint(now)
             tab = desk.tab
