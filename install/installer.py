@@ -88,11 +88,16 @@ def _back_up(change: Change) -> str | None:
 
 def install(change: Change) -> str | None:
     """Returns the name of the backup, if one was made."""
+    backup = _install_settings(change)
+    if is_users(change.file.path):
+        slash_command.write(slash_command.installed_folder())
+    return backup
+
+
+def _install_settings(change: Change) -> str | None:
     path, before = change.file.path, change.file.document
     record = records.record_of(path)
     launchers.write()
-    if is_users(path):
-        slash_command.write(slash_command.installed_folder())
     if not change.is_needed and record:
         return None
     backup = _back_up(change)
