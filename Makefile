@@ -15,8 +15,8 @@ test: setup
 
 bench: setup
 	$(BIN)/python benchmarks/peers.py
-	scripts/loopback-only $(BIN)/python benchmarks/run.py
-	$(BIN)/python benchmarks/side_pane.py
+	scripts/loopback-only $(BIN)/python benchmarks/run.py; missed=$$?; \
+	$(BIN)/python benchmarks/side_pane.py && exit $$missed
 
 pictures: setup
 	$(BIN)/python scripts/pictures.py
