@@ -1,10 +1,11 @@
 """What a pane of ours does about tmux, from the inside."""
 
+import shutil
 from itertools import pairwise
 
 from ..config.settings import TABS
 from .server import Tmux
-from .side_panes import MIN_WIDTH, remove, usual_width
+from .side_panes import MIN_WIDTH, pane_ids, remove, usual_width
 from .window import TAB, Window, read_window
 
 DEFENDS_S = 2.0
@@ -14,7 +15,8 @@ class Resident:
     def __init__(self, tmux: Tmux, pane: str, tab: str) -> None:
         self._tmux, self._pane, self._tab = tmux, pane, tab
         self._neighbours: set[str] | None = None
-        self._width = self._chosen_in = 0  # Its width as the user left it, and the window's then.
+        # Its width as the user left it, and the window's then.
+        self._width, self._chosen_in = shutil.get_terminal_size().columns, 0
         self._window_width = self._given = 0
         self._defends_until = 0.0
 
@@ -36,6 +38,8 @@ class Resident:
     def _keep_place(self, window: Window, now: float) -> None:
         """When panes come or go, or the window is resized. Any other change is the user's."""
         sides, own, neighbours = window.sides, window.panes[self._pane], {pane.id for pane in window.others}
+        if self._neighbours is None and window.layout_before:  # Panes may have come while we started.
+            self._neighbours = set(pane_ids(window.layout_before))
         if self._neighbours not in (None, neighbours):
             self._defends_until = now + DEFENDS_S  # A team lays the window out in several steps.
         self._neighbours = neighbours

@@ -41,7 +41,7 @@ def _marks(pane: str, role: str, tab: str, followed: str) -> list[list[str]]:
     return [["set-option", "-p", "-t", pane, name, value] for name, value in marks.items()]
 
 
-def _pane_ids(layout: str) -> list[str]:
+def pane_ids(layout: str) -> list[str]:
     return sorted(f"%{number}" for number in re.findall(r"\d+x\d+,\d+,\d+,(\d+)", layout))
 
 
@@ -209,7 +209,7 @@ def remove(tmux: Tmux, window: Window, panes: list[str]) -> None:
     """With the last of them, the window gets back its layout, if it still has the same other panes."""
     commands = [["kill-pane", "-t", pane] for pane in panes]
     if panes and len(panes) == len(window.sides) and window.others:
-        if _pane_ids(window.layout_before) == sorted(pane.id for pane in window.others):
+        if pane_ids(window.layout_before) == sorted(pane.id for pane in window.others):
             commands.append(["select-layout", "-t", window.id, window.layout_before])
         commands.append(["set-option", "-wu", "-t", window.id, LAYOUT])
     if commands:
