@@ -53,6 +53,12 @@ class Session:
     def title(self) -> str:
         return self.cached.client.name or self.transcripts.main.title
 
+    @property
+    def last_turn_usd(self) -> float | None:
+        """The pill's figure, which has the side calls too. Without one, the turn's recorded requests."""
+        reported = self.cached.live.last_turn_usd()
+        return self.turns[-1].tally.cost_usd if reported is None and self.turns else reported
+
     def refresh(self, now: float) -> bool:
         """Cheap when nothing has happened. Returns whether anything has."""
         thorough, sweep = (

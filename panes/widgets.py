@@ -8,7 +8,7 @@ from ..config.settings import Settings
 from ..model.requests import Tally
 from ..text.clean import paragraphs, printable
 from ..text.numbers import duration, money
-from .line import Line, Span, cells_of, flowed, padded, shown, soft, spread, width_of, wrapped
+from .line import Line, Span, cells_of, flowed, padded, shown, soft, width_of, wrapped
 from .page import BLANK, Row
 
 # status: its mark and its colour. The mark alone tells them apart.
@@ -163,7 +163,3 @@ def squares(added: int, removed: int) -> Line:
         Span("■" * (filled - green), "red"),
         Span("□" * (5 - filled), "faint"),
     ]
-
-
-def labelled(label: str, value: Line, width: int) -> Row:
-    return Row(spread([soft(label)], value, min(width, 64)))

@@ -195,15 +195,14 @@ class ContextTab(Tab):
 
     def data(self) -> Json:
         session, context = self.scene.session, self.scene.session.context or Context()
-        money, last_turn = session.money, session.turns[-1].tally.cost_usd if session.turns else None
-        reported = session.cached.live.last_turn_usd()
+        money = session.money
         return {
             "cost_usd": money.cost_usd,
             "main_usd": money.main.cost_usd,
             "agents_usd": money.agents.cost_usd,
             "unattributed_usd": money.unattributed_usd,
             "inherited_usd": self._inherited().value,
-            "last_turn_usd": last_turn if reported is None else reported,
+            "last_turn_usd": session.last_turn_usd,
             "unpriced_models": list(map(shown, money.unpriced_models)),
             "main_tokens": money.main.tokens,
             "agents_tokens": money.agents.tokens,

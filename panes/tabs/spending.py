@@ -46,9 +46,7 @@ def spending_rows(scene: Scene, inherited_usd: float | None, width: int) -> list
         rows.append(entry(Span("  Unattributed"), None, Span(dollars(rest_usd), "gold"), rest_usd))
     if inherited_usd:
         rows.append(entry(soft("Copied by the fork"), None, soft(dollars(inherited_usd)), inherited_usd))
-    turn_usd = live.last_turn_usd()  # The pill's figure, which has the side calls too.
-    turn_usd = session.turns[-1].tally.cost_usd if turn_usd is None and session.turns else turn_usd
-    if turn_usd is not None:
+    if (turn_usd := session.last_turn_usd) is not None:
         rows.append(entry(Span("Last turn"), None, Span(dollars(turn_usd), "gold"), turn_usd))
     if burn := session.alive and live.spend.burn_usd_per_hour(scene.now):
         rows.append(entry(Span("Pace, per hour"), None, Span(dollars(burn), "gold"), burn))
