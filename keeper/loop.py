@@ -17,6 +17,7 @@ from .repositories import Repositories
 
 TICK_S = 0.2
 STUDY_S = 1.0
+_SETTLED_S = 3.0  # For so long after an event, what follows from it can change with time alone.
 LINGER_S = 5.0  # After the last session: long enough for a restart of the client.
 
 
@@ -28,6 +29,7 @@ class Keeper:
         self._commands = Commands(self._job_done)
         self._active_dir = paths.active_dir()
         self._left_running: dict[int, list[str]] = {}  # By process: the agents of its last session.
+        self._news_at = 0.0
         self._settings = Settings()
         self._settings_stamp: files.Stamp | None = None
 
@@ -35,7 +37,7 @@ class Keeper:
         """Until the last session has ended, or `is_wanted` says no."""
         studied_at, needed_at = 0.0, time.monotonic()
         while time.monotonic() - needed_at < LINGER_S:
-            thorough = time.monotonic() - studied_at >= STUDY_S
+            thorough = time.monotonic() - studied_at >= self._pace()[1]
             if thorough:
                 if not is_wanted():
                     return
@@ -43,8 +45,18 @@ class Keeper:
             self.round(thorough, time.time())
             if self.trackers:
                 needed_at = time.monotonic()
-            is_idle = all(tracker.slow.status == "idle" for tracker in self.trackers.values())
-            self._job_done.wait(STUDY_S / 2 if is_idle else TICK_S)  # A prompt's own hook says `working`.
+            self._job_done.wait(self._pace()[0])
+
+    def _pace(self) -> tuple[float, float]:
+        """Seconds between glances, and between studies. Waking is most of what an idle keeper costs."""
+        is_idle = all(tracker.slow.status in ("idle", "shell") for tracker in self.trackers.values())
+        if not (is_idle and self.trackers and time.monotonic() - self._news_at > _SETTLED_S):
+            return TICK_S, STUDY_S
+        settings = self._settings
+        due_s = min(
+            settings.git_interval_s / 2, settings.command_interval_s / 2 if settings.command_run else 4
+        )
+        return STUDY_S, min(due_s, 4) - TICK_S  # A prompt's own hook says `working`.
 
     def round(self, thorough: bool, now: float) -> None:
         answered = self._job_done.is_set()
@@ -80,7 +92,9 @@ class Keeper:
 
     def _follow(self, tracker: Tracker, thorough: bool, now: float) -> bool:
         try:
-            if tracker.glance() or thorough:
+            if is_news := tracker.glance():
+                self._news_at = time.monotonic()
+            if is_news or thorough:
                 tracker.study(now)
                 return True
         except Exception as error:  # One session's trouble is not the others'. Its next hook brings it back.

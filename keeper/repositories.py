@@ -14,7 +14,7 @@ _REST_AFTER_WRITE = 3
 _REST_WHEN_QUIET = 20
 _SLOW_S = 0.5
 _EARLY_S = 0.5  # We look once a second, and take the look that is nearest to the time.
-_LOOK_AGAIN_S = 4  # For a checkout that was made or deleted under a session.
+_LOOK_AGAIN_S = 6  # For a checkout that was made or deleted under a session.
 
 
 class _Repository:
