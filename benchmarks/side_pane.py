@@ -90,7 +90,9 @@ class Pane:
             time.sleep(pause_s)
         return time.perf_counter() - began
 
-    def open(self, tab: str) -> float:
+    def open(self, tab: str) -> tuple[float, float]:
+        """Seconds to its first frame, and until it has every agent."""
+
         def split() -> None:
             command = [*pane_command(), tab, "--pane", "%0", "--role", "side"]
             self.id = self.tmux(
@@ -99,7 +101,8 @@ class Pane:
 
         if self.id:
             self.tmux("kill-pane", "-t", self.id)
-        return self.seconds(split, lambda screen: READY[tab] in screen, 0.02)
+        first_s = self.seconds(split, lambda screen: READY[tab] in screen, 0.02)
+        return first_s, first_s + self.seconds(int, lambda screen: "Still reading" not in screen, 0.02)
 
     @property
     def process(self) -> psutil.Process:
@@ -120,19 +123,18 @@ class Pane:
         return (sum(process.cpu_times()[:4]) - before) * 100 / (time.monotonic() - began)
 
 
-def first_frames(pane: Pane) -> tuple[float, float]:
-    """Of the slowest tab and of the largest: seconds and MB."""
-    measured = [(pane.open(tab), pane.process.memory_info().rss / 1e6) for tab in READY]
-    return max(seconds for seconds, _ in measured), max(size for _, size in measured)
+def first_frames(pane: Pane) -> list[float]:
+    """The worst of the tabs: seconds to a first frame, seconds until all is read, and MB."""
+    measured = [(*pane.open(tab), pane.process.memory_info().rss / 1e6) for tab in READY]
+    return [max(each) for each in zip(*measured, strict=True)]
 
 
 def measure_use(pane: Pane, name: str) -> None:
     pane.open("agents")
     moves: list[float] = []
     for number in "234561":  # The first visit of a tab, and then its rows.
-        time.sleep(1)
         moves.append(pane.key_s(number))
-    time.sleep(1)
+        time.sleep(1)
     against(f"{name}: key to a tab's first frame, the slowest", max(moves) * 1000, 50, " ms")
     moves = [
         pane.key_s(key)
@@ -162,17 +164,15 @@ def measure_use(pane: Pane, name: str) -> None:
 
 
 def measure(name: str, pane: Pane, crowded_s: float) -> float:
-    seconds, megabytes = first_frames(pane)
+    first_s, whole_s, megabytes = first_frames(pane)
+    row(f"{name}: first frame, all read, memory", f"{first_s:.2f} s, {whole_s:.2f} s, {megabytes:.0f} MB", "")
     if name == "ten times that":
-        against(f"{name}: first frame ÷ crowded", seconds / crowded_s, 10, "×")
-        row(f"{name}: first frame, memory", f"{seconds:.1f} s, {megabytes:.0f} MB", "")
-    elif name == "dense":
-        row(f"{name}: first frame, memory", f"{seconds:.2f} s, {megabytes:.0f} MB", "")
-    else:
-        against(f"{name}: first frame, the slowest tab", seconds, 1 if name == "usual" else 3, " s")
+        against(f"{name}: all read ÷ crowded", whole_s / crowded_s, 10, "×")
+    elif name != "dense":
+        against(f"{name}: first frame, the slowest tab", first_s, 1 if name == "usual" else 3, " s")
         against(f"{name}: memory", megabytes, 150, " MB")
         measure_use(pane, name)
-    return seconds
+    return whole_s
 
 
 def main() -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from ..config import paths
 from ..config.errors import CockpitError
 from ..sources.git import find_checkout
+from ..sources.tmux_variable import server_of
 from ..sources.transcripts import places
 from ..state.files import modified_at
 from .known import Known, heard_of, journalled_ids, live_sessions
@@ -29,9 +30,9 @@ class Place:
         if not known.tmux:
             process = known.process()
             return bool(process and process.runs_under(self.panes[pane]))
-        socket, pid = [*known.tmux.rsplit(",", 2), ""][:2]
+        socket, pid = server_of(known.tmux)
         # A new server on the same socket counts its panes from %0 again.
-        is_this_server = pid == str(self.server_pid) or known.since >= self.server_started_at + 1
+        is_this_server = pid == self.server_pid or known.since >= self.server_started_at + 1
         return is_this_server and os.path.realpath(socket) == os.path.realpath(self.socket)
 
 
@@ -44,16 +45,6 @@ def _standing(known: Known) -> tuple[object, ...]:
 
 def _heard_lately() -> Iterator[Known]:
     return filter(None, map(heard_of, journalled_ids()[:_RECENT]))
-
-
-def live_in(place: Place, pane: str) -> Known | None:
-    """By hooks alone. None as well if the registry has another client in a pane of that name."""
-    here = [
-        known
-        for known in live_sessions()
-        if known.pane == pane and (not known.tmux or place.holds(known, pane))
-    ]
-    return min(here, key=_standing) if here and all(known.tmux for known in here) else None
 
 
 def of_window(place: Place, shown: Known | None = None) -> Known | None:
@@ -82,8 +73,9 @@ def _recorded(transcript: str) -> Known:
 
 def _newest_first(folders: list[str]) -> Iterator[tuple[Known, bool]]:
     """Live sessions before all others. Each comes with whether it is a person's own, and no helper."""
-    for known in sorted(live_sessions(), key=lambda known: (_standing(known)[:2], -_active_at(known))):
-        yield known, not any(_standing(known)[:2])
+    helping = {known: _standing(known)[:2] for known in live_sessions()}
+    for known in sorted(helping, key=lambda known: (helping[known], -_active_at(known))):
+        yield known, not any(helping[known])
     everything = places.transcripts(paths.profile())
     names = tuple(map(places.folder_name, folders))
     older = [

@@ -1,5 +1,6 @@
 """One session, whole: all that the tabs are drawn from."""
 
+import math
 from collections import Counter
 
 from ..config.prices import Prices
@@ -30,7 +31,8 @@ class Session:
     activity: Activity
     problems: list[str]
 
-    def __init__(self, known: Known, prices: Prices, now: float) -> None:
+    def __init__(self, known: Known, prices: Prices, now: float, patience_s: float = math.inf) -> None:
+        """Past its patience, it leaves the transcripts of further agents to the next `refresh`."""
         self.id, self._prices = known.id, prices
         self.cached, self._heard = Cached(known), Heard(known.id)
         self.transcripts = Transcripts("", known.id, prices)
@@ -39,7 +41,7 @@ class Session:
         self._watched: list[str] = []
         self.version = 0  # Rises whenever something may have changed.
         self._studied_at = self._swept_at = self._changed_at = self._recorded_at = 0.0
-        self.refresh(now)
+        self.refresh(now, patience_s)
 
     @property
     def project(self) -> str:
@@ -59,7 +61,7 @@ class Session:
         reported = self.cached.live.last_turn_usd()
         return self.turns[-1].tally.cost_usd if reported is None and self.turns else reported
 
-    def refresh(self, now: float) -> bool:
+    def refresh(self, now: float, patience_s: float = math.inf) -> bool:
         """Cheap when nothing has happened. Returns whether anything has."""
         thorough, sweep = (
             abs(now - self._studied_at) >= _THOROUGH_S,
@@ -71,7 +73,7 @@ class Session:
         # An agent that was woken writes a moment after whoever woke it.
         is_waking = thorough and abs(now - self._recorded_at) < _SETTLING_S
         watched = [*self._watched, *running_agents(self.cached.live, self.cached.slow)]
-        if self.transcripts.catch_up(None if sweep or is_waking else watched):
+        if self.transcripts.catch_up(None if sweep or is_waking else watched, patience_s):
             changed, self._recorded_at = True, now if self.version else 0.0
         self._studied_at, self._swept_at = (
             now if thorough else self._studied_at,

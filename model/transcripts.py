@@ -1,6 +1,8 @@
 """Follows all the files that the client writes for one session."""
 
+import math
 import os
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -43,20 +45,28 @@ class Transcripts:
         self.book = Book(self._prices)
         self.main = Conversation(self.path, self._session_id, self.book)
         self.agents: dict[str, AgentFile] = {}
+        self.unread: dict[str, AgentFile] = {}  # Those that there was no time for yet.
         self.runs: dict[str, RunFiles] = {}
         self.compacting: list[Stretch] = []  # One for each call that made a summary.
         self._calls = Lines(f"{self._folder}/model-calls/calls.jsonl.record")
         self._called_model = ""
         self._folder_stamps: dict[str, files.Stamp | None] = {}
 
-    def catch_up(self, watched: list[str] | None = None) -> bool:
+    def catch_up(self, watched: list[str] | None = None, patience_s: float = math.inf) -> bool:
         """Returns whether anything is new. Until something is, only the `watched` agents are looked at."""
+        deadline = time.monotonic() + patience_s
         try:
-            return self._catch_up(watched)
+            changed = self._catch_up(watched)
+            while self.unread:
+                agent_id, agent = self.unread.popitem()
+                self.agents[agent_id], changed = agent, agent.catch_up() or True
+                if time.monotonic() > deadline:
+                    break
+            return changed
         except Rewritten:
             self.was_rewritten = True
             self._begin()
-            return self.catch_up() or True
+            return self.catch_up(None, patience_s) or True
 
     def _catch_up(self, watched: list[str] | None) -> bool:
         if not self.path:
@@ -86,7 +96,7 @@ class Transcripts:
             return False
         for agent_id, path in agent_files.agent_transcripts(folder).items():
             if agent_id and agent_id not in self.agents:
-                self.agents[agent_id] = AgentFile(Thread(path, agent_id, self.book), run_id)
+                self.unread[agent_id] = AgentFile(Thread(path, agent_id, self.book), run_id)
         return True
 
     def _read_compactions(self) -> bool:
@@ -108,6 +118,8 @@ class Transcripts:
     def problems(self) -> list[str]:
         """What the person should know before trusting the figures."""
         found = ["A transcript was cut or rewritten, and was read again."] * self.was_rewritten
+        if self.unread:
+            found.append(f"Still reading: {len(self.unread)} of the agents are not counted yet.")
         everyone = [self.main.lines, *(agent.thread.lines for agent in self.agents.values())]
         for lines in [lines for lines in everyone if lines.error][:1]:
             whose = "The transcript" if lines is self.main.lines else "An agent's transcript"

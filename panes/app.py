@@ -11,6 +11,7 @@ from contextlib import suppress
 from ..config import paths
 from ..config.errors import CockpitError
 from ..config.reader import read_settings
+from ..model.session import Session
 from ..sources import programs
 from ..state import files
 from ..state.log import log
@@ -29,6 +30,7 @@ TICK_S = 0.15
 _QUIET_TICK_S = 0.25
 _QUIET_AFTER_S = 10
 _QUIET_PAINT_S = 3.5
+_FIRST_READ_S = 1.0
 _LONG_READ_BYTES = 20 << 20
 
 
@@ -57,8 +59,10 @@ class App:
             has_typed = False
             for key in screen.typed():
                 if has_typed:
-                    desk.frame(*screen.size)  # It acts on what the key before it made.
+                    self._paint(time.time())  # It acts on what the key before it made.
                 has_typed = True
+                if desk.scene:
+                    desk.scene.background.make_way()
                 self._take(key.name or str(key), *key.mouse_yx)
                 if not self._is_open:
                     return
@@ -70,6 +74,8 @@ class App:
                 changed_at = now
             looked_at, is_quiet = now, now - changed_at > _QUIET_AFTER_S
             is_due = is_new_second and (not is_quiet or self._ticks() or now - painted_at > _QUIET_PAINT_S)
+            if screen.has_keys():  # Their frame will have the news too.
+                is_due = has_changed = False
             if has_changed or is_due or (woken and (resized or not has_typed)):
                 painted_at = now
                 self._paint(now)
@@ -111,11 +117,11 @@ class App:
                 if (files.stamp(known.transcript) or (0, 0))[1] > _LONG_READ_BYTES:
                     desk.scene, desk.absence = None, "Reading the transcripts…"
                     self._paint(now)
-                desk.show(scene_of(known, Background(self._screen.wake)))
+                desk.show(scene_of(known, Background(self._screen.wake), _FIRST_READ_S))
                 return True
             if known and scene and known.pid != scene.session.cached.known.pid and known.pid:
                 scene.session.cached.move_to(known)
-            return bool(scene and scene.session.refresh(now))
+            return bool(scene and self._refresh(scene.session, now))
         except CockpitError as error:
             desk.absence = str(error)
         except Exception as error:
@@ -124,6 +130,15 @@ class App:
             desk.message = Span(f"✗ {shown(desk.absence)}", "red")
         return False
 
+    def _refresh(self, session: Session, now: float) -> bool:
+        """A crowd is read in steps, with keys answered between them. Each step ends with all its agents."""
+        is_reading = bool(session.transcripts.unread)
+        has_changed = session.refresh(now, patience_s=0.05 + len(session.agents) / 2000)
+        if is_reading:
+            gc.freeze()  # As after the first read.
+            self._screen.wake()
+        return has_changed
+
     def _paint(self, now: float) -> None:
         scene = self._desk.scene
         if scene:
@@ -131,7 +146,11 @@ class App:
         signature = scene and (scene.settings, scene.session.cached.slow.settings.theme)
         if not self._palette or self._palette[0] != signature:
             self._palette = (signature, palette_for(self._desk))
-        self._screen.paint([self._palette[1].paint(line) for line in self._desk.frame(*self._screen.size)])
+        desk, palette, size = self._desk, self._palette[1], self._screen.size
+        desk.hasty_items = size[1]
+        self._screen.paint([palette.paint(line) for line in desk.frame(*size)])
+        if desk.complete():
+            self._screen.paint([palette.paint(line) for line in desk.frame(*size)])
         if scene:
             scene.background.start()
 

@@ -1,7 +1,7 @@
 """Slow work beside the screen's loop, so that a key never waits for git or for Claude Code."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -28,6 +28,18 @@ class Background:
         self._wake = wake
         self._waiting: list[threading.Thread] = []
         self._outcomes: dict[str, Outcome[Any]] = {}
+        self._may_go_on = threading.Event()
+        self._may_go_on.set()
+
+    def make_way(self) -> None:
+        """Until the next `start`. Two threads at once would each run at half the speed."""
+        self._may_go_on.clear()
+
+    def politely(self, items: Iterable[T]) -> Iterator[T]:
+        """For long work in Python."""
+        for item in items:
+            self._may_go_on.wait()
+            yield item
 
     def get(self, name: str, signature: object, work: Callable[[T | None], T]) -> Outcome[T]:
         """Does `work`, which is given its last value, whenever the signature has changed."""
@@ -42,6 +54,7 @@ class Background:
 
     def start(self) -> None:
         """Once the frame that asked is painted: a thread would compete with it."""
+        self._may_go_on.set()
         while self._waiting:
             self._waiting.pop(0).start()
 

@@ -35,6 +35,7 @@ class Desk:
         self.absence = ""  # Why there is no session.
         self.message = Span("")  # In the footer, until the next key.
         self.is_typing = False
+        self.hasty_items: int | None = None  # Enough to fill the screen, if `complete` follows each frame.
         self.areas: list[Area] = []
         self.lines: list[Line] = []
         self._stacks: dict[str, list[View]] = {}
@@ -50,8 +51,18 @@ class Desk:
             page = TABS[self.tab](self.scene)
             if isinstance(page, DiffsTab):
                 page.source = self._source
+            page.most = self.hasty_items
             self._stacks[self.tab] = [View(page)]
         return self._stacks[self.tab] if self.scene else []
+
+    def complete(self) -> bool:
+        """Lets a tab that has shown only its start make all its rows. Returns whether it had to."""
+        view = next(iter(self._stacks.get(self.tab, ())), None)
+        if view is None or view.page.most is None:
+            return False
+        view.page.most = None
+        view.invalidate()
+        return True
 
     def frame(self, width: int, height: int | None) -> list[Line]:
         """With no height, the whole page."""

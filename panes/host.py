@@ -7,11 +7,10 @@ from contextlib import contextmanager, suppress
 from ..config import paths
 from ..config.errors import CockpitError
 from ..model import finder
-from ..model.finder import Place
 from ..model.known import Known, names_in
 from ..state import files
 from ..tmux.resident import Resident
-from ..tmux.server import Tmux, TmuxError
+from ..tmux.server import LightTmux, Tmux, TmuxError
 from ..tmux.window import Window, read_window
 from .desk import Desk
 
@@ -27,7 +26,7 @@ class Host:
         self._prefix, self._role, self.is_popup = session, role, role == "popup"
         self._own = os.environ.get("TMUX_PANE", "")
         self._followed = pane or self._own
-        self._tmux = Tmux.of_this_terminal()
+        self._tmux = LightTmux.of_this_terminal()
         self._resident = (
             Resident(self._tmux, self._own, tab) if self._tmux and role in ("side", "wall") else None
         )
@@ -49,25 +48,15 @@ class Host:
         is_news, self._looked = signs != self._looked[0], (signs, now)
         if self._prefix:
             return (shown and (finder.live_one(shown.id) or shown)) or finder.by_id(self._prefix)
-        if not shown and (known := self._heard_in_the_pane()):
-            return known
         window = self._read_window() if is_news or not self._window else self._window
         known = finder.of_window(window.place(self._followed), shown) if window else None
-        if not self._role and (known is None or known is shown):
-            is_windows = shown and window and shown.pane in window.panes
-            known = (
-                shown if shown and (is_windows or not is_news) else finder.of_folder_or_newest(os.getcwd())
-            )
+        has_nothing_new = known is None or known is shown
+        if has_nothing_new and not self._role:  # A plain terminal is not bound to its window.
+            stays = shown and (not is_news or (window and shown.pane in window.panes))
+            known = shown if stays else finder.of_folder_or_newest(os.getcwd())
         if known is None:
             raise CockpitError(_NONE_HERE if self._role else _NO_SESSION)
         return known
-
-    def _heard_in_the_pane(self) -> Known | None:
-        """The usual case, without libtmux: loading that takes a fifth of the time to a first frame."""
-        socket, pid = [*os.environ.get("TMUX", "").rsplit(",", 2), ""][:2]
-        if not (self._followed and pid.isdecimal()):
-            return None
-        return finder.live_in(Place(socket, int(pid), float("inf"), {self._followed: 0}), self._followed)
 
     def _read_window(self) -> Window | None:
         if self._tmux and self._followed:
@@ -80,7 +69,7 @@ class Host:
 
     def keep_up(self, desk: Desk, now: float, resized: bool) -> bool:
         """Does what tmux asks of a pane of ours. Returns False when that is to end."""
-        if not (self._tmux and self._tmux.is_ready() and self._resident):
+        if not self._resident:
             return True
         with suppress(TmuxError):
             self._resident.showing(desk.tab)

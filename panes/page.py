@@ -37,6 +37,7 @@ class Page:
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
         self.filter = ""
+        self.most: int | None = None  # For a first frame, a long list may stop after so many items.
 
     def rows(self, width: int) -> list[Row]:
         raise NotImplementedError

@@ -1,6 +1,7 @@
 """A tab for a pipe or a program: one frame, or its data."""
 
 import gc
+import math
 import os
 import time
 
@@ -22,14 +23,14 @@ from .scene import Scene
 MIN_WIDTH = 20
 
 
-def scene_of(known: Known, background: Background) -> Scene:
+def scene_of(known: Known, background: Background, patience_s: float = math.inf) -> Scene:
     settings, now = read_settings(paths.config_file()), time.time()
     if gc.get_freeze_count():  # An earlier session's.
         gc.unfreeze()
         gc.collect()
     gc.disable()  # It would go through all that was read again and again, and later stall a key.
     try:
-        return Scene(Session(known, Prices(settings.prices), now), settings, background, now)
+        return Scene(Session(known, Prices(settings.prices), now, patience_s), settings, background, now)
     finally:
         gc.freeze()
         gc.enable()

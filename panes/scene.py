@@ -92,7 +92,9 @@ class Scene:
             self._counted, self._has_older = len(self._older_calls), not self._older_calls
         if self._has_older:
             return Outcome()
-        return self.background.get(f"touches {id(book)}", None, lambda _: touched_by(self._older_calls))
+        return self.background.get(
+            f"touches {id(book)}", None, lambda _: touched_by(self.background.politely(self._older_calls))
+        )
 
     def touched(self) -> Files:
         older, ended = self.older_touches().value, self.session.transcripts.book.ended_calls

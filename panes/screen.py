@@ -113,9 +113,12 @@ class Screen:
             self._painted = []
         return bool(ready or signals), signal.SIGWINCH in signals
 
+    def has_keys(self) -> bool:
+        return bool(select.select([0], [], [], 0)[0])
+
     def typed(self) -> Iterator[Keystroke]:
         """Those that have been typed."""
-        if select.select([0], [], [], 0)[0]:
+        if self.has_keys():
             if not (key := self._term.inkey(0, _ESCAPE_S)) and not os.isatty(0):  # It has hung up.
                 raise EOFError
             while key:

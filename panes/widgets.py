@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from ..config.settings import Settings
 from ..model.requests import Tally
 from ..text.clean import paragraphs, printable
-from ..text.numbers import duration, money
+from ..text.numbers import duration, money, tokens
 from .line import Line, Span, cells_of, flowed, padded, shown, soft, width_of, wrapped
 from .page import BLANK, Row
 
@@ -60,6 +60,16 @@ def cost(tally: Tally) -> Span:
     return Span(
         dollars(tally.cost_usd) + " + unpriced" * bool(tally.unpriced) if tally.requests else "", "gold"
     )
+
+
+def token_kinds(tally: Tally) -> list[Span]:
+    used = {
+        "in": tally.input,
+        "cache read": tally.cache_read,
+        "cache write": tally.cache_write,
+        "out": tally.output,
+    }
+    return [soft(f"{tokens(count)} {kind}") for kind, count in used.items() if count]
 
 
 def second_currency(usd: float, settings: Settings) -> str:

@@ -3,17 +3,18 @@
 import os
 import re
 import shutil
+import subprocess
 import tempfile
-import threading
-from importlib import import_module
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, NoReturn, Self
 
 from ..config.errors import CockpitError
+from ..sources.tmux_variable import server_of
 
 if TYPE_CHECKING:
     import libtmux
 
 OLDEST = (3, 2)
+_TIMEOUT_S = 5
 
 
 class TmuxError(CockpitError):
@@ -40,11 +41,10 @@ class Tmux:
         """With no socket, the user's default server."""
         self.socket = socket
         self._server: libtmux.Server | None = None
-        self._loading: threading.Thread | None = None
 
     @classmethod
-    def of_this_terminal(cls) -> "Tmux | None":
-        socket = os.environ.get("TMUX", "").rsplit(",", 2)[0]
+    def of_this_terminal(cls) -> Self | None:
+        socket, _ = server_of(os.environ.get("TMUX", ""))
         return cls(socket) if socket else None
 
     @classmethod
@@ -66,26 +66,23 @@ class Tmux:
             raise TmuxError(f"{printed} is too old for side panes: they need tmux 3.2a or later")
         return tmux
 
-    def is_ready(self) -> bool:
-        """Whether a command would be quick. The first call begins to load libtmux in the background."""
-        if self._loading is None:
-            self._loading = threading.Thread(target=import_module, args=("libtmux",), daemon=True)
-            self._loading.start()
-        return not self._loading.is_alive()
-
     def run(self, *commands: list[str]) -> list[str]:
         """Several commands run as one, with nothing drawn between them. Returns the lines that they print."""
+        words = [word for command in commands for word in (";", *map(as_argument, command))][1:]
+        code, out, err = self._ask("-u", *words)  # Without -u, tmux mangles its output under LC_ALL=C.
+        if code:
+            raise TmuxError(f"tmux: {' '.join(err) or 'it failed'}")
+        return out
+
+    def _ask(self, *words: str) -> tuple[int, list[str], list[str]]:
         from libtmux import Server, exc  # Slow, and most commands do not need it.
 
         self._server = self._server or Server(socket_path=self.socket)
-        words = [word for command in commands for word in (";", *map(as_argument, command))][1:]
         try:
-            done = self._server.cmd("-u", *words)  # Without -u, tmux mangles its output under LC_ALL=C.
+            done = self._server.cmd(*words)
         except (exc.LibTmuxException, OSError) as error:
             raise TmuxError(f"tmux cannot be run: {error}") from None
-        if done.returncode:
-            raise TmuxError(f"tmux: {' '.join(done.stderr) or 'it failed'}")
-        return done.stdout
+        return done.returncode, done.stdout, done.stderr
 
     def become_client(self, *arguments: str) -> NoReturn:
         os.execvp(
@@ -101,3 +98,16 @@ class Tmux:
 
     def say(self, text: str, pane: str) -> None:
         self.run(["display-message", "-t", pane, as_format(text).replace("%", "%%")])
+
+
+class LightTmux(Tmux):
+    """For a screen: loading libtmux would stall its keys for a quarter of a second."""
+
+    def _ask(self, *words: str) -> tuple[int, list[str], list[str]]:
+        command = ["tmux", *(["-S", self.socket] if self.socket else []), *words]
+        try:
+            done = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, timeout=_TIMEOUT_S)
+        except (OSError, subprocess.TimeoutExpired) as error:
+            raise TmuxError(f"tmux cannot be run: {error}") from None
+        out, err = (os.fsdecode(each).splitlines() for each in (done.stdout, done.stderr))
+        return done.returncode, out, err

@@ -5,12 +5,11 @@ from collections import Counter
 from ...model.agents import Agent
 from ...model.edited import edited_files
 from ...model.records import Call
-from ...text.numbers import tokens
 from ..calls import agent_facts, agent_time, agent_title, call_rows, tool_bars, who
 from ..family import origin_of, origins
 from ..line import Line, Span, shown, soft, spread
 from ..page import BLANK, Page, Row
-from ..widgets import STATUSES, clock, facts, line_counts, mark, note
+from ..widgets import STATUSES, clock, facts, line_counts, mark, note, token_kinds
 from .diff import EditsPage
 from .reading import Detail, answer_of, full_prompt, gone, passage, section, text_at
 
@@ -73,19 +72,11 @@ class AgentDetail(Detail):
             if agent.parent_id
             else None
         )
-        used = {
-            "in": tally.input,
-            "cache read": tally.cache_read,
-            "cache write": tally.cache_write,
-            "out": tally.output,
-        }
         return [
             *note(agent_title(agent), width, "bold"),
             Row(state),
             *facts([*agent_facts(agent), Span(origin, "cyan"), parent], width),
-            *facts(
-                [soft(f"{tokens(count)} {kind}") for kind, count in used.items() if tally.requests], width
-            ),
+            *facts(token_kinds(tally), width),
         ]
 
     def _files(self, calls: list[Call], width: int) -> list[Row]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import islice
 
 from ...model.edited import ChangedFile, edited_files
 from ...model.records import Call
@@ -90,7 +91,7 @@ class DiffsTab(Tab):
         if self.source == "turn" and (turn := self._turn()):
             arrows = [Span("← ", "blue", "["), Span(str(turn.number), "bold"), Span(" → ", "blue", "]")]
             rows.append(Row([*arrows, soft(shown(turn.first.prompt))]))
-        nodes = list(tree.walk(lambda _: True))
+        nodes = list(islice(tree.walk(lambda _: True), self.most))
         self._listed = [path for _, path, folder in nodes if not folder]
         rows += [
             Row([soft(f"{_indent(depth)}▾ {shown(name)}")])

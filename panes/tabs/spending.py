@@ -7,7 +7,7 @@ from ...text.numbers import countdown, money, percent, tokens
 from ..line import Line, Span, shown, soft, spread
 from ..page import BLANK, Row
 from ..scene import Scene
-from ..widgets import bar, cost, dollars, facts, heading, note, second_currency
+from ..widgets import bar, cost, dollars, facts, heading, note, second_currency, token_kinds
 
 TONES = {"calm": ("green", ""), "warning": ("amber", " ▲"), "danger": ("red", " ▲▲")}
 _TABLE_WIDTH = 56
@@ -52,13 +52,7 @@ def spending_rows(scene: Scene, inherited_usd: float | None, width: int) -> list
         rows.append(entry(Span("Pace, per hour"), None, Span(dollars(burn), "gold"), burn))
     if width < 42 and sum_usd and (other := second_currency(sum_usd, scene.settings)):
         rows += note(f"The session is {other}.", width)
-    used = {
-        "in": everything.input,
-        "cache read": everything.cache_read,
-        "cache write": everything.cache_write,
-        "out": everything.output,
-    }
-    kinds = [soft(f"{tokens(count)} {kind}") for kind, count in used.items() if count]
+    kinds = token_kinds(everything)
     rows += [BLANK, *facts([[soft("Of all tokens: "), kinds[0]], *kinds[1:]], width)] if kinds else []
     if spent.client_usd is None:
         rows += note("Claude Code has reported no total, so its side calls are not in this.", width)

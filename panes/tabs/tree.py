@@ -2,6 +2,7 @@
 
 import os
 from functools import partial
+from itertools import islice
 
 from ...model.edited import ChangedFile
 from ...model.touches import GLOW_S, Files, Touched
@@ -123,7 +124,7 @@ class TreeTab(Tab):
         ]
         rows = [*self._branch(changed, width), *self._now(touched, width)]
         rows += [BLANK, Row([*chips, Span(" " + "─" * max(0, width - width_of(chips) - 1), "faint")])]
-        nodes = list(tree.walk(self._is_open))
+        nodes = list(islice(tree.walk(self._is_open), self.most))
         self._folders = {f"folder:{folder.path}": folder for _, _, folder in nodes if folder}
         line = partial(self._file_line, changed, touched, width)
         rows += [

@@ -27,7 +27,7 @@ class TurnsTab(Tab):
         if not self.filter and (tools := tool_bars(session.uses(), width, most=5)):
             rows += [*heading("Most used tools", width), *tools]
         rows += heading(counted(len(turns), "turn"), width, "newest first")
-        for turn in reversed(turns):
+        for turn in turns[::-1][: self.most and self.most // 2]:
             rows += [*self._card(turn, width), BLANK]
         return rows[1:]
 

@@ -10,10 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent_cockpit.cli.demo.scribe import use
+from agent_cockpit.config.prices import Prices
 from agent_cockpit.config.settings import TABS
+from agent_cockpit.model.session import Session
 from agent_cockpit.sources.transcripts import lines
 from support import homes
-from support.desk import SONNET, Viewer, Writer, data, session_of
+from support.desk import SONNET, Viewer, Writer, data, known, session_of
 from support.player import logged
 from support.strategies import JSON
 
@@ -223,3 +225,19 @@ def test_a_turn_that_is_interrupted_before_any_reply_keeps_its_time(live, player
     live.prompt("Again")
     first = data("turns")["turns"][0]
     assert (first["status"], first["duration_s"] >= 6) == ("interrupted", True)
+
+
+def test_a_crowd_is_read_in_steps_that_say_so_and_add_up_to_the_same():
+    homes.unpack("agents")
+    whole = session_of("e113")
+    stepped = Session(known("e113"), Prices(), time.time(), patience_s=0)
+    assert len(stepped.agents) == 1
+    assert stepped.problems == [f"Still reading: {len(whole.agents) - 1} of the agents are not counted yet."]
+    while stepped.transcripts.unread:
+        assert stepped.refresh(time.time(), patience_s=0)
+
+    def figures(session):
+        return [(each.id, each.parent_id, each.status, each.tally.tokens) for each in session.agents.values()]
+
+    assert (figures(stepped), stepped.problems) == (figures(whole), [])
+    assert stepped.money.recorded_usd == pytest.approx(whole.money.recorded_usd)

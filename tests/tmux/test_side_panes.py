@@ -198,3 +198,16 @@ def test_a_narrower_terminal_leaves_it_readable_and_a_wider_one_gives_its_width_
             lambda width=width: window.format("#{pane_width}", "%1") == str(width),
             lambda: window.panes(PLACES),
         )
+
+
+def test_a_long_list_that_first_showed_only_its_start_has_its_end_for_the_next_key(
+    window, control, session_in
+):
+    writer = session_in(prompt="The oldest prompt")
+    for number in range(80):
+        writer.reply("Done.")
+        writer.prompt(f"Prompt {number}")
+    control("open", "agents")
+    window.wait_for("No agents yet", pane="%1")
+    window.keys("4", "G", pane="%1")
+    window.wait_for("The oldest prompt", pane="%1")
