@@ -9,15 +9,19 @@ from typing import TypeVar
 
 import click
 
+from ..budget import actions
 from ..config import paths
+from ..config.errors import CockpitError
 from ..install import entries, installer, launchers, records, slash_command
 from ..install.client_version import installed_version
 from ..install.doctor import machine, settings
 from ..install.installer import Change
+from ..install.ordering import changing, has_orders
 from ..sources import git
 from ..state.codec import string, table
 from ..text.clean import printable, summary
 from ..text.redact import redact
+from .ordering import say_effects
 from .output import hanging, shortened, styled
 
 Command = TypeVar("Command", bound=Callable[..., None])
@@ -78,17 +82,30 @@ def install(project: str | None, dry_run: bool, yes: bool) -> None:
 def uninstall(project: str | None, dry_run: bool, yes: bool) -> None:
     """Take the pills out, and give back your status line.
 
-    Your config.toml, the journals and the backups stay.
+    It also releases every hold, and clears the budgets. Your config.toml, the journals and the backups stay.
 
     \b
     Example:
       cockpit uninstall --dry-run
     """
-    change = installer.plan_uninstall(installer.settings_path(project))
+    path = installer.settings_path(project)
+    is_last = not set(installer.other_installs()) - {os.path.realpath(path)}
+    ends_orders = (is_last or not project) and has_orders()
+    try:
+        change = installer.plan_uninstall(path)
+    except CockpitError:
+        if ends_orders and not dry_run:  # Settings that we cannot read must not keep anyone held.
+            _end_orders()
+        raise
     if not change.is_needed:
         click.echo(f"Not installed in {shortened(change.file.path)}.")
+    if ends_orders:
+        click.echo("Every budget and pause ends with this, and the gate is taken out.")
     if (change.is_needed and not _agreed(change, dry_run, yes)) or dry_run:
         return
+    if ends_orders:
+        _end_orders()
+        change = installer.plan_uninstall(path)
     backup = installer.uninstall(change)
     if change.is_needed:
         _say_backup(backup)
@@ -100,6 +117,13 @@ def uninstall(project: str | None, dry_run: bool, yes: bool) -> None:
         )
     for path in installer.other_installs():
         _note(f"Still installed in {path}. To remove that too: {_uninstall_command(path)}")
+
+
+def _end_orders() -> None:
+    with changing(even_if_damaged=True) as draft:
+        draft.orders.budgets, draft.orders.pauses = [], []
+    actions.record("clear", "uninstall", "cleared every budget and pause")
+    say_effects(draft)
 
 
 def _uninstall_command(path: str) -> str:

@@ -16,6 +16,13 @@ _COMMANDS = {
     "preview": "preview",
     "up": "up",
     "tmux": "tmux",
+    "budget": "budget",
+    "pause": "pause",
+    "resume": "pause",
+    "watch": "watch",
+    "ls": "ls",
+    "report": "report",
+    "reuse": "report",
     "demo": "demo.command",
 }
 

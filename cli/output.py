@@ -30,9 +30,22 @@ def shortened(text: str) -> str:
     return printable(f" {text}".replace(f" {home}/", " ~/")[1:] if home else text)
 
 
-def hanging(head: str, text: str, **style: Any) -> None:
+def hanging(head: str, text: str, margin: int | None = None, **style: Any) -> None:
     """`text` beside `head`, wrapped at spaces in a terminal, so that a path or a command can be copied."""
-    margin = len(click.unstyle(head))
-    width = max(20, (terminal_columns() or 10**6) - margin - 1)
-    lines = textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False)
+    start = len(click.unstyle(head))
+    margin = start if margin is None else margin
+    lines = textwrap.wrap(
+        text,
+        max(margin + 20, (terminal_columns() or 10**6) - 1),
+        initial_indent=" " * start,
+        subsequent_indent=" " * margin,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    lines = [line.lstrip(" ") for line in lines]
     click.echo(head + f"\n{' ' * margin}".join(styled(line, **style) if style else line for line in lines))
+
+
+def say(text: str, **style: Any) -> None:
+    words = text.lstrip(" ")
+    hanging(" " * (len(text) - len(words)), shortened(words), **style)

@@ -103,10 +103,10 @@ def cockpit_pane(
     role: str | None,
     from_key: bool,
 ) -> None:
-    """Show a session's agents, diffs, context, turns, tree or inventory.
+    """Show a session's agents, diffs, context, turns, tree, inventory or team.
 
     With a tab, it runs in this terminal. `open`, `toggle` and `close` act on the side pane of this tmux
-    window; `all` is a window with a pane for each tab. In a tab, ? lists the keys.
+    window; `all` is a window with a pane for each of the first six. In a tab, ? lists the keys.
 
     \b
     Examples:

@@ -7,7 +7,7 @@ from ..config.settings import Settings
 from ..state.client import Client
 from ..state.journal import READING, Event
 from ..state.live import Live
-from ..state.slow import ClientSettings, Git, Slow
+from ..state.slow import ClientSettings, Gauge, Git, Slow
 from ..statusline.session import Session
 
 NOW = 1_800_000_000.0
@@ -67,6 +67,12 @@ STATES: dict[str, Callable[[], tuple[Client, list[Event]]]] = {
     "filling": lambda: _turn(_client(318_000, 17.35, limits=None), _DONE),
     "compacting": lambda: _turn(_client(353_000, 21.06, limits=None)),
     "limits": lambda: _turn(_client(141_000, 4.18, limits=_NEAR_LIMITS), _DONE),
+    "budget": lambda: _turn(_client(141_000, 8.26, limits=None), *_agents(3)),
+    "held": lambda: _turn(_client(141_000, 10.04, limits=None), *_agents(3)),
+}
+_GAUGES = {
+    "budget": Gauge(title="budget", used=8.26, amount=10),
+    "held": Gauge(reason="budget $10.04 of $10.00", release="cockpit budget raise 6"),
 }
 
 
@@ -76,7 +82,7 @@ def sample(state: str, settings: Settings, clients: ClientSettings) -> Session:
     for event in events:
         live.add(event)
     slow.settings = ClientSettings(theme=clients.theme, padding=clients.padding)
-    slow.git = Git(root=client.cwd, repository="shop", branch="main")
+    slow.git, slow.budget = Git(root=client.cwd, repository="shop", branch="main"), _GAUGES.get(state)
     if events:
         slow.git = Git(root=client.cwd, repository="shop", branch="coupons", changed=3, ahead=2)
     session = Session(settings, client, live, slow, NOW)

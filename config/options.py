@@ -178,6 +178,7 @@ OPTIONS = {
             "Its columns, from 30; 0 is 38% of the window, up to 100",
         ),
         Option("pane.key", tmux_key, "The key after tmux's prefix, if it is free"),
+        Option("team.stuck_timeout_s", _number(1, 10**6), "An agent with no progress for so long is stuck"),
         *(Option(f"colors.{tone}", _color, "Replaces the theme's colours for this tone") for tone in TONES),
     )
 }

@@ -77,6 +77,14 @@ def keeper_lock() -> str:
     return f"{state_dir()}/keeper.lock"
 
 
+def budgets_file() -> str:
+    return f"{state_dir()}/budgets.json"
+
+
+def holds_dir() -> str:
+    return f"{state_dir()}/holds"
+
+
 def error_log() -> str:
     return f"{state_dir()}/errors.log"
 

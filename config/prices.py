@@ -48,6 +48,8 @@ PRICES = {
     "haiku-4-5": _listed(1, 5, 0.10),
 }
 
+GUESSED_AS = "fable-5-2"  # A budget counts an unknown model at these rates, rather than as free.
+
 # A provider's prefix, then the name, then a date, a revision or `[1m]`.
 _SPELLING = re.compile(r"(?:.*[./])?claude-(.+?)(?:[-@]\d{8})?(?:-v\d+(?::\d+)?)?(?:\[1m\])?")
 

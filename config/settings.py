@@ -3,6 +3,7 @@
 DEFAULT_PILLS = (
     "brand",
     "activity",
+    "budget",
     "agents",
     "git",
     "context",
@@ -15,11 +16,12 @@ DEFAULT_PILLS = (
 )
 # Every pill, from the one that stays longest to the first to drop out.
 PRIORITY = (
-    *("activity", "context", "cost", "agents", "5h", "git", "model", "7d", "command", "vim", "pr"),
+    *("activity", "budget", "context", "cost", "agents", "5h", "git", "model", "7d", "command", "vim", "pr"),
     *("name", "profile", "lines", "duration", "cache", "brand"),
 )
 ROW_BREAK = "break"
-TABS = ("agents", "diffs", "context", "turns", "tree", "inventory")
+SESSION_TABS = ("agents", "diffs", "context", "turns", "tree", "inventory")
+TABS = (*SESSION_TABS, "team")
 
 
 class Settings:
@@ -41,6 +43,7 @@ class Settings:
     pane_tab: str = "agents"
     pane_width: int = 0
     pane_key: str = "a"
+    team_stuck_timeout_s: float = 180
 
     def __init__(self, chosen: "dict[str, object] | None" = None) -> None:
         self.colors: dict[str, list[str]] = {}  # tone: [text, fill], as a theme spells them

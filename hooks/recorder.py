@@ -7,8 +7,11 @@ from ..state.stdin import BadInput, read_payload
 from .events import add_place, event_of
 
 MAX_BYTES = 64 << 20
-_PATIENCE_S = 3.0
-_OUR_COMMAND = ("/cockpit", "/cockpit:cockpit")
+PATIENCE_S = 3.0
+
+
+def is_our_command(prompt: str) -> bool:
+    return prompt.partition(" ")[0] in ("/cockpit", "/cockpit:cockpit")
 
 
 def record(payload: Json) -> None:
@@ -16,7 +19,7 @@ def record(payload: Json) -> None:
     event = event_of(payload, presence.client_pid())
     if not session_id or not event.event:
         raise BadInput("stdin has no session_id or no hook_event_name")
-    if event.event == "UserPromptSubmit" and event.text.partition(" ")[0] in _OUR_COMMAND:
+    if event.event == "UserPromptSubmit" and is_our_command(event.text):
         return  # It starts no turn.
     try:
         live = fold.current(session_id)
@@ -30,7 +33,7 @@ def record(payload: Json) -> None:
 
 def main() -> None:
     try:
-        record(read_payload(MAX_BYTES, _PATIENCE_S))
+        record(read_payload(MAX_BYTES, PATIENCE_S))
     except BadInput as error:
         log("hook", str(error))
     except Exception as error:

@@ -1,5 +1,6 @@
 """Our lines in Claude Code's settings: finds them, adds them and takes them out. Nothing here has effects."""
 
+from collections.abc import Callable
 from typing import Any
 
 from ..config.errors import CockpitError
@@ -8,6 +9,7 @@ from .launchers import MARK, named_by
 from .settings_file import Document
 
 REFRESH_S = 1
+IsMine = Callable[[object], bool]
 
 
 def is_ours(entry: object) -> bool:
@@ -20,14 +22,14 @@ def runs_ours(document: Document) -> bool:
     return not is_ours(line) and MARK in string(table(line).get("command"))
 
 
-def our_hooks(document: Document) -> dict[str, Json]:
+def our_hooks(document: Document, is_mine: IsMine = is_ours) -> dict[str, Json]:
     """By event."""
     return {
         event: table(hook)
         for event, groups in table(document.get("hooks")).items()
         for group in items(groups)
         for hook in items(table(group).get("hooks"))
-        if is_ours(hook)
+        if is_mine(hook)
     }
 
 
@@ -35,11 +37,11 @@ def holds_ours(document: Document) -> bool:
     return is_ours(document.get("statusLine")) or bool(our_hooks(document))
 
 
-def _theirs(groups: list[object]) -> list[object]:
+def _theirs(groups: list[object], is_mine: IsMine) -> list[object]:
     kept: list[object] = []
     for group in groups:
         hooks = items(table(group).get("hooks"))
-        others = [hook for hook in hooks if not is_ours(hook)]
+        others = [hook for hook in hooks if not is_mine(hook)]
         if others == hooks:
             kept.append(group)
         elif others:
@@ -47,15 +49,14 @@ def _theirs(groups: list[object]) -> list[object]:
     return kept
 
 
-def _with_hooks(document: Document, events: list[str], command: str) -> Document:
-    """With our hook on `events` and on no other."""
-    hooks, had = dict(table(document.get("hooks"))), our_hooks(document)
-    ours = {"hooks": [{"type": "command", "command": command, "async": True}]}
+def with_hooks(document: Document, events: dict[str, list[Json]], is_mine: IsMine) -> Document:
+    """With these hooks on these events, and none of their kind on any other."""
+    hooks, had = dict(table(document.get("hooks"))), our_hooks(document, is_mine)
     for event in dict.fromkeys([*had, *events]):
         if not isinstance(hooks.get(event) or [], list):
             raise CockpitError(f'"hooks.{event}" must be a list')
         groups = items(hooks.get(event))
-        theirs = _theirs(groups)
+        theirs, ours = _theirs(groups, is_mine), {"hooks": events.get(event)}
         if event not in events:
             hooks[event] = theirs
             if not theirs:
@@ -73,11 +74,12 @@ def with_ours(document: Document, events: list[str], line_command: str, hook_com
     if is_ours(present):  # The user may have tuned it since.
         line = {**table(present), "type": "command", "command": line_command}
     line.setdefault("refreshInterval", REFRESH_S)
-    return _with_hooks({**document, "statusLine": line}, events, hook_command)
+    hook: Json = {"type": "command", "command": hook_command, "async": True}
+    return with_hooks({**document, "statusLine": line}, {event: [hook] for event in events}, is_ours)
 
 
 def without_ours(document: Document, replaced_line: object) -> Document:
-    result = _with_hooks(document, [], "")
+    result = with_hooks(document, {}, is_ours)
     if is_ours(result.get("statusLine")):
         result["statusLine"] = replaced_line
         if replaced_line is None:

@@ -62,9 +62,14 @@ def plan_install(path: str, version: Version | None) -> Change:
 def plan_uninstall(path: str) -> Change:
     file, record = SettingsFile.read(path), records.record_of(path)
     document = entries.without_ours(file.document, record and record.replaced_line)
+    return plan_return(file, document, record)
+
+
+def plan_return(file: SettingsFile, document: Document, record: Record | None) -> Change:
+    """To `document`, in the very bytes from before we came if it says the same as they did."""
     if record and record.original is None and not document:
         return Change(file, document, None)
-    if record and record.original and entries.holds_ours(file.document):
+    if record and record.original and document != file.document:
         with suppress(CockpitError):
             original = SettingsFile.read(f"{records.backups_dir()}/{record.original}")
             if original.data is not None and _essence(original.document) == _essence(document):
@@ -79,7 +84,7 @@ def _essence(document: Document) -> Document:
     return {**document, "hooks": filled, "statusLine": document.get("statusLine")}
 
 
-def _back_up(change: Change) -> str | None:
+def back_up(change: Change) -> str | None:
     file = change.file
     if SettingsFile.read(file.path).data != file.data:
         raise CockpitError(f"{file.path} changed meanwhile, and was left as it is; run the command again")
@@ -100,7 +105,7 @@ def _install_settings(change: Change) -> str | None:
     launchers.write()
     if not change.is_needed and record:
         return None
-    backup = _back_up(change)
+    backup = back_up(change)
     if record is None or not entries.holds_ours(before):
         is_new_folder = not os.path.isdir(os.path.dirname(path))
         record = Record(os.path.realpath(path), original=backup, created_folder=is_new_folder)
@@ -120,7 +125,7 @@ def _install_settings(change: Change) -> str | None:
 def uninstall(change: Change) -> str | None:
     """Returns the name of the backup, if one was made."""
     path, record = change.file.path, records.record_of(change.file.path)
-    backup = _back_up(change) if change.is_needed else None
+    backup = back_up(change) if change.is_needed else None
     if change.is_needed and change.data is not None:
         write_whole(path, change.data)
     if is_users(path):

@@ -1,4 +1,4 @@
-"""The two small scripts that Claude Code runs, and the commands that name them.
+"""The small scripts that Claude Code runs, and the commands that name them.
 
 A console script would cost `site` and `re` on every run. And a launcher of our own can be rewritten
 for a new place or version of the package, with no change to anybody's settings.
@@ -15,7 +15,12 @@ from pathlib import Path
 from ..config import paths
 from ..state import files
 
-ENTRIES = {"statusline": "agent_cockpit.statusline.main", "hook": "agent_cockpit.hooks.recorder"}
+ENTRIES = {
+    "statusline": "agent_cockpit.statusline.main",
+    "hook": "agent_cockpit.hooks.recorder",
+    "gate": "agent_cockpit.hooks.gate",
+    "wake": "agent_cockpit.hooks.wake",
+}
 MARK = "/agent-cockpit/launchers/"  # In each command of ours.
 PACKAGE_DIR = Path(__file__).absolute().parent.parent
 

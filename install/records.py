@@ -12,6 +12,7 @@ from ..config.errors import CockpitError
 from ..state import files
 
 VERSION = 1
+INSTALLS, GATES = "installs", "gates"  # A file can have our lines, the gate, or both.
 
 
 @dataclass(frozen=True)
@@ -20,10 +21,6 @@ class Record:
     replaced_line: object = None
     original: str | None = None  # The name of its backup from before the install. None if we created it.
     created_folder: bool = False
-
-
-def _folder() -> Path:
-    return Path(paths.state_dir(), "installs")
 
 
 def _key(settings: str) -> str:
@@ -43,22 +40,26 @@ def _read(path: Path) -> Record:
         ) from None
 
 
-def record_of(settings: str) -> Record | None:
-    path = _folder() / f"{_key(settings)}.json"
+def _path(settings: str, kind: str) -> Path:
+    return Path(paths.state_dir(), kind, f"{_key(settings)}.json")
+
+
+def record_of(settings: str, kind: str = INSTALLS) -> Record | None:
+    path = _path(settings, kind)
     return _read(path) if path.exists() else None
 
 
-def all_records() -> list[Record]:
-    return [_read(path) for path in sorted(_folder().glob("*.json"))]
+def all_records(kind: str = INSTALLS) -> list[Record]:
+    return [_read(path) for path in sorted(Path(paths.state_dir(), kind).glob("*.json"))]
 
 
-def save(record: Record) -> None:
+def save(record: Record, kind: str = INSTALLS) -> None:
     content = json.dumps({"v": VERSION, **asdict(record)}, indent=2) + "\n"
-    files.replace(str(_folder() / f"{_key(record.settings)}.json"), content.encode())
+    files.replace(str(_path(record.settings, kind)), content.encode())
 
 
-def forget(settings: str) -> None:
-    files.remove(str(_folder() / f"{_key(settings)}.json"))
+def forget(settings: str, kind: str = INSTALLS) -> None:
+    files.remove(str(_path(settings, kind)))
 
 
 def backups_dir() -> str:

@@ -16,7 +16,7 @@ _SKILL = """\
 ---
 name: cockpit
 description: Open or close the agent-cockpit side pane
-argument-hint: "[agents|diffs|context|turns|tree|inventory|all|close]"
+argument-hint: "[agents|diffs|context|turns|tree|inventory|team|all|close]"
 disable-model-invocation: true
 ---
 The hook that answers /cockpit did not run. Tell the user to run `cockpit doctor`, and do nothing else.

@@ -4,18 +4,24 @@ import os
 import threading
 import time
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from ..config import paths
+from ..config.prices import Prices
 from ..config.reader import read_settings
 from ..config.settings import Settings
 from ..model.tracker import Tracker, replaced
-from ..state import files
+from ..state import files, holds
 from ..state.client import payload_path
 from ..state.log import log
 from .commands import Commands
 from .repositories import Repositories
 
+if TYPE_CHECKING:
+    from ..budget.guard import Guard
+
 TICK_S = 0.2
+_GUARDED_TICK_S = 0.1  # Each tick of delay can be one more paid call.
 STUDY_S = 1.0
 _SETTLED_S = 3.0  # For so long after an event, what follows from it can change with time alone.
 LINGER_S = 5.0  # After the last session: long enough for a restart of the client.
@@ -30,6 +36,7 @@ class Keeper:
         self._active_dir = paths.active_dir()
         self._left_running: dict[int, list[str]] = {}  # By process: the agents of its last session.
         self._news_at = 0.0
+        self._guard: Guard | None = None
         self._settings = Settings()
         self._settings_stamp: files.Stamp | None = None
 
@@ -43,12 +50,14 @@ class Keeper:
                     return
                 studied_at = time.monotonic()
             self.round(thorough, time.time())
-            if self.trackers:
+            if self.trackers or (self._guard and self._guard.has_sessions):
                 needed_at = time.monotonic()
             self._job_done.wait(self._pace()[0])
 
     def _pace(self) -> tuple[float, float]:
         """Seconds between glances, and between studies. Waking is most of what an idle keeper costs."""
+        if self._guard and self._guard.is_busy:
+            return _GUARDED_TICK_S, STUDY_S
         is_idle = all(tracker.slow.status in ("idle", "shell") for tracker in self.trackers.values())
         if not (is_idle and self.trackers and time.monotonic() - self._news_at > _SETTLED_S):
             return TICK_S, STUDY_S
@@ -65,14 +74,14 @@ class Keeper:
         changed = [
             tracker for tracker in list(self.trackers.values()) if self._follow(tracker, thorough, now)
         ]
-        if not changed and not answered:
+        if thorough:
+            self._read_settings()
+        if not self._keep_guard(now) and not changed and not answered:
             return
         trackers = list(self.trackers.values())
         for tracker in {*replaced(trackers), *(tracker for tracker in changed if tracker.has_ended(now))}:
             self._retire(tracker)
         trackers = list(self.trackers.values())
-        if (stamp := files.stamp(paths.config_file())) != self._settings_stamp:
-            self._settings, self._settings_stamp = read_settings(paths.config_file()), stamp
         for tracker in trackers:
             if tracker.live.cleared and tracker.pid in self._left_running:
                 tracker.slow.inherited_agents = self._left_running.pop(tracker.pid)
@@ -80,6 +89,34 @@ class Keeper:
         self._commands.refresh(trackers, self._settings)
         for tracker in trackers:
             tracker.save()
+
+    def _read_settings(self) -> None:
+        if (stamp := files.stamp(paths.config_file())) != self._settings_stamp:
+            before, self._settings, self._settings_stamp = (
+                self._settings,
+                read_settings(paths.config_file()),
+                stamp,
+            )
+            self._guard = self._guard if before.prices == self._settings.prices else None
+
+    def _keep_guard(self, now: float) -> bool:
+        """Returns whether a budget pill has changed. With no orders, the guard is not even loaded."""
+        if not self._guard and (files.stamp(paths.budgets_file()) or holds.flag_names()):
+            from ..budget.guard import Guard
+
+            self._guard = Guard(Prices(self._settings.prices))
+        if guard := self._guard:
+            try:
+                guard.round(self.trackers.keys(), now)
+            except Exception as error:  # The flags stay as they are, and the next round tries again.
+                log("budget", error)
+            self._guard = None if guard.is_done else guard
+        changed = False
+        for tracker in self.trackers.values():
+            before, gauge = tracker.slow.budget, guard and guard.gauge_of(tracker.id)
+            changed |= (before and vars(before)) != (gauge and vars(gauge))
+            tracker.slow.budget = gauge
+        return changed
 
     def _adopt(self) -> None:
         try:
@@ -108,5 +145,5 @@ class Keeper:
             self._left_running[tracker.pid] = agents
         files.remove(tracker.mark)
         files.remove(payload_path(tracker.id))
-        tracker.slow.ended, tracker.slow.status = True, ""
+        tracker.slow.ended, tracker.slow.status, tracker.slow.budget = True, "", None
         tracker.save()

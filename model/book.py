@@ -20,12 +20,14 @@ class Request(Struct):
     model_id: str
     tally: Tally
     stretch: Stretch
+    at: float
 
 
 class Book:
     def __init__(self, prices: Prices) -> None:
         self.prices = prices
         self.requests: dict[Key, Request] = {}
+        self.by_minute: dict[int, list[float]] = {}  # Since the epoch: dollars, and guessed dollars.
         self.unpriced_models: set[str] = set()
         self.calls: dict[str, Call] = {}
         self.open_calls: dict[str, Call] = {}  # Those in the background too.
@@ -49,11 +51,17 @@ class Book:
         tally, unpriced = priced(model_id, usage, self.prices)
         if unpriced:
             self.unpriced_models.update(unpriced)
+        at = known.at if known else stretch.last_at
+        minute = self.by_minute.setdefault(int(at // 60), [0.0, 0.0])
         if known:
             known.stretch.tally.add(known.tally, -1)
+            minute[0] -= known.tally.usd
+            minute[1] -= known.tally.guessed_usd
             tally = max(known.tally, tally, key=lambda each: each.tokens)
         owner.tally.add(tally)
-        self.requests[key] = Request(model_id, tally, owner)
+        minute[0] += tally.usd
+        minute[1] += tally.guessed_usd
+        self.requests[key] = Request(model_id, tally, owner, at)
 
     def rekey(self, old: Key, new: Key) -> None:
         """A reply's prompt can grow while it streams, by what the server's own tools add."""

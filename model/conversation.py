@@ -28,12 +28,16 @@ class Conversation(Thread):
         self.listings: dict[str, list[Ref]] = {}
         self.weights = Weights()
         self.foreign: dict[Key, str] = {}  # Replies that name another session, and its id.
+        self.origins: dict[str, set[Key]] = {}  # The requests of those sessions, once they were asked for.
+        self.team = self.name = ""  # Of a teammate in a pane.
 
     def add(self, row: Row, at: float, ref: Ref) -> None:
         super().add(row, at, ref)
         self.first_cwd = self.first_cwd or self.cwd
         if row.is_sidechain:
             return
+        if row.team_name and not self.team and row.agent_name != "team-lead":
+            self.team, self.name = row.team_name, row.agent_name or ""
         if row.type == "assistant":
             self._note_reply(row)
         elif row.type == "user" and not any(block.type == "tool_result" for block in blocks_of(row)):

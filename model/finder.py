@@ -71,11 +71,13 @@ def _recorded(transcript: str) -> Known:
     return replace(known, transcript=transcript)
 
 
-def _newest_first(folders: list[str]) -> Iterator[tuple[Known, bool]]:
+def _newest_first(folders: list[str], only_live: bool) -> Iterator[tuple[Known, bool]]:
     """Live sessions before all others. Each comes with whether it is a person's own, and no helper."""
     helping = {known: _standing(known)[:2] for known in live_sessions()}
     for known in sorted(helping, key=lambda known: (helping[known], -_active_at(known))):
         yield known, not any(helping[known])
+    if only_live:
+        return
     everything = places.transcripts(paths.profile())
     names = tuple(map(places.folder_name, folders))
     older = [
@@ -92,12 +94,12 @@ def _active_at(known: Known) -> float:
     return max(known.since, modified_at(known.transcript), modified_at(paths.journal(known.id)))
 
 
-def of_folder_or_newest(folder: str) -> Known | None:
+def of_folder_or_newest(folder: str, only_live: bool = False) -> Known | None:
     """By the folder that a session recorded: the name of its transcripts' folder fits several."""
     checkout = find_checkout(folder)
     wanted = [os.path.realpath(folder), *([checkout.root] if checkout else [])]
     best: tuple[tuple[int, bool], Known] | None = None
-    for known, is_own in _newest_first([folder, *wanted]):
+    for known, is_own in _newest_first([folder, *wanted], only_live):
         project = os.path.realpath(known.project) if known.project and "\0" not in known.project else ""
         rank = (wanted.index(project) if project in wanted else len(wanted), not is_own)
         if best is None or rank < best[0]:
@@ -111,7 +113,14 @@ def live_one(session_id: str) -> Known | None:
     return next((known for known in live_sessions() if known.id == session_id), None)
 
 
+def every_id() -> set[str]:
+    recorded = map(places.session_id_of, places.transcripts(paths.profile()))
+    return {*(known.id for known in live_sessions()), *recorded, *journalled_ids()}
+
+
 def by_id(prefix: str) -> Known:
+    if not prefix.strip():  # An unset variable must not choose a session.
+        raise CockpitError("the session's id is empty")
     live = {known.id: known for known in live_sessions()}
     recorded = {places.session_id_of(path): path for path in reversed(places.transcripts(paths.profile()))}
     everyone = {*live, *recorded, *journalled_ids()}

@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -97,12 +98,13 @@ def _registered(entry: registry.Entry, profile: str) -> Known:
     )
 
 
-def live_sessions() -> list[Known]:
+def live_sessions(profiles: Iterable[str] = ()) -> list[Known]:
     """One for each process. Its hooks outrank the registry, which lags behind a `/clear`."""
-    now, profile = time.time(), paths.profile()
+    now = time.time()
     heard = [known for name in names_in(paths.active_dir()) if (known := heard_of(name)) and not known.ended]
     by_process = {known.pid or known.id: known for known in sorted(heard, key=lambda known: known.since)}
-    for entry in registry.entries(profile):
+    registered = [(each, entry) for each in {paths.profile(), *profiles} for entry in registry.entries(each)]
+    for profile, entry in registered:
         known = by_process.get(entry.pid)
         if known is None or (
             not known.tmux and known.id != entry.session_id and entry.status_at > known.since

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..config.prices import model_label
 from .agents import Agent
-from .book import Book
+from .book import Book, Key
 from .cached import Cached
 from .conversation import Conversation
 from .records import MAIN
@@ -55,17 +55,21 @@ def money_of(transcripts: Transcripts, agents: dict[str, Agent], cached: Cached)
     )
 
 
-def inherited_usd(main: Conversation) -> float:
-    """Of the replies that a fork copied. Slow: it reads the sessions that they name.
+def copied_requests(main: Conversation) -> set[Key]:
+    """The replies that a fork copied. Slow the first time: it reads the sessions that they name.
 
     After a `/clear`, replies name another session too, but that session does not have them.
     """
-    foreign, usd = dict(main.foreign), 0.0
-    for origin in set(foreign.values()):
+    foreign = dict(main.foreign)
+    for origin in set(foreign.values()) - main.origins.keys():
         theirs = Book(main.book.prices)
         Thread(
             f"{os.path.dirname(main.lines.path)}/{os.path.basename(origin)}.jsonl", MAIN, theirs
         ).catch_up()
-        copied = (key for key, source in foreign.items() if source == origin and key in theirs.requests)
-        usd += sum(main.book.requests[key].tally.usd for key in copied if key in main.book.requests)
-    return usd
+        main.origins[origin] = set(theirs.requests)
+    return {key for key, origin in foreign.items() if key in main.origins[origin]}
+
+
+def inherited_usd(main: Conversation) -> float:
+    requests = main.book.requests
+    return sum(requests[key].tally.usd for key in copied_requests(main) if key in requests)

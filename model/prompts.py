@@ -2,8 +2,11 @@
 
 import re
 import textwrap
+from functools import lru_cache
 
-from ..sources.transcripts.rows import Row, between
+from ..sources.transcripts.lines import Ref
+from ..sources.transcripts.rows import Row, between, row_at, text_of
+from .records import Stretch
 
 _LOCAL = ("<local-command-", "<command-name>", "<bash-stdout>", "<bash-stderr>", "<system-reminder>")
 _TEAMMATE = re.compile(r"(?s)<teammate-message[^>]*>\n?(.*?)\n?</teammate-message>")
@@ -38,3 +41,12 @@ def as_typed(text: str) -> str:
     if "<teammate-message " in text[:200]:
         return "\n\n".join(_TEAMMATE.findall(text)) or text
     return text
+
+
+@lru_cache(256)
+def text_at(ref: Ref) -> str:
+    return text_of(row_at(ref))[:200_000]
+
+
+def full_prompt(stretch: Stretch) -> str:
+    return (stretch.prompt_ref and as_typed(text_at(stretch.prompt_ref))) or stretch.prompt

@@ -4,7 +4,15 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from ..config.prices import LONG_PROMPT_TOKENS, US_ONLY_FACTOR, WEB_SEARCH_USD, Price, Prices
+from ..config.prices import (
+    GUESSED_AS,
+    LONG_PROMPT_TOKENS,
+    PRICES,
+    US_ONLY_FACTOR,
+    WEB_SEARCH_USD,
+    Price,
+    Prices,
+)
 from ..sources.transcripts.rows import Usage
 
 
@@ -16,6 +24,7 @@ class Tally(Struct, gc=False):
     output: int = 0
     cache_read: int = 0
     cache_write: int = 0
+    guessed_usd: float = 0.0  # Of the unpriced ones, for budgets alone.
 
     @property
     def tokens(self) -> int:
@@ -34,6 +43,7 @@ class Tally(Struct, gc=False):
         self.output += other.output * times
         self.cache_read += other.cache_read * times
         self.cache_write += other.cache_write * times
+        self.guessed_usd += other.guessed_usd * times
 
 
 def total(tallies: Iterable[Tally]) -> Tally:
@@ -71,7 +81,7 @@ def _step(usage: Usage, price: Price | None) -> Tally:
         usage.cache_read_input_tokens or 0,
     )
     if price is None:
-        return Tally(0.0, 1, 1, given, output, read, written)
+        return Tally(0.0, 1, 1, given, output, read, written, _step(usage, PRICES[GUESSED_AS]).usd)
     millionths = (
         given * price.input
         + output * price.output

@@ -37,6 +37,7 @@ class Session:
         self.cached, self._heard = Cached(known), Heard(known.id)
         self.transcripts = Transcripts("", known.id, prices)
         self.agents, self.alive = {}, False
+        self.is_working = False  # Its own conversation is in a turn.
         self.unrecorded: list[Stretch] = []
         self._watched: list[str] = []
         self.version = 0  # Rises whenever something may have changed.
@@ -60,6 +61,14 @@ class Session:
         """The pill's figure, which has the side calls too. Without one, the turn's recorded requests."""
         reported = self.cached.live.last_turn_usd()
         return self.turns[-1].tally.cost_usd if reported is None and self.turns else reported
+
+    def place(self) -> tuple[str, str]:
+        """Its `$TMUX` and its pane. With no hook to tell, they are read from its process."""
+        known, process = self.cached.known, self.cached.process
+        if known.tmux or not process:
+            return known.tmux, known.pane
+        env = process.environment() or {}
+        return env.get("TMUX", ""), env.get("TMUX_PANE", "")
 
     def refresh(self, now: float, patience_s: float = math.inf) -> bool:
         """Cheap when nothing has happened. Returns whether anything has."""
@@ -114,7 +123,7 @@ class Session:
         ]
         heard = [stretch for stretch in self.unrecorded if stretch.agent_id == MAIN]
         own = [*main.stretches, *(stretch for stretch in heard if stretch.opener == "person")]
-        is_working = bool(own) and self._is_working(own[-1], now)
+        is_working = self.is_working = bool(own) and self._is_working(own[-1], now)
         if own and not is_working and not own[-1].outcome and cached.live.stopped_at() >= own[-1].last_at > 0:
             own[-1].outcome = "done"  # Its last reply is not on disk yet.
         elif own and not is_working and not own[-1].outcome and cached.slow.turn_over_at > own[-1].last_at:

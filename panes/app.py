@@ -15,6 +15,7 @@ from ..model.session import Session
 from ..sources import programs
 from ..state import files
 from ..state.log import log
+from ..text.numbers import counted
 from .background import Background
 from .controls import Controls
 from .desk import Desk
@@ -24,7 +25,6 @@ from .line import Span, shown
 from .palette import Palette
 from .printing import palette_for, scene_of
 from .screen import Screen
-from .widgets import counted
 
 TICK_S = 0.15
 _QUIET_TICK_S = 0.25
@@ -84,7 +84,8 @@ class App:
                 return
             if desk.tab != tab:
                 self._paint(now)
-            woken, resized = screen.wait(_QUIET_TICK_S if is_quiet else TICK_S)
+            tick_s = _QUIET_TICK_S if is_quiet else TICK_S
+            woken, resized = screen.wait(1 - time.time() % 1 if desk.tab == "team" else tick_s)
 
     def _ticks(self) -> bool:
         """Whether a timer may be on the screen."""
@@ -121,6 +122,8 @@ class App:
                 return True
             if known and scene and known.pid != scene.session.cached.known.pid and known.pid:
                 scene.session.cached.move_to(known)
+            if scene and desk.tab == "team" and not scene.session.transcripts.unread:
+                return thorough  # Its report follows the session, once a second.
             return bool(scene and self._refresh(scene.session, now))
         except CockpitError as error:
             desk.absence = str(error)
@@ -145,7 +148,7 @@ class App:
             scene.now = now
         signature = scene and (scene.settings, scene.session.cached.slow.settings.theme)
         if not self._palette or self._palette[0] != signature:
-            self._palette = (signature, palette_for(self._desk))
+            self._palette = (signature, palette_for(scene))
         desk, palette, size = self._desk, self._palette[1], self._screen.size
         desk.hasty_items = size[1]
         self._screen.paint([palette.paint(line) for line in desk.frame(*size)])

@@ -7,11 +7,11 @@ from functools import partial
 from ..config.prices import model_label
 from ..model.agents import Agent
 from ..model.records import Call
-from ..text.numbers import duration, tokens
+from ..text.numbers import counted, duration, tokens
 from .line import Line, Span, joined, shown, soft, spread
 from .page import Row
 from .scene import Scene
-from .widgets import STATUSES, bars, cost, counted, line_counts, mark, took
+from .widgets import STATUSES, bars, cost, line_counts, mark, took
 
 _CARD_IN_ONE_LINE = 84
 

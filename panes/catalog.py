@@ -5,6 +5,7 @@ from .tabs.agents import AgentsTab
 from .tabs.context import ContextTab
 from .tabs.diffs import DiffsTab
 from .tabs.inventory import InventoryTab
+from .tabs.team import TeamTab
 from .tabs.tree import TreeTab
 from .tabs.turns import TurnsTab
 
@@ -15,4 +16,5 @@ TABS: dict[str, type[Tab]] = {
     "turns": TurnsTab,
     "tree": TreeTab,
     "inventory": InventoryTab,
+    "team": TeamTab,
 }

@@ -1,4 +1,4 @@
-"""The six tabs of one session, and the frame that shows one of them. Nothing here touches a terminal."""
+"""The tabs of one session, and the frame that shows one of them. Nothing here touches a terminal."""
 
 from dataclasses import dataclass
 
@@ -29,8 +29,8 @@ class Area:
 
 
 class Desk:
-    def __init__(self, tab: str, source: str = "session") -> None:
-        self.tab, self._source = tab, source
+    def __init__(self, tab: str, source: str = "session", stuck_after_s: float | None = None) -> None:
+        self.tab, self._source, self._stuck_after_s = tab, source, stuck_after_s
         self.scene: Scene | None = None
         self.absence = ""  # Why there is no session.
         self.message = Span("")  # In the footer, until the next key.
@@ -43,6 +43,7 @@ class Desk:
 
     def show(self, scene: Scene) -> None:
         self.scene, self._stacks, self._preview, self.is_typing = scene, {}, None, False
+        scene.stuck_after_s = self._stuck_after_s
 
     @property
     def stack(self) -> list[View]:
@@ -66,7 +67,7 @@ class Desk:
 
     def frame(self, width: int, height: int | None) -> list[Line]:
         """With no height, the whole page."""
-        top = [summary_line(self.scene, width), tabs_line(self.tab, width)]
+        top = [summary_line(self.scene, width, self.tab == "team"), tabs_line(self.tab, width)]
         problems = [*self.scene.session.problems, *self._config_problems()] if self.scene else []
         notes = [
             [Span(f" {line}", "amber")]

@@ -3,12 +3,11 @@
 import os
 
 from ..state.context import context_tone
-from ..text.numbers import duration, money, percent, tokens
+from ..text.numbers import counted, duration, money, percent, tokens
 from .catalog import TABS
 from .line import Line, Span, joined, plain, shown, soft, spread, width_of
 from .scene import Scene
 from .tabs.spending import TONES
-from .widgets import counted
 
 _SHORT = {"context": "Ctx", "inventory": "Inv"}
 
@@ -25,7 +24,7 @@ def _activity(scene: Scene) -> Span:
     }.get(activity.state, soft(""))
 
 
-def summary_line(scene: Scene | None, width: int) -> Line:
+def summary_line(scene: Scene | None, width: int, with_team: bool) -> Line:
     if scene is None:
         return [Span(" ✦ cockpit", "bold orange")]
     session, settings = scene.session, scene.settings
@@ -37,11 +36,10 @@ def summary_line(scene: Scene | None, width: int) -> Line:
         ]
         size = tokens(context.tokens or 0) if context.percent is None else percent(context.percent)
         gauge = Span(f"ctx {'~' * context.approximate}{size}{warning}", color, "3")
-    cost = Span(
-        "" if spent.cost_usd is None else "≥" * (spent.client_usd is None) + money(spent.cost_usd),
-        "gold",
-        "3",
-    )
+    usd, is_least = spent.cost_usd, spent.client_usd is None
+    if with_team:
+        usd, is_least = scene.report().cost_usd, any(agent.unpriced for agent in scene.report().agents)
+    cost = Span("" if usd is None else "≥" * is_least + money(usd), "gold", "3")
     agents = Span(f"◈ {session.activity.agents}" * bool(session.activity.agents), "purple", "1")
     turns = Span(counted(len(session.turns), "turn") * bool(session.turns), "soft", "4")
     figures = [_activity(scene), agents, turns, gauge, cost]

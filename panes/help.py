@@ -5,7 +5,7 @@ from .page import Key, Page, Row
 from .widgets import heading
 
 EVERYWHERE = {
-    "1-6 Tab": "switch tabs",
+    "1-7 Tab": "switch tabs",
     "↑ ↓ k j": "move",
     "PgUp PgDn": "page; also b and Space. Beside a list, they page the diff",
     "Home End": "top and bottom; also G",

@@ -7,11 +7,11 @@ from itertools import groupby
 from ..sources.hunks import Hunk
 from ..text.cells import clip
 from ..text.clean import printable_line
+from ..text.numbers import counted
 from ..text.redact import HIDDEN, redact
 from .line import Line, Span, cells_of, padded
 from .page import Row
 from .syntax import Colorer, changed_words
-from .widgets import counted
 
 _BLOCK = 120  # Lines are coloured so many at a time, when they come into view.
 _MAX_WRAPS = 12

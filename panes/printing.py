@@ -36,18 +36,16 @@ def scene_of(known: Known, background: Background, patience_s: float = math.inf)
         gc.enable()
 
 
-def palette_for(desk: Desk) -> Palette:
-    settings = desk.scene.settings if desk.scene else read_settings(paths.config_file())
-    clients = (
-        desk.scene.session.cached.slow.settings if desk.scene else read_client_settings(paths.profile(), "")
-    )
+def palette_for(scene: Scene | None) -> Palette:
+    settings = scene.settings if scene else read_settings(paths.config_file())
+    clients = scene.session.cached.slow.settings if scene else read_client_settings(paths.profile(), "")
     theme = theme_name(settings.statusline_theme, clients.theme, os.environ.get("COLORFGBG", ""))
     return Palette(None if os.environ.get("NO_COLOR") else theme, settings.statusline_style == "ascii")
 
 
 def frame(desk: Desk, known: Known, width: int, styled: bool) -> str:
     desk.show(scene_of(known, Background()))
-    palette, lines = palette_for(desk), desk.frame(max(MIN_WIDTH, width), None)
+    palette, lines = palette_for(desk.scene), desk.frame(max(MIN_WIDTH, width), None)
     texts = (palette.paint(line) if styled else palette.spelled(plain(line)).rstrip() for line in lines)
     return "\n".join(texts).rstrip("\n")
 

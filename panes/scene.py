@@ -1,5 +1,9 @@
 """What a page is drawn from: the session, the moment, and the slow facts that are fetched beside them."""
 
+import math
+from functools import cached_property
+
+from ..config.prices import Prices
 from ..config.settings import Settings
 from ..model.book import Book
 from ..model.changes import git_files
@@ -8,6 +12,8 @@ from ..model.listings import Listings
 from ..model.records import Call
 from ..model.session import Session
 from ..model.touches import Files, merged, touched_by
+from ..reports.report import Report
+from ..reports.team import Team
 from ..sources.git import Checkout, find_checkout
 from ..sources.git_changes import Changes, read_changes
 from ..sources.inventory.setup import Setup
@@ -18,6 +24,7 @@ _LOOK_AGAIN_S = 4
 _WATCHED = 50  # Of the files that have changed, so many are watched for changing again.
 _RARELY = 8
 _LATEST_CALLS = 100
+_TEAM_STEP_S = 0.05
 
 
 class Scene:
@@ -31,6 +38,27 @@ class Scene:
         self._counted, self._has_older = 0, True
         self._listings: tuple[object, Listings] = (None, Listings({}))
         self._checkout: tuple[object, Checkout | None, str] = (None, None, "")
+        self.stuck_after_s: float | None = None  # In place of the setting.
+        self._report: Report | None = None
+
+    @cached_property
+    def team(self) -> Team:
+        prices, patience_s = Prices(self.settings.prices), self._patience_s
+        return Team(self.session.cached.known, prices, self.now, self.session, patience_s)
+
+    @property
+    def _patience_s(self) -> float:
+        return _TEAM_STEP_S if self.session.transcripts.unread else math.inf
+
+    def report(self) -> Report:
+        """Made anew each second: with a crowd at work, more often would cost more than it shows."""
+        if self._report is None or int(self._report.taken_at) != int(self.now):
+            if self._report:
+                self.team.refresh(self.now, self._patience_s)
+            self._report = self.team.report(
+                self.now, self.stuck_after_s or self.settings.team_stuck_timeout_s
+            )
+        return self._report
 
     def _locate(self) -> tuple[Checkout | None, str]:
         session = self.session

@@ -1,13 +1,11 @@
 """The small parts that pages are made of."""
 
-import time
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import UTC, datetime
 
 from ..config.settings import Settings
 from ..model.requests import Tally
 from ..text.clean import paragraphs, printable
-from ..text.numbers import duration, money, tokens
+from ..text.numbers import counted, dollars, duration, money, tokens
 from .line import Line, Span, cells_of, flowed, padded, shown, soft, width_of, wrapped
 from .page import BLANK, Row
 
@@ -30,27 +28,10 @@ def mark(status: str) -> Span:
     return Span(f"{glyph} ", color)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def took(seconds: float | None) -> str:
     if seconds is None:
         return ""
     return f"{seconds:.1f}s" if 0 <= seconds < 9.95 else duration(seconds)
-
-
-def clock(at: float, now: float) -> str:
-    local = time.localtime(at)
-    return time.strftime("%H:%M" if local[:3] == time.localtime(now)[:3] else "%b %d %H:%M", local)
-
-
-def iso(at: float | None) -> str | None:
-    return datetime.fromtimestamp(at, UTC).isoformat(timespec="milliseconds") if at else None
-
-
-def dollars(usd: float) -> str:
-    return "<$0.01" if 1e-9 < usd < 0.005 else money(max(0, usd))
 
 
 def cost(tally: Tally) -> Span:

@@ -19,6 +19,7 @@ class Meta:
     call_id: str = ""  # Of the call that started it.
     parent_id: str = ""
     phase: str = ""
+    team: str = ""
     built_in: bool = False
     teammate: bool = False
     finished: bool = False  # Well or badly.
@@ -57,6 +58,7 @@ def read_meta(path: str) -> Meta:
         call_id=string(meta.get("toolUseId")),
         parent_id=string(meta.get("parentAgentId")),
         phase=string(meta.get("workflowPhase")),
+        team=string(meta.get("teamName")),
         built_in=meta.get("isBuiltIn") is True,
         teammate=teammate,
         finished=meta.get("finished") is True,

@@ -41,8 +41,21 @@ class ClientProcess:
                 return any(each.pid == pid for each in (self._process, *self._process.parents()))
         return False
 
+    def terminal(self) -> str:
+        with suppress(psutil.Error):
+            return (self._process and self._process.terminal()) or ""
+        return ""
+
+    def has(self, *flags: str) -> bool:
+        return any(flag in self._arguments for flag in flags)
+
+    def terminate(self) -> None:
+        with suppress(psutil.Error):
+            if self._process:
+                self._process.terminate()  # psutil checks that the number is still this process's.
+
     def environment(self) -> dict[str, str] | None:
-        """Only to start the client again as it was started. Never store or show it."""
+        """It holds secrets: never store or show it."""
         with suppress(psutil.Error):
             if self._process and self.is_alive():
                 return self._process.environ()
@@ -56,3 +69,12 @@ class ClientProcess:
             if argument.startswith(f"{flag}="):
                 return argument.partition("=")[2]
         return ""
+
+
+def started_with(parent: int, flag: str, value: str) -> int:
+    """The last process under `parent` that has this option; 0 if there is none."""
+    with suppress(psutil.Error):
+        for child in reversed(psutil.Process(parent).children(recursive=True) if parent else []):
+            if ClientProcess(child.pid, float("inf")).option(flag) == value:
+                return child.pid
+    return 0

@@ -42,8 +42,10 @@ def append(session_id: str, event: Event) -> None:
     files.append(paths.journal(session_id), b"\n" + codec.dumps({"v": VERSION, **vars(event)}) + b"\n")
 
 
-def read(session_id: str, offset: int, max_bytes: int) -> tuple[list[Event], int]:
-    """The events of the whole lines from `offset` on, and the offset after them."""
+def read(
+    session_id: str, offset: int, max_bytes: int, only: tuple[bytes, ...] = ()
+) -> tuple[list[Event], int]:
+    """The events of the whole lines from `offset` on that hold any of `only`, and the offset after them."""
     with open(paths.journal(session_id), "rb", buffering=0) as file:
         file.seek(offset)
         data = file.read(max_bytes)
@@ -51,7 +53,7 @@ def read(session_id: str, offset: int, max_bytes: int) -> tuple[list[Event], int
     end = data.rfind(b"\n") + 1 or (max_bytes if len(data) == max_bytes else 0)
     events: list[Event] = []
     for line in data[:end].split(b"\n"):
-        if line:
+        if line and (not only or any(word in line for word in only)):
             try:
                 fields = codec.loads(line)
                 if fields.pop("v", None) == VERSION:

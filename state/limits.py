@@ -66,6 +66,10 @@ def _merged(known: Limit | None, report: list[float], fresh: bool, span_s: float
     return limit
 
 
+def limit_path(profile: str, name: str) -> str:
+    return f"{paths.cache_dir()}/limits/{paths.file_name(profile)}-{name}.json"
+
+
 def as_reported(reported: dict[str, list[float] | None], now: float) -> dict[str, Limit]:
     """By one session's word alone."""
     return {
@@ -83,7 +87,7 @@ def share(
     limits: dict[str, Limit] = {}
     for name, report in reported.items():
         if report:
-            path = f"{paths.cache_dir()}/limits/{paths.file_name(profile)}-{name}.json"
+            path = limit_path(profile, name)
             known = Limit.load(path)
             before = known and (known.percent, known.resets_at)
             limit = limits[name] = _merged(known, report, fresh, SPANS_S[name], now)

@@ -36,6 +36,11 @@ def start_mark() -> str:
 
 def announce(session_id: str) -> None:
     files.touch(f"{paths.active_dir()}/{paths.file_name(session_id)}")
+    start_keeper()
+
+
+def start_keeper() -> None:
+    """Unless it runs, or is on its way."""
     if keeper_runs() or abs(time.time() - files.modified_at(start_mark())) < _RETRY_S:
         return
     files.touch(start_mark())

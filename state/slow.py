@@ -30,6 +30,17 @@ class ClientSettings(Stored):
     model_windows: dict[str, float] | None = None
 
 
+class Gauge(Stored):
+    """The budget that a session's pill shows, or its hold."""
+
+    title: str = ""
+    used: float = 0.0
+    amount: float = 1.0
+    is_share: bool = False  # Percent of a plan's limit, and not dollars.
+    reason: str = ""  # Why it is held,
+    release: str = ""  # and the command that ends that. Empty while it is not.
+
+
 class Slow(Stored):
     cwd: str = ""  # The folder that `git` is about.
     ended: bool = False
@@ -52,6 +63,7 @@ class Slow(Stored):
     def __init__(self, **fields: "Any") -> None:
         super().__init__(**fields)
         self.git = Git(**fields["git"]) if fields.get("git") else None
+        self.budget = Gauge(**fields["budget"]) if fields.get("budget") else None
         self.settings = ClientSettings(**fields.get("settings", {}))
 
 

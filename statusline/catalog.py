@@ -4,6 +4,7 @@ from .pill import Pill
 from .pills.activity import activity_pill
 from .pills.agents import agents_pill
 from .pills.brand import brand_pill
+from .pills.budget import budget_pill
 from .pills.cache import cache_pill
 from .pills.command import command_pill
 from .pills.context import context_pill
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 PILLS: "dict[str, Callable[[Session], Pill | None]]" = {
     "brand": brand_pill,
     "activity": activity_pill,
+    "budget": budget_pill,
     "agents": agents_pill,
     "git": git_pill,
     "context": context_pill,

@@ -9,19 +9,20 @@ from .session import Session
 from .styles import Style
 
 _MARGIN = 4  # Columns that Claude Code keeps for itself.
-_ALWAYS_FIRST = 3  # Activity, context and cost. A red pill comes next.
+_ALWAYS_FIRST = 4  # Activity, budget, context and cost. A red pill comes next.
 
 
 def draw(session: Session, columns: int, color: bool = True, colorfgbg: str = "") -> str:
     """The rows for a terminal that is `columns` wide."""
     settings, clients = session.settings, session.slow.settings
     style = Style(settings.statusline_style, color)
-    pills = [
-        (name, None if name == ROW_BREAK else PILLS[name](session)) for name in settings.statusline_pills
-    ]
+    names, first = settings.statusline_pills, settings.statusline_priority
+    if session.is_held:  # Whatever the settings say, nobody is held without being told.
+        names, first = names if "budget" in names else ["budget", *names], ["budget", *first]
+    pills = [(name, None if name == ROW_BREAK else PILLS[name](session)) for name in names]
     width = columns - _MARGIN - 2 * clients.padding
     warnings = [name for name, pill in pills if pill and pill.tone == "danger"]
-    priority = [*settings.statusline_priority, *PRIORITY[:_ALWAYS_FIRST], *warnings, *PRIORITY]
+    priority = [*first, *PRIORITY[:_ALWAYS_FIRST], *warnings, *PRIORITY]
     rows = lay_out(pills, width, settings.statusline_max_rows, priority, style)
     name = theme_name(settings.statusline_theme, clients.theme, colorfgbg)
     return "\n".join(

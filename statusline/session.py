@@ -25,3 +25,7 @@ class Session:
         self.activity = activity(live, slow, keeper_runs, now)
         self.context = context_of(client, live, slow)
         self.duration_s: float | None = None
+
+    @property
+    def is_held(self) -> bool:
+        return bool(self.slow.budget and self.slow.budget.release)

@@ -21,6 +21,9 @@ LAYERS = [
     "sources",
     "model",
     "tmux",
+    "alerts",
+    "budget",
+    "reports",
     "keeper",
     "panes",
     "install",
@@ -77,7 +80,7 @@ def test_a_hook_or_a_render_imports_nothing_slow(player, launcher):
     configure('[statusline]\nstyle = "rounded"')
     imports(launcher_path(launcher))  # The first run parses the settings and bundles the code.
     extra = imports(launcher_path(launcher)) - imports("-c", "pass")
-    assert {"_json"} <= extra <= {"_json", "select", "agent_cockpit.launch"}
+    assert {"agent_cockpit.launch"} <= extra <= {"_json", "select", "agent_cockpit.launch"}
     assert logged() == ""
 
 

@@ -5,6 +5,20 @@ def money(amount: float, symbol: str = "$") -> str:
     return f"{symbol}{amount:,.2f}"
 
 
+def dollars(usd: float) -> str:
+    """What costs something never reads as nothing."""
+    return "<$0.01" if 1e-9 < usd < 0.005 else money(max(0, usd))
+
+
+def exact_money(usd: float) -> str:
+    """An amount that the person chose, with any decimals past the cents that they gave it."""
+    return money(usd) if abs(usd - round(usd, 2)) < 1e-9 else f"${usd:,.6f}".rstrip("0")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def tokens(count: float) -> str:
     """`950`, `8.3k`, `141k`, `1.2M`: never more than four cells below ten million."""
     if count < 1000:

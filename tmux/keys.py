@@ -1,6 +1,7 @@
 """Our key table, behind tmux's prefix and one more key."""
 
 import shlex
+import sys
 import tempfile
 
 from ..config.settings import TABS
@@ -8,34 +9,62 @@ from .server import Tmux, TmuxError, as_format, quoted
 from .side_panes import pane_command
 
 TABLE = "cockpit"
-_COMMAND = "@cockpit-command"  # Holds the program, so that its path is quoted only once.
+# These hold the programs, so that their path is quoted only once.
+_PANE, _COCKPIT, _AMOUNT = "@cockpit-command", "@cockpit-main", "@cockpit-amount"
 _SPARE_KEYS = "gAGyYuUvVeEbBhHjJkK"
-_LETTERS = dict(zip(TABS, "adctfi", strict=True))
-# keys: what they are called, and the arguments of `cockpit-pane`
-ACTIONS = {
-    **{(_LETTERS[tab], str(number)): (tab.title(), f"open {tab}") for number, tab in enumerate(TABS, 1)},
-    ("Space", "o"): ("Open or close", "toggle"),
-    ("p",): ("Popup", "open --popup"),
-    ("w",): ("Window of all six", "toggle all"),
-    ("q", "x"): ("Close", "close"),
-}
+_LETTERS = dict(zip(TABS, "adctfie", strict=True))
+
+
+def _pane(arguments: str) -> str:
+    return f"run-shell -b {quoted(f'#{{{_PANE}}} {arguments} --pane #{{pane_id}} --from-key')}"
+
+
+def _cockpit(arguments: str) -> str:
+    return f"run-shell -b {quoted(f'#{{{_COCKPIT}}} {arguments} --from-key #{{pane_id}}')}"
+
+
+# What is typed goes through an option, so that neither tmux nor the shell takes it for a command.
+_RAISES = (
+    f'set-option -g {_AMOUNT} "=%%%"',
+    _cockpit(f'budget raise ""#{{q;s/^=//:{_AMOUNT}}}'),
+    f"set-option -gu {_AMOUNT}",
+)
+# Groups of keys: what they are called, and what tmux does.
+_GROUPS = (
+    {(_LETTERS[tab], str(number)): (tab.title(), _pane(f"open {tab}")) for number, tab in enumerate(TABS, 1)},
+    {
+        ("Space", "o"): ("Open or close", _pane("toggle")),
+        ("p",): ("Popup", _pane("open --popup")),
+        ("w",): ("Window of tabs 1 to 6", _pane("toggle all")),
+        ("q", "x"): ("Close", _pane("close")),
+    },
+    {
+        ("P",): ("Pause this session", _cockpit("pause")),
+        ("K",): ("Pause and interrupt it", _cockpit("pause --kill")),
+        ("R",): ("Resume it", _cockpit("resume")),
+        ("+",): (
+            "Raise the budget",
+            f"command-prompt -p 'Raise the budget by' {quoted(' ; '.join(_RAISES))}",
+        ),
+    },
+)
+ACTIONS = {keys: action for group in _GROUPS for keys, action in group.items()}
 MENU_KEYS = ("m", "?")
 
 
-def _runs(arguments: str) -> str:
-    return f"run-shell -b {quoted(f'#{{{_COMMAND}}} {arguments} --pane #{{pane_id}} --from-key')}"
-
-
 def conf(key: str) -> str:
+    cockpit = [sys.executable, "-P", "-m", "agent_cockpit.cli.main"]
     lines = [
-        f"set-option -g {_COMMAND} {quoted(shlex.join(pane_command()))}",
+        f"set-option -g {_PANE} {quoted(shlex.join(pane_command()))}",
+        f"set-option -g {_COCKPIT} {quoted(shlex.join(cockpit))}",
         f"bind-key -N 'agent-cockpit' {key} switch-client -T {TABLE}",
     ]
     items: list[str] = []
-    for keys, (label, arguments) in ACTIONS.items():
-        lines += [f"bind-key -T {TABLE} {each} {_runs(arguments)}" for each in keys]
-        items += ["''"] * (label == "Open or close")
-        items.append(f"{quoted(label)} {keys[0]} {{ {as_format(_runs(arguments))} }}")
+    for group in _GROUPS:
+        items += ["''"] * bool(items)
+        for keys, (label, command) in group.items():
+            lines += [f"bind-key -T {TABLE} {each} {command}" for each in keys]
+            items.append(f"{quoted(label)} {keys[0]} {{ {as_format(command)} }}")
     menu = " \\\n  ".join(["display-menu -T ' cockpit ' -x R -y S", *items])
     return "\n".join([*lines, *(f"bind-key -T {TABLE} {quoted(each)} {menu}" for each in MENU_KEYS)]) + "\n"
 
@@ -78,7 +107,7 @@ def unbind(tmux: Tmux) -> bool:
         tmux.run(
             *(["unbind-key", key] for key in ours),
             ["unbind-key", "-a", "-T", TABLE],
-            ["set-option", "-gu", _COMMAND],
+            *(["set-option", "-gu", name] for name in (_PANE, _COCKPIT)),
         )
     return bool(ours)
 

@@ -96,8 +96,10 @@ class Tmux:
             file.flush()
             self.run(["load-buffer", "-w", as_format(file.name)])
 
-    def say(self, text: str, pane: str) -> None:
-        self.run(["display-message", "-t", pane, as_format(text).replace("%", "%%")])
+    def say(self, text: str, pane: str, seconds: int = 0) -> None:
+        """For the user's `display-time`, unless told. Any key ends it sooner."""
+        delay = ["-d", str(seconds * 1000)] if seconds else []
+        self.run(["display-message", *delay, "-t", pane, as_format(text).replace("%", "%%")])
 
 
 class LightTmux(Tmux):

@@ -7,7 +7,7 @@ import signal
 import sys
 from contextlib import suppress
 
-from ..config.settings import TABS
+from ..config.settings import SESSION_TABS
 from .server import Tmux, TmuxError, as_format
 from .window import FOLLOWS, LAYOUT, ROLE, TAB, Pane, Window, read_window
 
@@ -173,7 +173,7 @@ class Controller:
         across = 3 if window.width >= 3 * (MIN_WIDTH + 10) else 2
         if window.width < across * (MIN_WIDTH + 1) - 1 or window.height < 6 // across * 6:
             raise TmuxError(f"six panes need a larger window than {window.width} by {window.height}")
-        command = _command(TABS[0], self._followed, "wall", self._session)
+        command = _command(SESSION_TABS[0], self._followed, "wall", self._session)
         new = [
             "new-window",
             "-d",
@@ -189,8 +189,8 @@ class Controller:
             *command,
         ]
         panes = self._tmux.run(new)
-        self._tmux.run(*_marks(panes[0], "wall", TABS[0], self._followed))
-        for index, tab in enumerate(TABS[1:], 1):
+        self._tmux.run(*_marks(panes[0], "wall", SESSION_TABS[0], self._followed))
+        for index, tab in enumerate(SESSION_TABS[1:], 1):
             is_top, left = index < across, across - index if index < across else 6 // across - index // across
             share = f"{100 * left // (left + 1)}%"
             placing = ("-h", "-t", panes[-1]) if is_top else ("-v", "-t", panes[index - across])

@@ -5,7 +5,7 @@ from dataclasses import replace
 from ...config.errors import CockpitError
 from ...text.clean import summary
 from ..client_version import installed_version
-from . import machine, running, settings
+from . import budgets, machine, running, settings
 from .finding import Finding
 
 
@@ -22,6 +22,7 @@ def examine(project: str) -> list[Finding]:
         *settings.check_overrides(layers, project),
         *running.check_launchers(commands),
         running.check_keeper(commands),
+        *budgets.check_budgets(layers, project),
         *machine.check_config(),
         machine.check_storage(),
         machine.check_git(),

@@ -4,14 +4,16 @@ from collections import Counter
 
 from ...model.agents import Agent
 from ...model.edited import edited_files
+from ...model.prompts import full_prompt, text_at
 from ...model.records import Call
+from ...text.times import clock
 from ..calls import agent_facts, agent_time, agent_title, call_rows, tool_bars, who
 from ..family import origin_of, origins
 from ..line import Line, Span, shown, soft, spread
 from ..page import BLANK, Page, Row
-from ..widgets import STATUSES, clock, facts, line_counts, mark, note, token_kinds
+from ..widgets import STATUSES, facts, line_counts, mark, note, token_kinds
 from .diff import EditsPage
-from .reading import Detail, answer_of, full_prompt, gone, passage, section, text_at
+from .reading import Detail, answer_of, gone, passage, section
 
 _LAST = 40
 

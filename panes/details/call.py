@@ -11,11 +11,12 @@ from ...sources.transcripts.lines import Ref
 from ...state import files
 from ...state.codec import string
 from ...text.clean import paragraphs
-from ...text.numbers import duration
+from ...text.numbers import counted, duration
+from ...text.times import clock
 from ..calls import outcome, tool_name, who
 from ..line import Line, Span, joined, shown, soft
 from ..page import Row
-from ..widgets import STATUSES, clock, counted, facts, mark, note, took
+from ..widgets import STATUSES, facts, mark, note, took
 from .diff import EditsPage
 from .reading import Detail, gone, passage, section
 

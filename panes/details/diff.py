@@ -8,6 +8,8 @@ from ...model.edited import ChangedFile, edited_files
 from ...model.records import Call
 from ...sources.git_changes import MAX_FILE_BYTES
 from ...sources.hunks import Hunk
+from ...text.numbers import counted
+from ...text.times import clock
 from ..background import Outcome
 from ..calls import tool_name, who
 from ..file_tree import letter
@@ -16,7 +18,7 @@ from ..line import Span, clip_start, shown, spread, width_of
 from ..page import BLANK, Page, Row
 from ..scene import Scene
 from ..syntax import Colorer, colorer_for
-from ..widgets import clock, counted, heading, line_counts, note
+from ..widgets import heading, line_counts, note
 
 MAX_LINES = 3000
 _MAX_EDITS = 60

@@ -4,12 +4,13 @@ A key is `KIND:SECTION:ID`: one thing can stand in several sections of a page.
 """
 
 from ...model.calls import input_of
+from ...model.prompts import full_prompt
 from ...state.codec import string
 from ..page import Page
 from ..scene import Scene
 from .agent import AgentDetail
 from .call import CallDetail
-from .reading import Detail, full_prompt
+from .reading import Detail
 from .turn import TurnDetail, turn_of
 
 

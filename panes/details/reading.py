@@ -6,10 +6,8 @@ from functools import lru_cache
 
 from ...model.agents import Agent
 from ...model.calls import input_of
-from ...model.prompts import as_typed
+from ...model.prompts import text_at
 from ...model.records import Stretch
-from ...sources.transcripts import rows
-from ...sources.transcripts.lines import Ref
 from ..page import BLANK, Page, Row
 from ..scene import Scene
 from ..widgets import heading, note, prose
@@ -42,11 +40,6 @@ def gone(width: int) -> list[Row]:
 
 
 @lru_cache(256)
-def text_at(ref: Ref) -> str:
-    return rows.text_of(rows.row_at(ref))[:200_000]
-
-
-@lru_cache(256)
 def _laid_out(text: str, width: int, style: str) -> list[Row]:
     return prose(text, width, style)
 
@@ -58,10 +51,6 @@ def passage(text: str, width: int, style: str = "") -> list[Row]:
 
 def section(title: str, body: list[Row], width: int, right: str = "") -> list[Row]:
     return [*heading(title, width, right), *body] if body else []
-
-
-def full_prompt(stretch: Stretch) -> str:
-    return (stretch.prompt_ref and as_typed(text_at(stretch.prompt_ref))) or stretch.prompt
 
 
 def last_words(stretch: Stretch) -> str:

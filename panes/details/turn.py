@@ -2,15 +2,17 @@
 
 from collections import Counter
 
+from ...model.prompts import full_prompt, text_at
 from ...model.turns import Turn
-from ...text.numbers import duration, tokens
+from ...text.numbers import counted, duration, tokens
+from ...text.times import clock
 from ..calls import agent_card, call_rows, tool_bars
 from ..family import family_rows, origins
 from ..line import Line, Span, shown, soft
 from ..page import BLANK, Row
 from ..scene import Scene
-from ..widgets import STATUSES, clock, cost, counted, facts, mark, note, took
-from .reading import Detail, answer_of, full_prompt, gone, last_words, passage, section, text_at
+from ..widgets import STATUSES, cost, facts, mark, note, took
+from .reading import Detail, answer_of, gone, last_words, passage, section
 
 _AGENTS_QUOTED = 30
 

@@ -8,13 +8,14 @@ from ...config.prices import public_id
 from ...model.agents import Agent
 from ...model.calls import input_of
 from ...state.codec import Json, string
-from ...text.numbers import duration
+from ...text.numbers import counted, duration
+from ...text.times import clock, iso
 from ..calls import agent_card, agent_time, agent_title
 from ..details.opening import opened, text_of
 from ..family import family_rows, origin_of, origins
 from ..line import Line, Span, flowed, padded, shown, soft, spread
 from ..page import BLANK, Key, Page, Row, Tab, chip
-from ..widgets import STATUSES, clock, cost, counted, heading, iso, note
+from ..widgets import STATUSES, cost, heading, note
 from .workflows import workflow_rows
 
 _RECENT = 12

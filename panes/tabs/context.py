@@ -7,14 +7,15 @@ from ...model.weights import Item
 from ...sources.exact_count import Count, count_context
 from ...state.codec import Json
 from ...state.context import Context, context_tone
-from ...text.numbers import percent, tokens
+from ...text.numbers import counted, percent, tokens
+from ...text.times import clock, iso
 from ..background import Outcome
 from ..calls import subject, tool_name
 from ..details.opening import opened, text_of
 from ..details.turn import turn_key
 from ..line import Span, shown, soft, spread
 from ..page import BLANK, Key, Page, Row, Tab
-from ..widgets import axis, bars, clock, column_step, columns, counted, facts, heading, iso, note
+from ..widgets import axis, bars, column_step, columns, facts, heading, note
 from .spending import TONES, limit_rows, limits_of, spending_rows
 
 

@@ -8,11 +8,12 @@ from ...model.edited import ChangedFile, edited_files
 from ...model.records import Call
 from ...model.turns import Turn
 from ...state.codec import Json
+from ...text.numbers import counted
 from ..details.diff import DiffPage, EditsPage, GitPage
 from ..file_tree import FileTree, letter
 from ..line import Line, Span, flowed, shown, soft, spread
 from ..page import BLANK, Key, Page, Row, Tab, chip
-from ..widgets import counted, line_counts, note, squares
+from ..widgets import line_counts, note, squares
 
 SOURCES = {"s": "session", "t": "turn", "g": "git"}
 _NOTHING = {

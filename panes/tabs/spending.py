@@ -3,11 +3,11 @@
 from ...model.requests import total
 from ...state import limits
 from ...state.limits import SPANS_S, Limit
-from ...text.numbers import countdown, money, percent, tokens
+from ...text.numbers import countdown, dollars, money, percent, tokens
 from ..line import Line, Span, shown, soft, spread
 from ..page import BLANK, Row
 from ..scene import Scene
-from ..widgets import bar, cost, dollars, facts, heading, note, second_currency, token_kinds
+from ..widgets import bar, cost, facts, heading, note, second_currency, token_kinds
 
 TONES = {"calm": ("green", ""), "warning": ("amber", " ▲"), "danger": ("red", " ▲▲")}
 _TABLE_WIDTH = 56

@@ -10,6 +10,7 @@ from ...sources.git_changes import project_files
 from ...sources.project_files import files_under
 from ...state.codec import Json
 from ...text.cells import clip
+from ...text.numbers import counted
 from ..background import Outcome
 from ..calls import who
 from ..details.diff import EditsPage, GitPage
@@ -17,7 +18,7 @@ from ..file_tree import FileTree, Folder, letter
 from ..line import Line, Span, cells_of, clip_start, joined, padded, shown, soft, spread, width_of
 from ..page import BLANK, Key, Page, Row, Tab, chip
 from ..scene import Scene
-from ..widgets import counted, facts, heading, line_counts, note
+from ..widgets import facts, heading, line_counts, note
 
 _BADGE_CELLS = len(" writing ")
 _AT_ONCE = 3  # Lines that "Now" has, so that the tree below it never moves.

@@ -4,12 +4,14 @@ from functools import lru_cache, partial
 
 from ...model.turns import Turn
 from ...state.codec import Json
+from ...text.numbers import counted
+from ...text.times import iso
 from ..calls import call_line, tool_bars
 from ..details.opening import opened, text_of
 from ..details.turn import turn_facts, turn_key, turn_time
 from ..line import Line, Span, flowed, shown, soft, spread
 from ..page import BLANK, Page, Row, Tab
-from ..widgets import STATUSES, axis, column_step, columns, counted, heading, iso, mark, note, took
+from ..widgets import STATUSES, axis, column_step, columns, heading, mark, note, took
 
 _COMMANDS_SHOWN = 3
 _CARD_IN_ONE_LINE = 84

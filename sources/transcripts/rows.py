@@ -81,6 +81,7 @@ class Row(Struct, gc=False, rename="camel"):
     session_id: str | None = None
     first_session_id: str | None = field(default=None, name="session_id")  # Of the process that wrote it.
     team_name: str | None = None
+    agent_name: str | None = None
     message: Message | None = None
     attachment: Attachment | None = None
     origin: Origin | None = None

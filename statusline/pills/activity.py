@@ -7,7 +7,7 @@ def activity_pill(session: Session) -> Pill | None:
     """What the main conversation is doing, or how it was cut short."""
     activity = session.activity
     elapsed = duration(session.now - activity.since)
-    if activity.state == "working":
+    if activity.state == "working" and not session.is_held:
         return Pill("working", value("●"), extra("working"), value(elapsed, DURATION_CELLS))
     if activity.state == "waiting":
         reason = label(f"for {activity.detail}" if activity.detail == "permission" else "for you")

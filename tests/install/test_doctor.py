@@ -104,7 +104,7 @@ def test_a_client_that_was_downgraded_would_stop_at_our_event(doctor, installed,
         (lambda path: path.write_text("oops("), "SyntaxError"),
     ],
 )
-@pytest.mark.parametrize("name", launchers.ENTRIES)
+@pytest.mark.parametrize("name", ["statusline", "hook"])
 def test_a_broken_launcher_is_named_and_an_install_mends_it(cockpit, doctor, installed, name, damage, said):
     damage(Path(launchers.launcher_path(name)))
     assert said in doctor(1)

@@ -83,13 +83,14 @@ class Rig:
     def script(self, **scripts):
         self.api.scripts.update(scripts)
 
-    def start(self, *arguments, columns=240, command=("claude",)):
+    def run(self, line, columns=240):
         if not self._is_open:
             self.terminal.open(columns, 50, self.project, os.environ | self.env)
             self._is_open = True
-        self.terminal.keys(
-            "clear; " + shlex.join([*command, "--permission-mode", "default", *arguments]), "Enter"
-        )
+        self.terminal.keys(f"clear; {line}", "Enter")
+
+    def start(self, *arguments, columns=240, command=("claude",)):
+        self.run(shlex.join([*command, "--permission-mode", "default", *arguments]), columns)
         self.terminal.wait_for("❯")
         self.wait_status("idle")
 
@@ -137,13 +138,12 @@ class Rig:
         rows = [json.loads(line) for line in path.read_bytes().splitlines()]
         return [row["totalCostUSD"] for row in rows if row["type"] == "cost-state"][-1]
 
+    def clients(self):
+        server = psutil.Process(int(self.terminal.format("#{pid}")))
+        return [each for each in server.children(recursive=True) if _is_client(each) and _runs(each.pid)]
+
     def close(self):
-        started = (
-            psutil.Process(int(self.terminal.format("#{pid}"))).children(recursive=True)
-            if self._is_open
-            else []
-        )
-        clients = [each.pid for each in started if _is_client(each)]
+        clients = [each.pid for each in self.clients()] if self._is_open else []
         self.terminal.__exit__()
         until(lambda: not any(map(_runs, clients)), "a client outlived its terminal")
         self.api.shutdown()

@@ -17,7 +17,7 @@ def test_the_keys_and_the_menu_open_switch_and_close(window, cockpit, attached):
     outer.keys("C-b", "a", "d")
     until(lambda: window.panes(TABS) == ["", "diffs"])
     outer.keys("C-b", "a", "m")
-    outer.wait_for("Window of all six")
+    outer.wait_for("Window of tabs 1 to 6")
     outer.keys("f")
     until(lambda: window.panes(TABS) == ["", "tree"])
     outer.keys("C-b", "a", "Space")

@@ -1,0 +1,46 @@
+"""A desktop notification, by the system's own program for it."""
+
+import html
+import os
+import shutil
+import sys
+from collections.abc import Mapping
+
+from ..config.errors import CockpitError
+from ..sources import programs
+
+DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS")
+_TIMEOUT_S = 15
+_APPLESCRIPT = (
+    "on run words",
+    "display notification (item 2 of words) with title (item 1 of words)",
+    "end run",
+)
+_POWERSHELL = (
+    "Add-Type -AssemblyName System.Windows.Forms, System.Drawing;"
+    "$n = New-Object Windows.Forms.NotifyIcon; $n.Icon = [Drawing.SystemIcons]::Warning; $n.Visible = $true;"
+    "$n.ShowBalloonTip(8000, $env:COCKPIT_TITLE, $env:COCKPIT_TEXT, 'Warning'); Start-Sleep 8; $n.Dispose()"
+)
+
+
+def notifier() -> str | None:
+    names = ["osascript"] if sys.platform == "darwin" else ["notify-send", "powershell.exe"]
+    return next((name for name in names if shutil.which(name)), None)
+
+
+def notify(title: str, text: str, display: Mapping[str, str]) -> None:
+    """The text is only ever an argument or a variable, never part of a script."""
+    program, env = notifier(), {**os.environ, **display}
+    if program is None:
+        raise CockpitError("no desktop notification: notify-send is not installed")
+    if program == "osascript":
+        arguments = [*(word for line in _APPLESCRIPT for word in ("-e", line)), "--", title, text]
+    elif program == "notify-send":
+        body = html.escape(text, quote=False).replace("\\", "\\\\")  # It takes markup and escapes.
+        arguments = ["--app-name=agent-cockpit", "--", title, body]
+    else:
+        arguments = ["-NoProfile", "-Command", _POWERSHELL]
+        env |= {"COCKPIT_TITLE": title, "COCKPIT_TEXT": text, "WSLENV": "COCKPIT_TITLE:COCKPIT_TEXT"}
+    done = programs.run([program, *arguments], "/", _TIMEOUT_S, env)
+    if done.code:
+        raise CockpitError(f"no desktop notification: {program}: {done.err.decode(errors='replace')}")

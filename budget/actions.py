@@ -1,0 +1,55 @@
+"""The log of what was ordered and what the guard did: time, reason and outcome."""
+
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+
+import msgspec
+from msgspec import Struct
+
+from ..config import paths
+from ..sources.transcripts.lines import Lines, Rewritten
+from ..state import files
+from ..state.log import log
+from ..text.clean import summary
+
+VERSION = 1
+
+
+class Entry(Struct):
+    t: float
+    action: str
+    reason: str
+    outcome: str
+    sessions: list[str] = []  # Empty for what concerns no session in particular.
+    v: int = VERSION
+
+
+def log_path() -> str:
+    return f"{paths.state_dir()}/actions.jsonl"
+
+
+def record(action: str, reason: str, outcome: str, sessions: Iterable[str] = ()) -> None:
+    """A full disk must not keep the action itself from being taken."""
+    entry = Entry(round(time.time(), 3), action, summary(reason, 400), summary(outcome, 2000), list(sessions))
+    try:
+        files.append(log_path(), b"\n" + msgspec.json.encode(entry) + b"\n")
+    except OSError as error:
+        log("budget", error)
+
+
+class Reader:
+    def __init__(self) -> None:
+        self._lines, self._entries = Lines(log_path()), list[Entry]()
+
+    def entries(self) -> list[Entry]:
+        """Oldest first."""
+        try:
+            lines = list(self._lines.new())
+        except Rewritten:
+            self._lines, self._entries = Lines(log_path()), []
+            lines = list(self._lines.new())
+        for _, line in lines:
+            with suppress(msgspec.DecodeError):  # A blank line, or a torn one.
+                self._entries.append(msgspec.json.decode(line, type=Entry))
+        return self._entries

@@ -1,0 +1,41 @@
+"""Amounts as people type them."""
+
+import re
+from typing import Literal
+
+from ..config.errors import CockpitError
+
+MAX_USD = 1_000_000
+WINDOWS = {"5h": "five_hour", "7d": "seven_day"}
+_NUMBER = r"(?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]*)?|\.[0-9]+"
+
+
+def parse_usd(text: str) -> float:
+    found = re.fullmatch(rf"(?:us)?\$?\s*({_NUMBER})\s*(?:\$|usd)?", text.strip().lower()[:40])
+    usd = float(found[1].replace(",", "")) if found and len(text.strip()) <= 40 else None
+    if usd is None or not 0 < usd <= MAX_USD:
+        # An unquoted $10 reaches us as 0, and $5 as nothing.
+        hint = " (a shell reads $10 as a variable: leave the $ out)" * (text.strip() in ("", "0"))
+        raise CockpitError(
+            f"the amount must be dollars above 0 and up to {MAX_USD:,}, such as 10 or 10.50, "
+            f"not {text[:50]!r}{hint}"
+        )
+    return usd
+
+
+def parse_window(text: str) -> Literal["5h", "7d"]:
+    window = text.partition(":")[0].strip().lower()
+    if window in ("5h", "7d"):
+        return window
+    raise CockpitError(f"the plan's limits are 5h and 7d, not {text!r}")
+
+
+def parse_points(text: str) -> float:
+    found = re.fullmatch(r"([0-9]{1,3}(?:\.[0-9]{0,6})?)\s*%?", text.strip())
+    if not found or not 0 < float(found[1]) <= 100:
+        raise CockpitError(f"a share of a limit is above 0 and up to 100, as in 5h:90, not {text!r}")
+    return float(found[1])
+
+
+def parse_limit(text: str) -> tuple[str, float]:
+    return parse_window(text), parse_points(text.partition(":")[2] or text)

@@ -1,0 +1,40 @@
+"""Whether the gate can hold a client at all."""
+
+import os
+from contextlib import suppress
+
+from ..config import paths
+from ..model.meter import Meter
+from ..sources.client_settings import MANAGED, settings_files
+from ..sources.json_files import read_object
+from ..state import codec
+from ..text.clean import summary
+
+GATE_MARK = "/agent-cockpit/launchers/gate.py"
+
+
+def obstacle(profile: str, project: str, given: str = "") -> str:
+    """Why a session there cannot be held; empty if it can. `given` is its `--settings`."""
+    layers = {path: read_object(path) or {} for path in settings_files(profile, project, given)}
+    with suppress(ValueError):
+        layers["its --settings"] = codec.loads(os.fsencode(given))
+    if layers[MANAGED].get("allowManagedHooksOnly") is True:
+        return f"allowManagedHooksOnly in {MANAGED} silences the gate"
+    deciding = [path for path, layer in layers.items() if layer.get("disableAllHooks") is not None]
+    if deciding and layers[deciding[-1]]["disableAllHooks"] is True:
+        return summary(f"disableAllHooks in {deciding[-1]} silences the gate", 400)
+    if not any(GATE_MARK.encode() in codec.dumps(layer.get("hooks")) for layer in layers.values()):
+        return summary(f"the gate is not in {next(iter(layers))}", 400)
+    if not os.path.exists(f"{paths.launchers_dir()}/gate.py"):
+        return "the gate's launcher is gone"
+    return ""
+
+
+def obstacle_of(meter: Meter) -> str:
+    known, process = meter.known, meter.session and meter.session.cached.process
+    if not process:
+        return "its process is not known"
+    sources = process.option("--setting-sources")
+    if process.has("--bare") or (sources and "user" not in sources.split(",")):
+        return "it was started with an option that leaves out your hooks"
+    return obstacle(known.profile, meter.account.project, process.option("--settings"))

@@ -1,0 +1,121 @@
+"""Takes a client that is held through the rest of its order: the key, the check, and SIGTERM."""
+
+import shlex
+import threading
+from collections.abc import Callable
+
+from ..alerts.channels import tell
+from ..config import paths
+from ..model.meter import Meter
+from ..model.records import MAIN
+from ..model.roster import AT_WORK, Member
+from ..sources.client_settings import user_file
+from ..state import files
+from ..state.holds import Waiter
+from ..tmux.interrupt import interrupt
+from . import actions
+from .memory import Stop
+from .outcomes import SPENDING, goes_on, outcome_of
+from .reach import obstacle_of
+from .standings import Cause
+
+_HOOKS_ARRIVE_S = 0.3  # A turn that ended just before the hold may not be in the journal yet.
+_GATE_LOADS_S = 1.2  # After the settings changed. A key before that could start a queued message unheld.
+_KEYS_APART_S = 3.0  # Two C-c close together would end the client.
+_SETTLES_S = 0.8
+CHECKED_WITHIN_S = 4.0
+_LONGEST_REPLY_S = 30.0  # That `--terminate` waits for.
+
+
+def is_in_turn(meter: Meter, waiters: list[Waiter]) -> bool:
+    """Of its own conversation. To one that is not, C-c would erase a draft or remove the teammates."""
+    session = meter.session
+    if session is None or session.cached.slow.status == "waiting":  # A dialog takes no notice of C-c.
+        return False
+    events = {each.event for each in waiters if each.pid == meter.known.pid and each.agent_id == MAIN}
+    if events - {"SubagentStart"}:
+        return bool(events & {"PreToolUse", "PostToolBatch", "Stop"})
+    return session.is_working and session.cached.slow.status not in ("idle", "shell")
+
+
+def resume_command(meter: Meter) -> str:
+    known, default = meter.known, f"{paths.home().rstrip('/')}/.claude"
+    profile = f"CLAUDE_CONFIG_DIR={shlex.quote(known.profile)} " * (known.profile != default)
+    return f"cd {shlex.quote(meter.account.project)} && {profile}claude --resume {shlex.quote(meter.id)}"
+
+
+class Stopper:
+    def __init__(self, stop: Stop, meter: Meter, remember: Callable[[], bool]) -> None:
+        self._stop, self.meter, self._remember = stop, meter, remember
+        self._sending: threading.Thread | None = None
+
+    def note_start(self, members: list[Member]) -> None:
+        self._stop.at_work = [member.key for member in members if member.status in AT_WORK]
+        self._stop.requests = {member.key: member.tally.requests for member in members}
+
+    def is_key_due(self, causes: list[Cause]) -> bool:
+        return any(
+            each.action in ("kill", "terminate") and each.order_id not in self._stop.served for each in causes
+        )
+
+    def send_key(self, causes: list[Cause], waiters: list[Waiter], now: float) -> None:
+        """Once for each order, whatever becomes of the keeper."""
+        stop, meter = self._stop, self.meter
+        stop.outcomes = None
+        has_gate = any(waiter.pid == stop.pid for waiter in waiters)
+        gate_age_s = abs(now - files.modified_at(user_file(meter.known.profile)))
+        if abs(now - stop.since) < _HOOKS_ARRIVE_S or abs(now - stop.keyed_at) < _KEYS_APART_S:
+            return
+        if not has_gate and gate_age_s < _GATE_LOADS_S and abs(now - stop.since) < 2 * _GATE_LOADS_S:
+            return
+        stop.served += [each.order_id for each in causes if each.order_id not in stop.served]
+        stop.acted_at, stop.no_key = now, ""
+        session = meter.session
+        process = session and session.cached.process
+        if not (session and process and is_in_turn(meter, waiters)):
+            return
+        if not meter.known.attended or process.has("-p", "--print"):  # It may only have inherited its pane.
+            stop.no_key = "no key: `claude -p` would exit"
+            return
+        before, stop.keyed_at = stop.keyed_at, now
+        if not self._remember():
+            stop.keyed_at, stop.no_key = before, "no key: the guard could not write that it sent one"
+            return
+
+        def send() -> None:
+            variable, pane = session.place()
+            if problem := interrupt(process, variable, pane):
+                stop.keyed_at, stop.no_key = before, problem
+            actions.record("interrupt", stop.reason, problem or f"sent one C-c to pane {pane}", [meter.id])
+
+        self._sending = threading.Thread(target=send, daemon=True)  # A tmux that hangs delays no hold.
+        self._sending.start()
+
+    def check(self, members: list[Member], terminates: bool, now: float) -> None:
+        stop, meter, age_s = self._stop, self.meter, abs(now - self._stop.acted_at)
+        is_sending = self._sending and self._sending.is_alive()
+        if age_s < _SETTLES_S or (is_sending and age_s < CHECKED_WITHIN_S):
+            return
+        obstacle = obstacle_of(meter) if meter.is_alive else ""
+        is_unsettled = any(member.status == "working" for member in members)
+        if is_unsettled and age_s < CHECKED_WITHIN_S:
+            return
+        outcomes = [found for member in members if (found := outcome_of(member, stop, obstacle))]
+        spending = [outcome for outcome in outcomes if outcome.result == SPENDING]
+        before, stop.outcomes = stop.outcomes, outcomes
+        if before is None or spending != [outcome for outcome in before if outcome.result == SPENDING]:
+            actions.record("check", stop.reason, "; ".join(map(str, outcomes)), [meter.id])
+            if spending and meter.session:
+                tell(f"{spending[0]}", [meter.session], on_desktop=False)
+        passes = obstacle or any(goes_on(member, stop) for member in members)
+        if terminates and spending and (passes or age_s > _LONGEST_REPLY_S) and not stop.resume_command:
+            self._terminate(now)
+
+    def _terminate(self, now: float) -> None:
+        stop, session = self._stop, self.meter.session
+        if session and session.cached.process:
+            stop.resume_command, stop.outcomes, stop.acted_at = resume_command(self.meter), None, now
+            outcome = f"sent SIGTERM. To go on: {stop.resume_command}"
+            tell(outcome, [session], on_desktop=False)
+            actions.record("terminate", stop.reason, outcome, [self.meter.id])
+            session.cached.process.terminate()

@@ -1,0 +1,149 @@
+"""What `cockpit budget show` and `log` print."""
+
+import time
+
+import click
+
+from ..budget.actions import Entry
+from ..budget.memory import Outcome, recall
+from ..budget.outcomes import SPENDING
+from ..budget.overview import Overview
+from ..budget.standings import Standing, crew_title
+from ..state import holds
+from ..state.codec import Json
+from ..statusline.pills.budget import DANGER_PERCENT, WARN_PERCENT
+from ..text.clean import summary
+from ..text.numbers import countdown, gauge
+from ..text.times import iso
+from .ordering import DEEDS, warn
+from .output import hanging, say, styled
+
+
+def say_outcomes(outcomes: list[Outcome]) -> None:
+    for outcome in outcomes:
+        color = (
+            "red"
+            if outcome.result == SPENDING
+            else "green"
+            if outcome.result in ("held", "stopped")
+            else None
+        )
+        head = f"  {outcome.name}: {styled(outcome.result, fg=color)}"
+        hanging(
+            f"{head} " if outcome.why else head, f"({outcome.why})" * bool(outcome.why), margin=4, dim=True
+        )
+
+
+def _say_standing(standing: Standing, now: float) -> None:
+    if standing.used is None:
+        say(f"  no session of {standing.profile} has reported this limit yet", dim=True)
+        return
+    share = standing.percent
+    color = "red" if share >= DANGER_PERCENT else "yellow" if share >= WARN_PERCENT else "green"
+    facts = [standing.figures, "spent" * standing.is_spent]
+    if standing.until:
+        facts.append(f"begins again in {countdown(standing.until - now)}")
+    else:
+        facts.append(crew_title(standing.crews[0]) + " (ended)" * (not standing.live))
+    hanging(
+        f"  {styled(gauge(share, 10), fg=color)} {min(999, int(share)):3}%  ", " · ".join(filter(None, facts))
+    )
+
+
+def _outcomes() -> dict[str, list[Outcome]]:
+    """By session."""
+    return {stop.session: stop.outcomes or [] for stop in recall().stops.values() if holds.flag_names()}
+
+
+def show(overview: Overview) -> None:
+    orders, found, outcomes = overview.orders, overview.standings, _outcomes()
+    if not orders.budgets:
+        say("No budget is set. `cockpit budget set 10 --pause` gives each session $10.")
+    for budget in orders.budgets:
+        title = styled(f"{budget.spell(budget.amount)} for {budget.title}", bold=True)
+        hanging(f"{title}: ", DEEDS[budget.action] + ", and notifies" * budget.notify, margin=2)
+        own = [each for each in found if each.budget is budget]
+        for standing in own:
+            _say_standing(standing, overview.now)
+        if not own:
+            say("  no session is running", dim=True)
+    for guess in dict.fromkeys(filter(None, (each.guess for each in found))):
+        warn(f"{guess}.")
+    causes = overview.causes
+    for cause in causes:
+        click.echo()
+        say(f"Held: {cause.reason}", bold=True, fg="red")
+        for meter in cause.clients:
+            if meter.id in outcomes and not outcomes[meter.id]:
+                continue  # It has been told under an earlier cause.
+            if not meter.account.team:
+                say(f" {crew_title(overview.crew_of(meter.id))}")
+            say_outcomes(outcomes.get(meter.id, []))
+            outcomes[meter.id] = []
+        say(f"To go on: {cause.release}")
+    if not causes:
+        say("Nothing is held.", dim=True)
+
+
+def data(overview: Overview) -> Json:
+    found, outcomes = overview.standings, _outcomes()
+    budgets = [
+        {
+            "scope": budget.scope,
+            "session_id": budget.session or None,
+            "team": summary(budget.team) or None,
+            "window": budget.window or None,
+            "unit": "percent" if budget.scope == "limit" else "usd",
+            "amount": budget.amount,
+            "action": budget.action,
+            "notify": budget.notify,
+            "standings": [
+                {
+                    "spent": each.used,
+                    "is_spent": each.is_spent,
+                    "resets_at": iso(each.until),
+                    "session_ids": [meter.id for meter in each.live],
+                    "unpriced_models": sorted(
+                        {summary(name) for crew in each.crews for name in crew.unknown_models}
+                    ),
+                }
+                for each in found
+                if each.budget is budget
+            ],
+        }
+        for budget in overview.orders.budgets
+    ]
+    held = [
+        {
+            "reason": cause.reason,
+            "release": cause.release,
+            "session_ids": [meter.id for meter in cause.clients],
+            "agents": [
+                {"name": each.name, "result": each.result, "why": each.why or None}
+                for meter in cause.clients
+                for each in outcomes.get(meter.id, [])
+            ],
+        }
+        for cause in overview.causes
+    ]
+    return {"budgets": budgets, "holds": held}
+
+
+def entry_data(entry: Entry) -> Json:
+    return {
+        "time": iso(entry.t),
+        "action": entry.action,
+        "reason": entry.reason,
+        "outcome": entry.outcome,
+        "session_ids": entry.sessions,
+    }
+
+
+def show_log(entries: list[Entry]) -> None:
+    if not entries:
+        say("Nothing has been ordered yet.")
+    for entry in entries:
+        when = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(entry.t))
+        who = f"{entry.sessions[0][:8]}: " if len(entry.sessions) == 1 else ""
+        head = f"{styled(when, dim=True)} {styled(f'{summary(entry.action):9}', bold=True)} "
+        hanging(head, summary(f"{who}{entry.outcome} ({entry.reason})", 3000), margin=4)

@@ -1,0 +1,85 @@
+"""The one hook that Claude Code waits for. `sh` starts it only while a flag is set; it returns on release."""
+
+import _signal  # pyright: ignore[reportMissingImports]  # `signal` would import `enum`.
+import posix
+import time
+
+from ..config import paths
+from ..state import files, holds, journal, presence
+from ..state.codec import Json, string
+from ..state.log import log
+from ..state.stdin import BadInput, read_payload
+from .recorder import MAX_BYTES, PATIENCE_S, is_our_command
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+TIMEOUT_S = 86400
+# The client restarts a workflow's agent that makes no progress for 600 s, except inside a tool's call.
+WORKFLOW_PASSES_S = 540
+_LOOK_S = 0.15
+_CHECK_S = 2.0
+_UPGRADE_S = 30  # For so long the package may be missing, before it counts as removed.
+_signals: "Any" = _signal
+
+
+class _Interrupted(Exception):
+    pass
+
+
+def _interrupt(_number: int, _frame: object) -> None:
+    raise _Interrupted
+
+
+def _wait(pid: int, longest_s: float) -> None:
+    profile, parent = paths.profile(), posix.getppid()
+    began = seen_at = time.monotonic()
+    checked_at = began - _CHECK_S
+    while holds.is_held(pid, profile, time.time()) and (now := time.monotonic()) - began < longest_s:
+        if now - checked_at >= _CHECK_S:
+            checked_at, seen_at = now, now if files.stamp(__file__) else seen_at
+            if posix.getppid() != parent or now - seen_at > _UPGRADE_S:
+                return  # Nobody waits for us any more, or nobody could release us.
+            try:
+                presence.start_keeper()
+            except OSError as error:
+                log("gate", error)
+        time.sleep(_LOOK_S)
+
+
+def hold(payload: Json) -> None:
+    pid, began = presence.client_pid() or posix.getppid(), time.time()
+    event, agent_id = string(payload.get("hook_event_name")), string(payload.get("agent_id"))[:120]
+    if is_our_command(string(payload.get("prompt"))) or not holds.is_held(pid, paths.profile(), began):
+        return
+    note = ""
+    try:
+        note = holds.begin_waiting(holds.Waiter(pid=pid, agent_id=agent_id, event=event[:40], since=began))
+    except OSError as error:
+        log("gate", error)  # It holds all the same.
+    is_workflows = payload.get("agent_type") == "workflow-subagent" and event != "PreToolUse"
+    try:
+        _signals.signal(_signals.SIGTERM, _interrupt)
+        _wait(pid, WORKFLOW_PASSES_S if is_workflows else float("inf"))
+    except _Interrupted:
+        # Esc puts a held prompt back into the input box, and no hook tells that its turn never began.
+        session_id = string(payload.get("session_id"))
+        if event == "UserPromptSubmit" and session_id and time.time() - began < TIMEOUT_S - 1:
+            prompt_id = string(payload.get("prompt_id"))[:120]
+            journal.append(session_id, journal.Event(event="Interrupt", pid=pid, prompt_id=prompt_id))
+    finally:
+        if note:
+            files.remove(note)
+
+
+def main() -> None:
+    payload: Json = {}
+    try:
+        payload = read_payload(MAX_BYTES, PATIENCE_S)
+    except (BadInput, OSError) as error:
+        log("gate", str(error))
+    try:
+        hold(payload)
+    except Exception as error:
+        log("gate", error)

@@ -1,0 +1,44 @@
+"""Says what is held and how to release it, and whether the budgets can be enforced."""
+
+from collections.abc import Iterator
+
+from ...budget.memory import recall
+from ...budget.orders import read_orders
+from ...budget.reach import obstacle
+from ...config import paths
+from ...config.errors import CockpitError
+from ...state import holds
+from ..gate import has_gate
+from ..settings_file import SettingsFile
+from .finding import Finding
+
+
+def check_budgets(layers: list[SettingsFile], project: str) -> Iterator[Finding]:
+    try:
+        orders = read_orders()
+    except (CockpitError, OSError) as error:
+        yield Finding("budget", "fail", str(error))
+        return
+    stops = list(recall().stops.values()) if holds.flag_names() else []
+    for stop in stops:
+        yield Finding(
+            "budget", "warn", f"session {stop.session[:8]} is held: {stop.reason}", f"Run `{stop.release}`."
+        )
+    if orders.pauses and not stops:
+        yield Finding(
+            "budget", "warn", "a pause holds whatever starts in its scope", "Run `cockpit resume --all`."
+        )
+    elif holds.flag_names() and not stops:
+        yield Finding(
+            "budget", "warn", "a spent budget holds any session that starts", "Run `cockpit budget show`."
+        )
+    if orders.need_gate and (cause := obstacle(paths.profile(), project)):
+        remedy = "Mend that, and run `cockpit budget set` or `cockpit pause` again."
+        yield Finding("budget", "fail", f"nothing can be held here: {cause}", remedy)
+    elif not orders.need_gate and any(has_gate(layer.document) for layer in layers):
+        yield Finding(
+            "budget", "warn", "the gate is in the settings, and nothing needs it", "Run `cockpit resume`."
+        )
+    elif orders.budgets and not stops:
+        told = ", ".join(f"{budget.spell(budget.amount)} for {budget.title}" for budget in orders.budgets)
+        yield Finding("budget", "ok", told)

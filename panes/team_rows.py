@@ -1,0 +1,214 @@
+"""A report as rows: for the team tab, and for `cockpit report`."""
+
+from collections import Counter
+from functools import partial
+
+from ..config.prices import model_label
+from ..reports import words
+from ..reports.report import AgentLine, Alert, MessageLine, Report, TaskLine
+from ..statusline.pills.budget import DANGER_PERCENT, WARN_PERCENT
+from ..text.numbers import counted, duration, tokens
+from ..text.times import clock
+from .line import Line, Span, cells_of, flowed, padded, soft, spread, wrapped
+from .page import BLANK, Row
+from .widgets import STATUSES, bar, facts, heading, note
+
+# In the order in which they matter to the person.
+_MARKS = {
+    "waiting": ("◆", "amber"),
+    "stuck": ("▲", "red"),
+    "held": ("■", "red"),
+    "working": STATUSES["running"],
+    **{status: STATUSES[status] for status in ("idle", "failed", "stopped", "done")},
+    "ended": ("·", "soft"),
+    "absent": ("·", "soft"),
+}
+_AT_REST = ("stopped", "done", "ended", "absent")
+_NAME_CELLS = 12  # Columns give way until a name has so many.
+_WIDEST_NAME = 34
+_DOING_CELLS = 14
+
+
+def summary_rows(report: Report, width: int) -> list[Row]:
+    counts = Counter(agent.status for agent in report.agents)
+    about = [
+        Span(report.name, "bold"),
+        soft(f"{'running for' if report.is_live else 'ran for'} {duration(report.elapsed_s)}"),
+        Span(words.burn(report), "gold"),
+    ]
+    tally = [
+        Span(f"{glyph} {counts[name]} {name}", color)
+        for name, (glyph, color) in _MARKS.items()
+        if counts[name]
+    ]
+    rows = [*facts(about, width), *map(Row, flowed(tally * report.is_live, width, Span("  ")))]
+    if budget := report.budget:
+        share = budget.used * 100 / budget.amount
+        color = "red" if share >= DANGER_PERCENT else "amber" if share >= WARN_PERCENT else "green"
+        figures = f"{budget.title} {words.budget(budget)} "
+        gauge = [Span(figures), *bar(share / 100, max(0, min(20, width - len(figures))), color, "─")]
+        left = words.time_left(report)
+        rows += facts([gauge, Span("spent" if share >= 100 - 1e-7 else left, color)], width)
+    if report.release:
+        why = Span(" ■ held " if report.held_for != "paused" else " ■ paused ", "chip-red")
+        rows += map(Row, flowed([why, soft("To go on:"), Span(report.release, "bold")], width, Span(" ")))
+    return rows
+
+
+class _Table:
+    """The columns that a width has room for."""
+
+    def __init__(self, report: Report, width: int) -> None:
+        agents, self._width, self._now = report.agents, width, report.taken_at
+        self._total = words.total(report)
+        costs = (words.cost(agent.cost_usd, agent.unpriced) for agent in agents)
+        self._cells = {
+            "model": min(16, max(5, *(cells_of(model_label(agent.model)) for agent in agents))),
+            "status": 7,
+            "last": 5 * report.is_live,
+            "tokens": 6,
+            "cost": max(map(len, ("cost", self._total, *costs))),
+        }
+        self._cells = {title: cells for title, cells in self._cells.items() if cells}
+        longest = min(_WIDEST_NAME, max(cells_of(self._name(agent)) for agent in agents))
+        for lesser in ("status", "tokens", "model", "last"):
+            if self._room() < min(longest, _NAME_CELLS):
+                self._cells.pop(lesser, None)
+        self._name_cells = min(self._room(), max(5, longest))
+        spare = self._room() - self._name_cells - 2
+        self._doing_cells = spare if report.is_live and spare >= _DOING_CELLS else 0
+
+    def _room(self) -> int:
+        return self._width - 2 - sum(cells + self._gap for cells in self._cells.values())
+
+    @property
+    def _gap(self) -> int:
+        return 2 if self._width >= 70 else 1
+
+    @staticmethod
+    def _name(agent: AgentLine) -> str:
+        return agent.name + f" ↻{agent.starts}" * (agent.starts > 1)
+
+    def _line(self, mark: Span, name: Span, doing: Span, **given: Span) -> Line:
+        line = [mark, *padded([name], self._name_cells)]
+        for title, cells in self._cells.items():
+            span = given.get(title, Span(""))
+            is_text = title in ("model", "status")
+            line += [
+                Span(" " * self._gap),
+                *(padded([span], cells) if is_text else [span._replace(text=span.text.rjust(cells))]),
+            ]
+        return [*line, Span("  "), *padded([doing], self._doing_cells)] if self._doing_cells else line
+
+    def titles(self) -> Line:
+        return self._line(
+            Span("  "), soft("name"), soft("doing"), **{title: soft(title) for title in self._cells}
+        )
+
+    def agent(self, agent: AgentLine) -> Line:
+        glyph, color = _MARKS.get(agent.status, ("·", "soft"))
+        return self._line(
+            Span(f"{glyph} ", color),
+            Span(self._name(agent), "bold" if agent.key.startswith("@") else ""),
+            soft(agent.doing),
+            model=soft(model_label(agent.model)),
+            status=Span(agent.status, color),
+            last=Span(
+                duration(self._now - agent.last_at) * bool(agent.last_at),
+                "red" if agent.status == "stuck" else "soft",
+            ),
+            tokens=soft(tokens(agent.tokens) * bool(agent.tokens)),
+            cost=Span(
+                words.cost(agent.cost_usd, agent.unpriced), "amber" if agent.cost_usd is None else "gold"
+            ),
+        )
+
+    def total(self, count: int) -> Line:
+        sums = {"tokens": Span(tokens(count) * bool(count), "bold"), "cost": Span(self._total, "bold gold")}
+        return self._line(Span("  "), Span("total", "bold"), Span(""), **sums)
+
+
+def by_urgency(agents: list[AgentLine]) -> list[AgentLine]:
+    """The lead and the teammates keep their places. Of the others, those that need a look come first."""
+    ranks = {status: min(rank, list(_MARKS).index("stopped")) for rank, status in enumerate(_MARKS)}
+    others = [agent for agent in agents if agent.kind not in ("lead", "teammate")]
+    others.sort(key=lambda agent: (ranks.get(agent.status, 0), -agent.last_at * (agent.status in _AT_REST)))
+    return [*(agent for agent in agents if agent.kind in ("lead", "teammate")), *others]
+
+
+def agent_rows(report: Report, agents: list[AgentLine], width: int, more: str = "") -> list[Row]:
+    """The total is of all the report's agents, however few of them are listed."""
+    table = _Table(report, width)
+    return [
+        *heading("Agents", width, more or str(len(report.agents)), "x" * bool(more)),
+        Row(table.titles()),
+        *(Row(partial(table.agent, agent), f"member:{agent.key}") for agent in agents),
+        Row(table.total(report.tokens)),
+    ]
+
+
+def task_rows(tasks: list[TaskLine], width: int) -> list[Row]:
+    done = sum(task.status == "completed" for task in tasks)
+    rows = heading("Tasks", width, f"{done} of {len(tasks)} done" * bool(tasks))
+    for task in tasks:
+        status = {"completed": "done", "in_progress": "running"}.get(
+            task.status, "denied" if task.blocked_by else "idle"
+        )
+        glyph, color = STATUSES[status]
+        left = [Span(f"{glyph} ", color), soft(f"#{task.id} "), Span(task.subject)]
+        blocked = Span(words.task_status(task), "amber") if task.blocked_by else None
+        right = next(iter(flowed([blocked, Span(task.owner, "purple")], 200)), Line())
+        key, room = f"task:{task.id}", min(width, 84)
+        if blocked and sum(cells_of(span.text) for span in (*left, *right)) >= room:
+            rows += [Row(left, key), Row([Span("  "), *right], key)]
+        else:
+            rows.append(Row(spread(left, right, room), key))
+    return rows
+
+
+def _timed(at: float, head: Line, text: str, style: str, now: float, width: int, most: int) -> list[Row]:
+    """On one line if it fits, else with the text in up to `most` lines below."""
+    start = [soft(f"{clock(at, now)} "), *head]
+    if sum(cells_of(span.text) for span in start) + cells_of(text) <= width:
+        return [Row([*start, Span(text, style)])]
+    indent = 2 if head or cells_of(start[0].text) > 6 else 6
+    lines = wrapped(text, width - indent)
+    lines = [*lines[: most - 1], " ".join(lines[most - 1 :])] if len(lines) > most else lines
+    rows = [Row([Span(" " * indent), Span(line, style)]) for line in lines]
+    return [Row(start), *rows] if indent == 2 else [Row([*start, Span(lines[0], style)]), *rows[1:]]
+
+
+def message_rows(messages: list[MessageLine], count: int, now: float, width: int) -> list[Row]:
+    """Of `count` in all."""
+    rows = heading("Messages", width, f"last {len(messages)} of {count}" * (len(messages) < count))
+    for each in messages:
+        head = [Span(each.sender, "purple"), soft(" → "), Span(f"{each.recipient} ", "purple")]
+        rows += _timed(each.at, head, each.text, "", now, width, 2)
+    return rows
+
+
+def alert_rows(alerts: list[Alert], count: int, now: float, width: int) -> list[Row]:
+    rows = heading("Alerts", width, f"last {len(alerts)} of {count}" * (len(alerts) < count))
+    for alert in alerts:
+        style = {"failed": "red", "stuck": "red", "release": "green", "raise": "green"}.get(
+            alert.kind, "amber"
+        )
+        rows += _timed(alert.at, [], alert.text, style, now, width, 40)
+    return rows
+
+
+def report_rows(report: Report, now: float, width: int) -> list[Row]:
+    """All of it, for printing."""
+    started = f"started {clock(report.started_at, now)}" * bool(report.started_at)
+    about = [report.project, report.title, started, counted(len(report.agents), "agent")]
+    none = note("None.", width)
+    return [
+        *summary_rows(report, width),
+        *facts(map(soft, about), width),
+        *agent_rows(report, report.agents, width),
+        *task_rows(report.tasks, width),
+        *none * (not report.tasks),
+        *alert_rows(report.alerts, len(report.alerts), now, width),
+        *none * (not report.alerts),
+        BLANK,
+    ]

@@ -1,0 +1,34 @@
+"""What has changed between two reports, as lines for a log."""
+
+from collections.abc import Iterator
+
+from ..config.prices import model_label
+from ..text.numbers import tokens
+from . import words
+from .report import Report
+
+
+def changes(before: Report, after: Report) -> Iterator[str]:
+    agents = {agent.key: (agent.status, agent.starts) for agent in before.agents}
+    for agent in after.agents:
+        if agents.get(agent.key) != (agent.status, agent.starts):
+            model = f" ({model_label(agent.model)})" * bool(agent.model)
+            cost = words.cost(agent.cost_usd, agent.unpriced)
+            yield f"agent {words.name(agent)}{model}: {agent.status}" + f", {cost}" * bool(cost)
+    tasks = {task.id: task for task in before.tasks}
+    for task in after.tasks:
+        if tasks.get(task.id) != task:
+            yield f"task #{task.id} {task.subject}: {words.task_status(task)}" + f", {task.owner}" * bool(
+                task.owner
+            )
+    for message in after.messages:
+        if message not in before.messages:
+            yield f"message {message.sender} -> {message.recipient}: {message.text}"
+    known = set(before.alerts)
+    yield from (f"alert {alert.text}" for alert in after.alerts if alert not in known)
+
+
+def totals(report: Report) -> str:
+    budget = f"{report.budget.title} {words.budget(report.budget)}" if report.budget else ""
+    facts = (f"{tokens(report.tokens)} tokens", words.burn(report), budget, words.time_left(report))
+    return ", ".join([f"total {words.total(report) or 'unknown'}", *filter(None, facts)])

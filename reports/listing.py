@@ -1,0 +1,148 @@
+"""The sessions and teams that run, that ran lately, and that were saved."""
+
+from dataclasses import dataclass
+
+from ..budget.memory import recall
+from ..config import paths
+from ..config.prices import Prices
+from ..model.accounts import larger_usd
+from ..model.census import Census
+from ..model.crew import Crew
+from ..model.known import live_sessions
+from ..model.meter import Meter
+from ..model.session import Session
+from ..state import files, holds
+from ..state.codec import Json
+from ..text.clean import summary
+from ..text.times import iso
+from .report import Report
+from .snapshots import snapshots
+
+RECENT_S = 86400
+
+
+@dataclass
+class SessionLine:
+    id: str
+    status: str  # working, waiting, idle, held or ended
+    cwd: str
+    cost_usd: float | None
+    last_at: float
+    title: str = ""
+    pane: str = ""
+    waiting_for: str = ""
+    name: str = ""  # Of a teammate.
+
+
+@dataclass
+class Group:
+    """A session with its team."""
+
+    team: str  # Empty without one.
+    cost_usd: float | None
+    sessions: list[SessionLine]  # The lead's first.
+    is_saved: bool = False
+
+    @property
+    def is_live(self) -> bool:
+        return any(session.status != "ended" for session in self.sessions)
+
+    @property
+    def last_at(self) -> float:
+        return max(session.last_at for session in self.sessions)
+
+
+def _waiting_for(session: Session) -> str:
+    call = next(filter(session.is_asking, reversed(session.open_calls())), None)
+    if session.activity.detail == "permission" and call:
+        return summary(f"wants to run {call.tool}: {call.subject}".removesuffix(": "))
+    told = {
+        "permission": "wants a permission",
+        "question": "asks a question",
+        "plan": "has a plan to approve",
+    }
+    return told.get(session.activity.detail, "needs input")
+
+
+def _line(meter: Meter, held: set[str]) -> SessionLine:
+    account, session = meter.account, meter.session
+    cost_usd = larger_usd([account.total])
+    line = SessionLine(
+        summary(meter.id),
+        "ended",
+        summary(account.project, 1000),
+        cost_usd if cost_usd or (session and session.money.cost_usd is not None) else None,
+        max(map(files.modified_at, (account.transcript, paths.journal(meter.id)))) or meter.known.heard_at,
+        name=summary(account.name, 60),
+    )
+    if session and session.alive:
+        line.title, line.pane = summary(session.title), summary(session.place()[1] or meter.known.pane)
+        line.cwd = summary(session.cwd, 1000)
+        if session.activity.state == "waiting":
+            line.status, line.waiting_for = "waiting", _waiting_for(session)
+        else:
+            is_busy = session.activity.state == "working" or session.activity.agents
+            line.status = "held" if meter.id in held else "working" if is_busy else "idle"
+    return line
+
+
+def _group(crew: Crew, held: set[str]) -> Group:
+    meters = sorted(crew.meters, key=lambda each: (each is not crew.lead, not each.is_alive))
+    lines = [_line(meter, held) for meter in meters]
+    return Group(summary(crew.teams[0], 100) * crew.is_team, crew.cost_usd, lines)
+
+
+def _saved(report: Report) -> Group:
+    lead = SessionLine(
+        report.session_id, "ended", report.project, report.cost_usd, report.last_at, report.title
+    )
+    return Group(report.team * report.is_team, report.cost_usd, [lead], is_saved=True)
+
+
+def groups(prices: Prices, now: float, only_live: bool) -> list[Group]:
+    """Those that run first, and then the latest."""
+    census, live = Census(prices), live_sessions()
+    for known in live:
+        census.include(known, is_live=True)
+    if not only_live:
+        census.include_since(now - RECENT_S, list({paths.profile(), *(each.profile for each in live)}), now)
+    census.refresh(now)
+    held = {stop.session for stop in recall().stops.values() if holds.flag_names()}
+    found = {crew.id: _group(crew, held) for crew in census.crews}
+    for meter in (meter for crew in census.crews if not crew.live for meter in crew.meters):
+        meter.close()  # Then the next listing need not read its transcripts.
+    for report in snapshots():
+        (found.get(report.id) or found.setdefault(report.id, _saved(report))).is_saved = True
+    return sorted(found.values(), key=lambda group: (not group.is_live, -group.last_at))
+
+
+def data(found: list[Group]) -> Json:
+    sessions = [
+        {
+            "id": session.id,
+            "status": session.status,
+            "cwd": session.cwd or None,
+            "pane": session.pane or None,
+            "cost_usd": session.cost_usd,
+            "waiting_for": session.waiting_for or None,
+            "title": session.title or None,
+            "team": group.team or None,
+            "name": session.name or None,
+            "last_activity_at": iso(session.last_at),
+            "saved": group.is_saved,
+        }
+        for group in found
+        for session in group.sessions
+    ]
+    teams = [
+        {
+            "name": group.team,
+            "cost_usd": group.cost_usd,
+            "session_id": group.sessions[0].id,
+            "live": group.is_live,
+            "saved": group.is_saved,
+        }
+        for group in found
+        if group.team
+    ]
+    return {"sessions": sessions, "teams": teams}

@@ -1,0 +1,66 @@
+"""A report to paste into a pull request or a document."""
+
+import re
+import time
+
+from ..config.prices import model_label
+from ..text.numbers import counted, duration, tokens
+from . import words
+from .report import Report
+
+HEADING = "# Cockpit report: "
+
+
+def escaped(text: str) -> str:
+    """No emphasis, link, table cell, HTML or formula. A zero-width space parts what GitHub would link."""
+    text = re.sub(r"([\\`*_\[\]<>|~&#$!])", r"\\\1", text)
+    return re.sub(r"(?i)(@(?=\w)|:(?=//)|\bwww(?=\.))", r"\1&#8203;", text)
+
+
+def _table(titles: list[str], rows: list[list[str]], right: int = 0) -> list[str]:
+    """The last `right` columns hold figures."""
+    rule = ["---"] * (len(titles) - right) + ["---:"] * right
+    return [f"| {' | '.join(row)} |" for row in (titles, rule, *rows)]
+
+
+def _moment(at: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(at))
+
+
+def markdown(report: Report) -> str:
+    total = words.total(report)
+    facts = {
+        "Project": escaped(report.project),
+        "Title": escaped(report.title),
+        "Session": escaped(report.session_id),
+        "Started": _moment(report.started_at) if report.started_at else "",
+        "Running for" if report.is_live else "Ran for": duration(report.elapsed_s),
+        "Cost": f"{total or 'unknown'}, by {counted(len(report.agents), 'agent')} with {tokens(report.tokens)} tokens",
+        "Budget": report.budget and words.budget(report.budget),
+        "Held": report.release and escaped(f"{report.held_for}. To go on: {report.release}"),
+    }
+    agents = [
+        [
+            escaped(words.name(agent)),
+            agent.kind,
+            escaped(model_label(agent.model)),
+            agent.status,
+            tokens(agent.tokens),
+            words.cost(agent.cost_usd, agent.unpriced),
+        ]
+        for agent in report.agents
+    ]
+    agents.append(["**Total**", "", "", "", f"**{tokens(report.tokens)}**", f"**{total}**"])
+    tasks = [
+        list(map(escaped, (task.id, task.subject, words.task_status(task), task.owner)))
+        for task in report.tasks
+    ]
+    alerts = [f"- {_moment(alert.at)}: {escaped(alert.text)}" for alert in report.alerts]
+    sections = {
+        "Summary": [f"- **{label}:** {text}" for label, text in facts.items() if text],
+        "Agents": _table(["Name", "Kind", "Model", "Status", "Tokens", "Cost"], agents, right=2),
+        "Tasks": _table(["#", "Subject", "Status", "Owner"], tasks) if tasks else [],
+        "Alerts": alerts,
+    }
+    parts = [f"## {title}\n\n" + ("\n".join(lines) or "None.") for title, lines in sections.items()]
+    return "\n\n".join([HEADING + escaped(report.name), *parts]) + "\n"

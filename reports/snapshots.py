@@ -1,0 +1,40 @@
+"""Saved reports. They outlast the transcripts, which the client deletes after a while."""
+
+import msgspec
+
+from ..config import paths
+from ..model.known import names_in
+from ..state import files
+from ..state.log import log
+from .report import Report
+
+
+def _folder() -> str:
+    return f"{paths.state_dir()}/snapshots"
+
+
+def save_snapshot(report: Report) -> str:
+    """Returns its path. It replaces the team's last."""
+    path = f"{_folder()}/{paths.file_name(report.id)}.json"
+    files.replace(path, msgspec.json.encode(report) + b"\n")
+    return path
+
+
+def _read(path: str) -> Report | None:
+    try:
+        return msgspec.json.decode(files.read(path).decode("utf-8-sig"), type=Report)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        log("snapshot", f"{path} cannot be read, and is left as it is: {error}")
+    except OSError:
+        pass
+    return None
+
+
+def snapshot_of(crew_id: str) -> Report | None:
+    return _read(f"{_folder()}/{paths.file_name(crew_id)}.json")
+
+
+def snapshots() -> list[Report]:
+    """The latest first."""
+    found = (_read(f"{_folder()}/{name}") for name in names_in(_folder()) if name.endswith(".json"))
+    return sorted(filter(None, found), key=lambda report: -report.last_at)

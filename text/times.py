@@ -1,0 +1,13 @@
+"""Moments, for people and for programs."""
+
+import time
+from datetime import UTC, datetime
+
+
+def clock(at: float, now: float) -> str:
+    local = time.localtime(at)
+    return time.strftime("%H:%M" if local[:3] == time.localtime(now)[:3] else "%b %d %H:%M", local)
+
+
+def iso(at: float | None) -> str | None:
+    return datetime.fromtimestamp(at, UTC).isoformat(timespec="milliseconds") if at else None
