@@ -74,7 +74,8 @@ class Stopper:
         process = session and session.cached.process
         if not (session and process and is_in_turn(meter, waiters)):
             return
-        if not meter.known.attended or process.has("-p", "--print"):  # It may only have inherited its pane.
+        # A teammate in a pane calls itself unattended too. Any other such client only inherited its pane.
+        if process.has("-p", "--print") or not (meter.known.attended or process.option("--agent-id")):
             stop.no_key = "no key: `claude -p` would exit"
             return
         before, stop.keyed_at = stop.keyed_at, now
@@ -106,7 +107,7 @@ class Stopper:
         if before is None or spending != [outcome for outcome in before if outcome.result == SPENDING]:
             actions.record("check", stop.reason, "; ".join(map(str, outcomes)), [meter.id])
             if spending and meter.session:
-                tell(f"{spending[0]}", [meter.session], on_desktop=False)
+                tell(f"{meter.id[:8]} {spending[0]}", [meter.session], on_desktop=False)
         passes = obstacle or any(goes_on(member, stop) for member in members)
         if terminates and spending and (passes or age_s > _LONGEST_REPLY_S) and not stop.resume_command:
             self._terminate(now)

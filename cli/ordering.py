@@ -73,10 +73,9 @@ def answering(key_pane: str | None) -> Generator[None]:
             yield
         except (CockpitError, OSError) as error:
             click.echo(str(error))
+    text = summary(" · ".join(line.strip(" .") for line in printed.getvalue().splitlines()), 600)
     with suppress(TmuxError):
-        LightTmux(LightTmux.required().socket).say(
-            f"cockpit: {summary(printed.getvalue(), 600)}", key_pane, 6
-        )
+        LightTmux(LightTmux.required().socket).say(f"cockpit: {text}", key_pane, 6)
 
 
 def warn(text: str) -> None:

@@ -112,7 +112,12 @@ def groups(prices: Prices, now: float, only_live: bool) -> list[Group]:
     for meter in (meter for crew in census.crews if not crew.live for meter in crew.meters):
         meter.close()  # Then the next listing need not read its transcripts.
     for report in snapshots():
-        (found.get(report.id) or found.setdefault(report.id, _saved(report))).is_saved = True
+        group, saved = found.get(report.id), _saved(report)
+        has_lost = group and (
+            (group.cost_usd or 0) < (saved.cost_usd or 0) or (saved.team and not group.team)
+        )
+        found[report.id] = group if group and (group.is_live or not has_lost) else saved
+        found[report.id].is_saved = True
     return sorted(found.values(), key=lambda group: (not group.is_live, -group.last_at))
 
 

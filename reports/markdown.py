@@ -4,7 +4,7 @@ import re
 import time
 
 from ..config.prices import model_label
-from ..text.numbers import counted, duration, tokens
+from ..text.numbers import duration, tokens
 from . import words
 from .report import Report
 
@@ -35,7 +35,8 @@ def markdown(report: Report) -> str:
         "Session": escaped(report.session_id),
         "Started": _moment(report.started_at) if report.started_at else "",
         "Running for" if report.is_live else "Ran for": duration(report.elapsed_s),
-        "Cost": f"{total or 'unknown'}, by {counted(len(report.agents), 'agent')} with {tokens(report.tokens)} tokens",
+        "Cost": total or "unknown",
+        "Agents": f"{len(report.agents)}, with {tokens(report.tokens)} tokens",
         "Budget": report.budget and words.budget(report.budget),
         "Held": report.release and escaped(f"{report.held_for}. To go on: {report.release}"),
     }

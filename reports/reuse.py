@@ -60,7 +60,7 @@ def prompt(report: Report) -> str:
     if roles:
         parts.append(["Start each of these with the Agent tool, under its name and on its model:"])
     for agent in roles:
-        kind = f", of type {agent.type}" if agent.type not in ("", agent.name, "agent") else ""
+        kind = f", of type {agent.type}" if agent.type not in ("", "agent", "teammate") else ""
         role = f": {agent.role.rstrip('.')}" * bool(agent.role)
         parts[-1] += [
             f"- {agent.name}, on {_model(agent)}{kind}{role}." + " It was asked:" * bool(agent.asked)

@@ -1,5 +1,6 @@
 """Every test gets a scratch home, a scrubbed environment and a private tmux socket."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -12,6 +13,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from agent_cockpit.keeper.control import stop_keeper
+from support.clients import Client
 from support.player import Player
 from support.terminal import Terminal
 from support.waiting import until
@@ -149,3 +151,15 @@ def player(players):
 def terminal(home):
     with Terminal(home.parent / "tmux.sock") as server:
         yield server
+
+
+@pytest.fixture
+def client(players):
+    """Starts a stand-in for a client that spends."""
+    return partial(Client, players)
+
+
+@pytest.fixture
+def told(cockpit):
+    """What a command says with --json."""
+    return lambda *arguments, **env: json.loads(cockpit(*arguments, "--json", **env))

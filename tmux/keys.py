@@ -19,14 +19,14 @@ def _pane(arguments: str) -> str:
     return f"run-shell -b {quoted(f'#{{{_PANE}}} {arguments} --pane #{{pane_id}} --from-key')}"
 
 
-def _cockpit(arguments: str) -> str:
-    return f"run-shell -b {quoted(f'#{{{_COCKPIT}}} {arguments} --from-key #{{pane_id}}')}"
+def _cockpit(arguments: str, last: str = "") -> str:
+    return f"run-shell -b {quoted(f'#{{{_COCKPIT}}} {arguments} --from-key #{{pane_id}} {last}'.strip())}"
 
 
 # What is typed goes through an option, so that neither tmux nor the shell takes it for a command.
 _RAISES = (
-    f'set-option -g {_AMOUNT} "=%%%"',
-    _cockpit(f'budget raise ""#{{q;s/^=//:{_AMOUNT}}}'),
+    f'set-option -g -- {_AMOUNT} "%%%"',
+    _cockpit("budget raise", f'-- ""#{{q:{_AMOUNT}}}'),
     f"set-option -gu {_AMOUNT}",
 )
 # Groups of keys: what they are called, and what tmux does.

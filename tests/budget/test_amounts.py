@@ -1,0 +1,76 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from agent_cockpit.budget.amounts import MAX_USD, parse_limit, parse_usd
+from agent_cockpit.config.errors import CockpitError
+
+
+@pytest.mark.parametrize(
+    ("text", "usd"),
+    [
+        ("$10", 10),
+        ("10.50", 10.5),
+        (" 1,000 ", 1000),
+        (".5", 0.5),
+        ("10$", 10),
+        ("5 USD", 5),
+        ("0.001", 0.001),
+    ],
+)
+def test_an_amount_is_read_as_people_type_it(text, usd):
+    assert parse_usd(text) == usd
+
+
+@pytest.mark.parametrize("text", ["0", "-5", "nan", "inf", "1e3", "", "10,5", "ten", "2000000", "9" * 5000])
+def test_a_wrong_amount_is_refused_and_nothing_is_stored(cockpit, text, home):
+    assert "the amount must be dollars above 0" in cockpit("budget", "set", text, "--kill", status=1)
+    assert list(home.iterdir()) == []
+
+
+@given(st.text() | st.from_regex(r"[-$ ]?[0-9.,e]{1,12}", fullmatch=True))
+def test_any_text_is_a_sound_amount_or_a_clear_error(text):
+    try:
+        assert 0 < parse_usd(text) <= MAX_USD
+    except CockpitError as error:
+        assert "such as 10 or 10.50" in str(error)
+
+
+@given(st.integers(1, MAX_USD * 100))
+def test_an_amount_as_we_print_it_reads_back(cents):
+    assert parse_usd(f"${cents / 100:,.2f}") == pytest.approx(cents / 100)
+
+
+def test_a_share_of_a_limit():
+    assert [parse_limit(text) for text in ("5h:90", "7D:80%", "5h: 99.5")] == [
+        ("5h", 90),
+        ("7d", 80),
+        ("5h", 99.5),
+    ]
+    for text, cause in {
+        "1h:90": "5h and 7d",
+        "5h": "as in 5h:90",
+        "5h:0": "above 0",
+        "5h:101": "up to 100",
+    }.items():
+        with pytest.raises(CockpitError, match=cause):
+            parse_limit(text)
+
+
+def test_an_unknown_or_ambiguous_target_is_refused(cockpit, client):
+    client("abc1"), client("abc2")
+    for arguments, cause in [
+        (("budget", "set", 5, "--session", "abc"), "2 sessions begin with abc"),
+        (("budget", "set", 5, "--session", "x"), "no session begins with x"),
+        (("budget", "set", 5, "--team", "session-abc"), "2 teams begin with session-abc"),
+        (("budget", "set", 5, "--team", "x"), "no team's name begins with 'x'"),
+        (("budget", "raise", 5), "there is no budget to raise"),
+        (("pause", "--session", ""), "is empty"),
+        (("report", "abc"), "2 teams and sessions begin with abc: abc1, abc2"),
+        (("reuse", "x"), "no team or session begins with 'x'"),
+        (("watch", ""), "is empty"),
+    ]:
+        assert cause in cockpit(*arguments, status=1)
+    assert "a budget has one scope" in cockpit("budget", "set", 5, "--daily", "--each", status=2)
+    assert "go with --budget" in cockpit("watch", "--kill", status=2)
+    assert "seconds above 0" in cockpit("watch", "--stuck-timeout", "nan", status=2)

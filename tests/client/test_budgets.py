@@ -1,0 +1,144 @@
+"""Budgets and pauses on the real client. `benchmarks/runaways.py` times them."""
+
+import time
+
+import pytest
+
+from agent_cockpit.state import holds
+from support import runaways
+from support.clients import logged_actions
+from support.rig import OLDEST, PINNED, reply
+from support.runaways import HAVE_NO_INPUT_BOX, REPORT_NO_SPEND, RUNAWAYS
+from support.waiting import until
+
+DRAFT = "half a thought"
+CALL_USD = 0.01104
+# What the guard must say of each agent, after `--kill`.
+OUTCOMES = {
+    "main_loop": {"team-lead": "stopped"},
+    "long_stream": {"team-lead": "stopped"},
+    "foreground_subagent": {"team-lead": "stopped", "Keep reading": "stopped"},
+    "background_subagent": {"team-lead": "already idle", "Keep reading": "held"},
+    "main_and_background": {"team-lead": "stopped", "Keep reading": "held"},
+    "workflow": {"team-lead": "already idle", "cart-1": "held", "shipping-1": "held"},
+    "in_process_teammate": {"team-lead": "already idle", "reader": "held"},
+    "tmux_teammate": {"team-lead": "already idle", "reader": "stopped"},
+    "queued_message": {"team-lead": "held"},
+    "permission_dialog": {"team-lead": "held", "Keep reading": "held"},
+    "headless": {"team-lead": "held"},
+}
+
+
+def outcomes(told):
+    return {
+        agent["name"]: agent["result"] for hold in told("budget", "show")["holds"] for agent in hold["agents"]
+    }
+
+
+def wait_at_gate(rig, count=1):
+    until(lambda: len(holds.waiters(time.time())) >= count, rig.terminal.described, 60)
+
+
+@pytest.mark.parametrize("name", OUTCOMES)
+def test_a_runaway_is_stopped_and_nothing_is_lost(rig, cockpit, told, name):
+    cockpit("budget", "set", 100, "--kill")
+    RUNAWAYS[name](rig)
+    clients = rig.clients()
+    if name not in HAVE_NO_INPUT_BOX:
+        rig.terminal.keys("-l", DRAFT)
+        rig.terminal.wait_for(DRAFT)
+    if name in REPORT_NO_SPEND:
+        cockpit("pause", "--kill")
+    else:
+        cockpit("budget", "set", len(rig.api.ledger) * CALL_USD + 0.03, "--kill")
+    until(lambda: outcomes(told) == OUTCOMES[name], lambda: cockpit("budget", "log"), 40)
+
+    assert rig.clients() == clients
+    assert name in HAVE_NO_INPUT_BOX or DRAFT in rig.terminal.screen()
+    assert len(logged_actions("interrupt")) <= 1
+    assert ("needs a new prompt" in cockpit("report", "--md")) == ("stopped" in OUTCOMES[name].values())
+    if "held" in OUTCOMES[name].values():
+        count = len(runaways.calls(rig))
+        cockpit("resume") if name in REPORT_NO_SPEND else cockpit("budget", "raise", 100)
+        runaways.wait_for_calls(rig, count + 3)
+
+
+@pytest.mark.parametrize("version", [PINNED, OLDEST])
+def test_a_budget_that_is_set_mid_turn_holds_it_and_after_a_raise_it_finishes(rig, cockpit):
+    runaways.main_loop(rig)
+    before = rig.settings.read_text()
+    assert "it stops at once" in cockpit("budget", "set", 0.01, "--pause")
+    wait_at_gate(rig)
+    rig.wait_for(r"■ held budget \$0\.\d\d of \$0\.01 · cockpit budget raise 1")
+    rig.terminal.wait_for("cockpit budget…")
+    runaways.let_it_finish(rig)
+    cockpit("budget", "raise", 1)
+    rig.terminal.wait_for("The reading is over.")
+    cockpit("budget", "clear")
+    assert rig.settings.read_text() == before
+
+
+def test_a_team_with_a_pane_costs_what_the_api_charged_and_is_watched_to_its_end(rig, cockpit, told):
+    cockpit("budget", "set", 0.1, "--pause")
+    runaways.tmux_teammate(rig)
+    wait_at_gate(rig)
+    rig.terminal.tmux("new-window", "-d", "-n", "watch", "cockpit watch; sleep 600")
+    rig.terminal.wait_for("■ reader Opus 5.6 held", pane="watch")
+    runaways.let_it_finish(rig)
+    cockpit("budget", "clear")
+    rig.terminal.wait_for("○ reader Opus 5.6 idle", pane="watch")
+    rig.terminal.wait_for("● Done.")
+    rig.clients()[0].terminate()
+    rig.terminal.wait_for("has ended. Saved a snapshot", pane="watch")
+
+    charged = sum(CALL_USD if entry["script"] else 0.00012 for entry in rig.api.ledger)
+    assert told("report")["cost_usd"] == pytest.approx(charged, abs=0.001)
+    assert "- reader, on opus: Keep reading. It was asked:\n  > [[spin]] keep reading" in cockpit("reuse")
+
+
+def test_a_clear_keeps_the_spend_and_a_held_prompt_is_not_lost(rig, cockpit, told):
+    rig.script(
+        hello=[reply(100_000, "Hello.")], again=[reply(100_000, "Again.")], late=[reply(9000, "At last.")]
+    )
+    cockpit("budget", "set", 0.1, "--pause")
+    rig.start()
+    rig.say("[[hello]] Hello")
+    rig.wait_for(r"budget \$0\.07/\$0\.10")
+    rig.say("/clear")
+    rig.terminal.wait_for("Hello.", present=False)
+    rig.say("[[again]] Hello again")
+    rig.wait_for(r"■ held budget \$0\.14 of \$0\.10")
+    rig.terminal.wait_for("Again.")
+    rig.say("[[late]] One more")
+    wait_at_gate(rig)
+    assert runaways.calls(rig, "late") == []
+    cockpit("budget", "raise", 1)
+    rig.terminal.wait_for("At last.")
+
+
+def test_a_session_of_cockpit_up_is_held_with_nothing_installed(rig, cockpit):
+    cockpit("uninstall", "--yes")
+    runaways.prepare(rig)
+    rig.start(command=("cockpit", "up", "--"))
+    rig.say("[[spin]] keep reading")
+    runaways.wait_for_calls(rig, 2)
+    cockpit("pause")
+    wait_at_gate(rig)
+    runaways.let_it_finish(rig)
+    cockpit("resume")
+    rig.terminal.wait_for("The reading is over.")
+
+
+def test_a_subscribers_work_goes_on_by_itself_at_the_reset(rig, cockpit):
+    rig.env |= {"CLAUDE_CODE_OAUTH_TOKEN": "scripted-api-needs-no-real-token", "ANTHROPIC_API_KEY": ""}
+    cockpit("budget", "set", "--limit", "5h:90", "--pause")
+    runaways.main_loop(rig)
+    limits = {"status": "allowed", "5h-utilization": 0.91, "5h-reset": int(time.time()) + 12}
+    rig.api.extra_headers = {
+        f"anthropic-ratelimit-unified-{key}": str(value) for key, value in limits.items()
+    }
+    wait_at_gate(rig)
+    rig.api.extra_headers = {}
+    runaways.let_it_finish(rig)
+    rig.terminal.wait_for("The reading is over.")
+    assert runaways.calls(rig)[-1]["time"] >= limits["5h-reset"]

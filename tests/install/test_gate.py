@@ -1,0 +1,116 @@
+"""The gate is in the settings only while it may be needed."""
+
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from agent_cockpit.config import paths
+from agent_cockpit.install import gate, launchers
+from support.clients import has_passed
+
+ORIGINALS = [
+    None,
+    b'{"model":"opus"}',
+    b'\xef\xbb\xbf{\r\n\t"hooks": {"Stop": []},\r\n\t"model": "opus"\r\n}\r\n',
+]
+
+
+@pytest.fixture
+def path(home):
+    (home / ".claude").mkdir()
+    return home / ".claude" / "settings.json"
+
+
+def gates(path):
+    hooks = json.loads(path.read_text("utf-8-sig")).get("hooks", {}) if path.exists() else {}
+    return {
+        event: hook
+        for event, groups in hooks.items()
+        for group in groups
+        for hook in group["hooks"]
+        if "gate.py" in hook["command"]
+    }
+
+
+@pytest.mark.parametrize("original", ORIGINALS)
+def test_it_comes_with_the_first_order_that_acts_and_goes_with_the_last(cockpit, path, original):
+    if original:
+        path.write_bytes(original)
+    cockpit("budget", "set", 10, "--daily")
+    assert gates(path) == {}
+    cockpit("budget", "set", 5, "--kill")
+    assert set(gates(path)) == {"PreToolUse", "PostToolBatch", "SubagentStart", "UserPromptSubmit", "Stop"}
+    for hook in gates(path).values():
+        assert (hook["timeout"], hook["statusMessage"], "async" in hook) == (86400, "cockpit budget", False)
+    assert "gate" not in cockpit("pause", "--all")
+    cockpit("budget", "clear", "--each")
+    assert gates(path)
+    assert "Took the gate out" in cockpit("resume")
+    assert (path.read_bytes() if path.exists() else None) == original
+
+
+def test_what_the_person_changed_meanwhile_stays(cockpit, path):
+    cockpit("install", "--yes")
+    installed = json.loads(path.read_text())
+    cockpit("budget", "set", 5, "--pause")
+    cockpit("install", "--yes")
+    assert len(gates(path)) == 5
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"model": "haiku"}))
+    cockpit("budget", "set", 5)
+    assert json.loads(path.read_text()) == installed | {"model": "haiku"}
+
+
+def test_an_uninstall_releases_every_hold(cockpit, path, client):
+    path.write_bytes(ORIGINALS[1])
+    cockpit("install", "--yes")
+    one = client("s1").begin_turn()
+    cockpit("pause")
+    waiting = one.at_gate()
+    cockpit("uninstall", "--yes")
+    assert has_passed(waiting)
+    assert path.read_bytes() == ORIGINALS[1]
+
+
+def test_while_nothing_is_held_it_starts_no_python(cockpit, client):
+    one = client("s1")
+    cockpit("budget", "set", 5, "--pause")
+    Path(launchers.launcher_path("gate")).write_text("print('Python ran')")
+    assert has_passed(one.at_gate(waits=False))
+    cockpit("pause")
+    Path(launchers.launcher_path("gate")).write_text("print('Python ran')")
+    assert one.at_gate(waits=False).stdout.read() == b"Python ran\n"
+
+
+def test_once_our_files_are_gone_it_holds_nothing(cockpit, client):
+    one = client("s1")
+    cockpit("pause")
+    waiting, command = one.at_gate(), gate.command()
+    shutil.rmtree(paths.state_dir(), ignore_errors=True)
+    assert has_passed(waiting)
+    assert subprocess.run(["sh", "-c", command], capture_output=True, check=True).stdout == b""
+
+
+def test_a_budget_that_cannot_be_enforced_says_so_at_once(cockpit, path, client, home):
+    path.write_text("{}")
+    path.chmod(0o444)
+    said = cockpit("budget", "set", 5, "--pause")
+    assert "Warning: the gate cannot be added" in said
+    assert "read-only" in said
+    assert "nothing can be held here" in cockpit("doctor", status=1)
+
+    path.chmod(0o644)
+    (home / "shop" / ".claude").mkdir(parents=True)
+    (home / "shop" / ".claude" / "settings.json").write_text('{"disableAllHooks": true}')
+    client("s1")
+    assert "session s1 cannot be held: disableAllHooks in ~/shop" in cockpit("budget", "set", 5, "--pause")
+
+
+def test_it_reaches_the_sessions_of_another_profile(cockpit, players, home):
+    players("s1", profile=home / "work").hook("SessionStart", source="startup")
+    cockpit("pause", "--all")
+    assert len(gates(home / "work" / "settings.json")) == 5
+    cockpit("resume")
+    assert not (home / "work" / "settings.json").exists()
