@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+BENCHMARKS ?= run side_pane watcher runaways
 
 .PHONY: demo test bench pictures setup
 
@@ -15,8 +16,8 @@ test: setup
 
 bench: setup
 	$(BIN)/python benchmarks/peers.py
-	scripts/loopback-only $(BIN)/python benchmarks/run.py; missed=$$?; \
-	$(BIN)/python benchmarks/side_pane.py && exit $$missed
+	for each in $(BENCHMARKS); do scripts/loopback-only $(BIN)/python benchmarks/$$each.py || missed=1; done; \
+	exit $${missed:-0}
 
 pictures: setup
 	$(BIN)/python scripts/pictures.py

@@ -17,7 +17,7 @@ from sessions import Session, make_repository
 
 from agent_cockpit.cli.demo.stage import scratch_home
 from agent_cockpit.config import editor, paths
-from agent_cockpit.install import launchers
+from agent_cockpit.install import gate, launchers
 from agent_cockpit.install.entries import REFRESH_S
 from agent_cockpit.keeper.control import keeper_pid, stop_keeper
 from agent_cockpit.state import files, log
@@ -44,6 +44,7 @@ def process_cases(small: Session, huge: Session, replied: Session, fresh: Sessio
         "render, huge session": shell(line, huge, lambda _: huge.status(), prints="main"),
         "hook, first event": shell(hook, fresh, first_event),
         "hook, 100,000th event": shell(hook, huge, lambda _: huge.call()),
+        "gate, nothing held": shell(gate.command(), small, lambda _: small.call()),
         "hook, a secret": shell(hook, small, lambda _: small.call(command=secret)),
         "hook, 1 MB": shell(hook, small, lambda _: small.call("PostToolUse", tool_response=output)),
     }
@@ -89,6 +90,7 @@ def measure_processes(project: Path) -> None:
     against("render, peak memory", max(memory.values()), 12, " MB")
     for name in (name for name in took if name.startswith("hook")):
         against(f"{name} ÷ floor", took[name] / took["floor"], 1.7 if "event" in name else 3, "×")
+    against("gate, nothing held ÷ floor", took["gate, nothing held"] / took["floor"], 0.25, "×")
 
 
 def measure_keeper(project: Path) -> None:

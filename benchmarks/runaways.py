@@ -97,6 +97,11 @@ def losses(rig: Rig, name: str, clients: list[psutil.Process]) -> list[str]:
     return [what for what, is_lost in lost.items() if is_lost]
 
 
+def is_quiet(later: list[dict], since: float) -> bool:
+    """No step of an agent after 5 s, and not even a side call in the second half of the minute."""
+    return all(entry["time"] - since < (5 if entry["script"] else QUIET_S / 2 + 5) for entry in later)
+
+
 def with_budget(name: str) -> dict:
     with rigged() as rig:
         with _TURN:
@@ -112,16 +117,14 @@ def with_budget(name: str) -> dict:
                 breach = until(lambda: breach_at(rig, amount), timeout_s=60)
             time.sleep(5)
         time.sleep(max(0, breach + QUIET_S + 5 - time.time()))
-        later = [entry for entry in rig.api.ledger if entry["time"] > breach]
         acted = [each.t for each in actions.Reader().entries() if each.action in ("hold", "interrupt")]
-        ends = [
-            entry["ended"] for entry in rig.api.ledger if "ended" in entry and not entry.get("interrupted")
-        ]
+        ends = [each.get("ended", 0) for each in runaways.calls(rig) if not each.get("interrupted")]
+        later = [entry for entry in rig.api.ledger if entry["time"] > breach]
         result = {
             "held_s": max([*acted, *ends]) - breach if acted else float("inf"),
             "calls": max(Counter((entry["session"], entry["agent"]) for entry in later).values(), default=0),
-            "usd": sum(map(usd, later)),
-            "is_quiet": all(entry["time"] < breach + 5 for entry in later),
+            "side_calls": sum(entry["script"] is None for entry in later),
+            "is_quiet": is_quiet(later, breach),
             "lost": losses(rig, name, clients),
         }
         runaways.let_it_finish(rig)
@@ -144,8 +147,7 @@ def bare(name: str) -> dict:
             subprocess.run(["tmux", "-S", rig.terminal.socket, "send-keys", "-t", pane, "C-c"], check=False)
         time.sleep(QUIET_S + 5)
         later = [entry for entry in rig.api.ledger if entry["time"] > sent]
-        is_quiet = all(entry["time"] < sent + 5 for entry in later)
-        return {"calls": len(later), "is_quiet": is_quiet, "lost": losses(rig, name, clients)}
+        return {"calls": len(later), "is_quiet": is_quiet(later, sent), "lost": losses(rig, name, clients)}
 
 
 def long_hold(_name: str) -> dict:
@@ -182,7 +184,7 @@ def show_budget(name: str, result: dict) -> None:
     }
     found = [*(fault for fault, is_so in faults.items() if is_so), *result["errors"]]
     missed.extend(f"{name}: {fault}" for fault in found)
-    figures = (f"{result['held_s']:.2f} s", str(result["calls"]), f"${result['usd']:.3f}")
+    figures = (f"{result['held_s']:.2f} s", str(result["calls"]), str(result["side_calls"]))
     lost, then = ", ".join(result["lost"]) or "nothing", " and ".join(result["then"])
     row(name, *figures, "yes" if result["is_quiet"] else "no", lost, then + " MISSED" * bool(found))
 
@@ -193,7 +195,7 @@ def main() -> None:
     with _FORKS.Pool(1) as aside, _FORKS.Pool(4, maxtasksperchild=1) as pool:
         held = aside.map_async(long_hold, ["workflow"] * ("long" in parts))
         if "budget" in parts:
-            heading("Runaway", "Held after", "More calls", "Their cost", "Quiet", "Lost", "After the release")
+            heading("Runaway", "Held after", "More calls", "Side calls", "Quiet", "Lost", "After the release")
             for name, result in zip(names, pool.imap(with_budget, names), strict=True):
                 show_budget(name, result)
         if "bare" in parts:

@@ -48,7 +48,7 @@ class Standing:
         scope = self.budget.scope
         if scope == "each":
             return crew_title(self.crews[0])
-        return {"daily": "today", "limit": f"{self.budget.window} limit"}.get(scope, self.budget.title)
+        return "today" if scope == "daily" else self.budget.title
 
     @property
     def figures(self) -> str:
@@ -145,7 +145,7 @@ def causes(orders: Orders, found: list[Standing], crews: list[Crew]) -> list[Cau
         Cause(
             f"{each.budget.id} {each.budget.amount}",
             each.budget.action,
-            f"the budget is spent: {each.title}, {each.figures}",
+            f"the budget for {each.title} is spent, {each.figures}",
             f"{each.gauge().title} {each.figures}",
             each.release(orders),
             each.live,

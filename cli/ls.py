@@ -22,12 +22,12 @@ def _row(session: SessionLine, group: Group, now: float) -> list[str]:
     """The first session of a team stands for it, with the team's cost."""
     is_first = session is group.sessions[0]
     is_ended = session.status == "ended"
-    where = f"{duration(now - session.last_at)} ago" * bool(session.last_at) if is_ended else session.pane
     return [
         session.id[:8],
         "saved" if is_ended and group.is_saved else session.status,
         words.cost(group.cost_usd if is_first else session.cost_usd, 0),
-        where,
+        session.pane,
+        duration(now - session.last_at) * bool(session.last_at),
         os.path.basename(session.cwd.rstrip("/")) if is_first else f"└ {session.name}",
         session.waiting_for or (f"team {group.team}" if group.team and is_first else session.title),
     ]
@@ -40,16 +40,17 @@ def _print(groups: list[Group], now: float) -> None:
         for session in group.sessions
         if session is group.sessions[0] or (session.name and session.status != "ended")
     ]
-    rows.insert(0, ["SESSION", "STATUS", "COST", "PANE/END", "PROJECT", ""])
-    widths = [min(28, max(cells(row[column]) for row in rows)) for column in range(5)]
+    rows.insert(0, ["SESSION", "STATUS", "COST", "PANE", "LAST", "PROJECT", ""])
+    widths = [min(28, max(cells(row[column]) for row in rows)) for column in range(6)]
     columns = terminal_columns() or 10**6
     for row in rows:
         texts = [clip(text, width) for text, width in zip(row, widths, strict=False)]
         texts = [text + " " * (width - cells(text)) for text, width in zip(texts, widths, strict=True)]
-        texts[2] = row[2].rjust(widths[2])
+        texts[2], texts[4] = row[2].rjust(widths[2]), row[4].rjust(widths[4])
         if columns < 60:
-            del texts[3]
-        line = clip("  ".join([*texts, row[5]]).rstrip(), columns)
+            del texts[3:5]
+        has_room = cells("  ".join(texts)) + 12 < columns
+        line = clip("  ".join([*texts, row[6] * has_room]).rstrip(), columns)
         color = _COLORS.get(row[1])
         click.echo(line.replace(row[1], styled(row[1], fg=color), 1) if color else styled(line, dim=True))
 

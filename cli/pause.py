@@ -133,7 +133,7 @@ def resume(session: str | None, everyone: bool, key_pane: str | None) -> None:
             for cause in (Overview(orders).causes if orders.need_gate else ())
             if cause.brief != "paused" and any(not crew or crew.has(meter.id) for meter in cause.clients)
         ]
-        held = " ".join(f"Still held, for {cause.reason}. To go on: {cause.release}" for cause in own)
+        held = " ".join(f"Still held: {cause.reason}. To go on: {cause.release}" for cause in own)
         if held:
             say(held, bold=True)
         elif not lifted and crew and orders.pauses:

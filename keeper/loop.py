@@ -76,7 +76,7 @@ class Keeper:
         ]
         if thorough:
             self._read_settings()
-        if not self._keep_guard(now) and not changed and not answered:
+        if not self._keep_guard(now, thorough) and not changed and not answered:
             return
         trackers = list(self.trackers.values())
         for tracker in {*replaced(trackers), *(tracker for tracker in changed if tracker.has_ended(now))}:
@@ -99,7 +99,7 @@ class Keeper:
             )
             self._guard = self._guard if before.prices == self._settings.prices else None
 
-    def _keep_guard(self, now: float) -> bool:
+    def _keep_guard(self, now: float, thorough: bool) -> bool:
         """Returns whether a budget pill has changed. With no orders, the guard is not even loaded."""
         if not self._guard and (files.stamp(paths.budgets_file()) or holds.flag_names()):
             from ..budget.guard import Guard
@@ -114,8 +114,10 @@ class Keeper:
         changed = False
         for tracker in self.trackers.values():
             before, gauge = tracker.slow.budget, guard and guard.gauge_of(tracker.id)
-            changed |= (before and vars(before)) != (gauge and vars(gauge))
-            tracker.slow.budget = gauge
+            # A mere figure can wait for the study: the line is run only once a second.
+            is_due = thorough or not (before and gauge) or before.release != gauge.release
+            if is_due and (before and vars(before)) != (gauge and vars(gauge)):
+                tracker.slow.budget, changed = gauge, True
         return changed
 
     def _adopt(self) -> None:

@@ -6,7 +6,7 @@ from ..config import paths
 from ..sources import registry
 from ..sources.client_settings import read_client_settings
 from ..sources.transcripts.places import find_transcript
-from ..state import files, fold
+from ..state import codec, files, fold
 from ..state.client import Client, client_path
 from ..state.live import Live
 from ..state.slow import Slow, slow_path
@@ -20,14 +20,19 @@ class Cached:
         self.alive = False
         self._paths = (paths.journal(known.id), client_path(known.id), slow_path(known.id))
         self._stamps: list[files.Stamp | None] = []
+        self._found = b""
 
     def catch_up(self, now: float, thorough: bool) -> bool:
         """Returns whether anything is new."""
         entry_path = registry.entry_path(self.known.profile, self.known.pid)
         stamps = [files.stamp(path) for path in (*self._paths, entry_path)]
         changed, was_alive = stamps != self._stamps, self.alive
+        if changed and stamps[:2] + stamps[3:] == self._stamps[:2] + self._stamps[3:]:
+            changed = self._has_keeper_found_more()
+        elif changed and stamps[2:3] != self._stamps[2:3]:
+            self._found = b""
+        self._stamps = stamps
         if changed:
-            self._stamps = stamps
             self._read()
         if changed or thorough:
             known = self.known
@@ -37,6 +42,13 @@ class Cached:
                 self.known = replace(self.known, transcript=find_transcript(known.profile, known.id))
             self.alive = self.known.is_alive(self.process, now)
         return changed or self.alive != was_alive
+
+    def _has_keeper_found_more(self) -> bool:
+        """Than a new figure for the budget pill, which each session of a team gets for every reply."""
+        stored = Slow.load(slow_path(self.known.id)) or Slow()
+        stored.budget = None
+        before, self._found = self._found, codec.dumps(stored)
+        return self._found != before
 
     def _read(self) -> None:
         session_id, known = self.known.id, self.known

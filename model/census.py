@@ -117,7 +117,7 @@ class Census:
         account = meter.account
         for name in self.kin.through_clears(meter):
             self._link(meter, self._meter_of(name, account.profile), is_chain=True)
-        if account.team:
+        if account.team and not (account.kin and meter.known.pid):
             leads = (
                 each.id
                 for each in self.meters.values()
@@ -127,7 +127,7 @@ class Census:
                 self._link(meter, lead := self._meter_of(name, account.profile))
                 if not meter.known.pid and (known := unheard_teammate(meter, lead, now)):
                     meter.move_to(known)
-        elif (
+        elif not account.team and (
             is_first
             or (config and config.members)
             or (meter.session and meter.session.transcripts.book.teammates)

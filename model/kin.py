@@ -87,7 +87,7 @@ class Kin:
         return bool(client and client.standing()[1] - _SAME_MOMENT_S < (config.created_at or float("inf")))
 
     def teammates(self, lead: Meter, config: Config | None, now: float) -> list[Known]:
-        """Those in panes, by their transcripts. One that has left the team's file still has its own."""
+        """Those in panes that its account lacks, by their transcripts: one may have left the team's file."""
         account, session = lead.account, lead.session
         teams = {*account.leads, usual_name(lead.id)}
         has_any = (config and config.members) or (session and session.transcripts.book.teammates)
@@ -95,7 +95,8 @@ class Kin:
         found: list[Known] = []
         for path, written_at in self.transcripts(account.profile, now):
             if account.started_at - _SAME_MOMENT_S <= written_at <= latest and self._team_of(path) in teams:
-                found.append(locate(places.session_id_of(path), account.profile, path))
+                name = places.session_id_of(path)
+                found += [] if name in account.kin else [locate(name, account.profile, path)]
         return found
 
     def _team_of(self, transcript: str) -> str:

@@ -7,9 +7,10 @@ from ..config.prices import model_label
 from ..reports import words
 from ..reports.report import AgentLine, Alert, MessageLine, Report, TaskLine
 from ..statusline.pills.budget import DANGER_PERCENT, WARN_PERCENT
+from ..text.cells import clip
 from ..text.numbers import counted, duration, tokens
 from ..text.times import clock
-from .line import Line, Span, cells_of, flowed, padded, soft, spread, wrapped
+from .line import Line, Span, cells_of, flowed, padded, soft, spread, width_of, wrapped
 from .page import BLANK, Row
 from .widgets import STATUSES, bar, facts, heading, note
 
@@ -23,6 +24,7 @@ _MARKS = {
     "ended": ("·", "soft"),
     "absent": ("·", "soft"),
 }
+_ALERT_STYLES = {"failed": "red", "stuck": "red", "warn": "amber", "hold": "amber", "unpriced": "amber"}
 _AT_REST = ("stopped", "done", "ended", "absent")
 _NAME_CELLS = 12  # Columns give way until a name has so many.
 _WIDEST_NAME = 34
@@ -33,7 +35,7 @@ def summary_rows(report: Report, width: int) -> list[Row]:
     counts = Counter(agent.status for agent in report.agents)
     about = [
         Span(report.name, "bold"),
-        soft(f"{'running for' if report.is_live else 'ran for'} {duration(report.elapsed_s)}"),
+        soft(("running for " if report.is_live else "ran for ") * (width > 50) + duration(report.elapsed_s)),
         Span(words.burn(report), "gold"),
     ]
     tally = [
@@ -45,10 +47,12 @@ def summary_rows(report: Report, width: int) -> list[Row]:
     if budget := report.budget:
         share = budget.used * 100 / budget.amount
         color = "red" if share >= DANGER_PERCENT else "amber" if share >= WARN_PERCENT else "green"
-        figures = f"{budget.title} {words.budget(budget)} "
-        gauge = [Span(figures), *bar(share / 100, max(0, min(20, width - len(figures))), color, "─")]
-        left = words.time_left(report)
-        rows += facts([gauge, Span("spent" if share >= 100 - 1e-7 else left, color)], width)
+        figures = Span(f"{budget.title} {words.budget(budget)} ")
+        remark = Span("spent" if share >= 100 - 1e-7 else words.time_left(report), color)
+        room = width - len(figures.text)
+        room -= len(remark.text) + 1 if room - len(remark.text) > 5 else 0
+        gauge = [figures, *bar(share / 100, max(0, min(20, room)), color, "─")]
+        rows += map(Row, flowed([gauge, remark], width, Span(" ")))
     if report.release:
         why = Span(" ■ held " if report.held_for != "paused" else " ■ paused ", "chip-red")
         rows += map(Row, flowed([why, soft("To go on:"), Span(report.release, "bold")], width, Span(" ")))
@@ -70,7 +74,7 @@ class _Table:
             "cost": max(map(len, ("cost", self._total, *costs))),
         }
         self._cells = {title: cells for title, cells in self._cells.items() if cells}
-        longest = min(_WIDEST_NAME, max(cells_of(self._name(agent)) for agent in agents))
+        longest = max(cells_of(self._name(agent)) for agent in agents)
         for lesser in ("status", "tokens", "model", "last"):
             if self._room() < min(longest, _NAME_CELLS):
                 self._cells.pop(lesser, None)
@@ -86,8 +90,9 @@ class _Table:
         return 2 if self._width >= 70 else 1
 
     @staticmethod
-    def _name(agent: AgentLine) -> str:
-        return agent.name + f" ↻{agent.starts}" * (agent.starts > 1)
+    def _name(agent: AgentLine, cells: int = _WIDEST_NAME) -> str:
+        starts = f" ↻{agent.starts}" * (agent.starts > 1)
+        return clip(agent.name, cells - len(starts)) + starts
 
     def _line(self, mark: Span, name: Span, doing: Span, **given: Span) -> Line:
         line = [mark, *padded([name], self._name_cells)]
@@ -109,7 +114,7 @@ class _Table:
         glyph, color = _MARKS.get(agent.status, ("·", "soft"))
         return self._line(
             Span(f"{glyph} ", color),
-            Span(self._name(agent), "bold" if agent.key.startswith("@") else ""),
+            Span(self._name(agent, self._name_cells), "bold" if agent.key.startswith("@") else ""),
             soft(agent.doing),
             model=soft(model_label(agent.model)),
             status=Span(agent.status, color),
@@ -147,9 +152,14 @@ def agent_rows(report: Report, agents: list[AgentLine], width: int, more: str = 
     ]
 
 
-def task_rows(tasks: list[TaskLine], width: int) -> list[Row]:
-    done = sum(task.status == "completed" for task in tasks)
-    rows = heading("Tasks", width, f"{done} of {len(tasks)} done" * bool(tasks))
+def task_rows(tasks: list[TaskLine], width: int, most: int | None = None) -> list[Row]:
+    """Past `most`, those that are done give way first."""
+    done, count = sum(task.status == "completed" for task in tasks), len(tasks)
+    kept = {task.id for task in sorted(tasks, key=lambda task: task.status == "completed")[:most]}
+    tasks = [task for task in tasks if task.id in kept]
+    more = f" · x {count - len(tasks)} more" * (len(tasks) < count)
+    rows = heading("Tasks", width, f"{done} of {count} done{more}" * bool(tasks), "x" * bool(more))
+    subject_cells = max((cells_of(task.id + task.subject) + 6 for task in tasks), default=0)
     for task in tasks:
         status = {"completed": "done", "in_progress": "running"}.get(
             task.status, "denied" if task.blocked_by else "idle"
@@ -158,18 +168,21 @@ def task_rows(tasks: list[TaskLine], width: int) -> list[Row]:
         left = [Span(f"{glyph} ", color), soft(f"#{task.id} "), Span(task.subject)]
         blocked = Span(words.task_status(task), "amber") if task.blocked_by else None
         right = next(iter(flowed([blocked, Span(task.owner, "purple")], 200)), Line())
-        key, room = f"task:{task.id}", min(width, 84)
-        if blocked and sum(cells_of(span.text) for span in (*left, *right)) >= room:
+        key = f"task:{task.id}"
+        if blocked and width_of([*left, *right]) >= width:
             rows += [Row(left, key), Row([Span("  "), *right], key)]
         else:
-            rows.append(Row(spread(left, right, room), key))
+            fits = subject_cells + width_of(right) <= width
+            rows.append(
+                Row([*padded(left, subject_cells), *right] if fits else spread(left, right, width), key)
+            )
     return rows
 
 
 def _timed(at: float, head: Line, text: str, style: str, now: float, width: int, most: int) -> list[Row]:
     """On one line if it fits, else with the text in up to `most` lines below."""
     start = [soft(f"{clock(at, now)} "), *head]
-    if sum(cells_of(span.text) for span in start) + cells_of(text) <= width:
+    if width_of(start) + cells_of(text) <= width:
         return [Row([*start, Span(text, style)])]
     indent = 2 if head or cells_of(start[0].text) > 6 else 6
     lines = wrapped(text, width - indent)
@@ -190,9 +203,7 @@ def message_rows(messages: list[MessageLine], count: int, now: float, width: int
 def alert_rows(alerts: list[Alert], count: int, now: float, width: int) -> list[Row]:
     rows = heading("Alerts", width, f"last {len(alerts)} of {count}" * (len(alerts) < count))
     for alert in alerts:
-        style = {"failed": "red", "stuck": "red", "release": "green", "raise": "green"}.get(
-            alert.kind, "amber"
-        )
+        style = _ALERT_STYLES.get(alert.kind, "")
         rows += _timed(alert.at, [], alert.text, style, now, width, 40)
     return rows
 

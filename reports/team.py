@@ -1,6 +1,7 @@
 """Follows one session with its team, and makes reports of it."""
 
 import math
+from collections.abc import Iterator
 from functools import lru_cache
 
 from ..budget import actions
@@ -132,11 +133,7 @@ class Team:
                 for each in agents
                 if each.status == "failed"
             ),
-            *(
-                Alert(each.t, _clean(each.action), _clean(_told(each), 2000))
-                for each in self._log.entries()
-                if each.action in _ALERTING and own.intersection(each.sessions)
-            ),
+            *_logged([each for each in self._log.entries() if own.intersection(each.sessions)]),
         }
         if models := _clean(", ".join(crew.unknown_models)):
             text = f"{models} has no price. It is not in the cost; a budget counts it as {GUESSED_AS}"
@@ -144,12 +141,19 @@ class Team:
         return sorted(found, key=lambda alert: (alert.at, alert.text))
 
 
-def _told(entry: actions.Entry) -> str:
-    return f"{entry.reason}; {entry.outcome}" if entry.action in ("hold", "release") else entry.outcome
+def _logged(entries: list[actions.Entry]) -> Iterator[Alert]:
+    """The guard logs a hold and a release for each client of a team. Its last warning tells of its hold."""
+    before = Alert(0, "", "")
+    for entry in entries:
+        text = {"hold": entry.reason, "release": "released"}.get(entry.action, entry.outcome)
+        is_told = entry.action == "hold" and not entry.reason.endswith("paused by you")
+        if entry.action in _ALERTING and not is_told and (text != before.text or entry.t - before.at > 2):
+            yield (before := Alert(entry.t, _clean(entry.action), _clean(text, 2000)))
 
 
 def _line(member: Member, status: str) -> AgentLine:
     call = member.doing
+    project = f"{member.meter.account.project.rstrip('/')}/" if member.meter else ""
     return AgentLine(
         _clean(member.key),
         _clean(member.name, 80),
@@ -163,7 +167,9 @@ def _line(member: Member, status: str) -> AgentLine:
         tokens=member.tally.tokens,
         starts=member.starts,
         last_at=member.last_at,
-        doing=_clean(f"{call.tool} {call.subject}") if call else "",
+        doing=_clean(f"{call.tool} {call.subject.removeprefix(project if len(project) > 1 else '')}")
+        if call
+        else "",
     )
 
 

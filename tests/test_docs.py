@@ -43,7 +43,7 @@ def test_every_link_leads_to_a_file():
     assert [link for link in links if not link.exists()] == []
 
 
-def test_every_json_key_is_documented():
+def test_every_json_key_is_documented(client, cockpit, told):
     def keys(value):
         if isinstance(value, dict):
             return {
@@ -55,4 +55,9 @@ def test_every_json_key_is_documented():
     for name in ("agents", "inventory", "lifecycle", "team-tmux"):
         homes.unpack(name)
     found = keys([data(tab, session) for tab in TABS for session in ("e113", "2c9b", "22bf", "0030")])
-    assert sorted(found - set(re.findall(r"\w+", (ROOT / "docs/tabs.md").read_text()))) == []
+    client("s1").begin_turn().spend(2)
+    cockpit("budget", "set", 1, "--pause")
+    commands = ("budget show", "budget log", "ls", "report s1", "report 0030", "reuse 0030")
+    found |= keys([told(*command.split()) for command in commands])
+    text = " ".join((ROOT / "docs" / page).read_text() for page in ("tabs.md", "teams.md", "budgets.md"))
+    assert sorted(found - set(re.findall(r"\w+", text))) == []

@@ -9,7 +9,7 @@ from ..page import Key, Page, Row, Tab
 from ..team_rows import agent_rows, alert_rows, by_urgency, message_rows, summary_rows, task_rows
 from ..widgets import note
 
-_AGENTS, _MESSAGES, _ALERTS = 16, 5, 4  # Until the person asks for all.
+_AGENTS, _TASKS, _MESSAGES, _ALERTS = 16, 10, 5, 4  # Until the person asks for all.
 
 
 class TeamTab(Tab):
@@ -39,7 +39,7 @@ class TeamTab(Tab):
         more = f"x {len(agents) - len(listed)} more" * (len(listed) < len(agents))
         rows = [*summary_rows(report, width), *agent_rows(report, listed, width, more)]
         if tasks:
-            rows += task_rows(tasks, width)
+            rows += task_rows(tasks, width, None if is_whole else _TASKS)
         if messages:
             rows += message_rows(messages if is_whole else messages[-_MESSAGES:], len(messages), now, width)
         if alerts:

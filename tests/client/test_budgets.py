@@ -88,7 +88,7 @@ def test_a_team_with_a_pane_costs_what_the_api_charged_and_is_watched_to_its_end
     cockpit("budget", "clear")
     rig.terminal.wait_for("○ reader Opus 5.6 idle", pane="watch")
     rig.terminal.wait_for("● Done.")
-    rig.clients()[0].terminate()
+    next(each for each in rig.clients() if each.pid == rig.registry()["pid"]).terminate()
     rig.terminal.wait_for("has ended. Saved a snapshot", pane="watch")
 
     charged = sum(CALL_USD if entry["script"] else 0.00012 for entry in rig.api.ledger)

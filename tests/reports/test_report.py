@@ -174,7 +174,7 @@ def test_ls_says_how_each_session_stands(client, told, cockpit, home):
     assert len(told("ls", "--active")["sessions"]) == 3
     assert [each["id"] for each in told("ls", "--sessions")["sessions"]] == ["gone"]
     assert re.search(
-        r"lead0001 +idle +\$2.10 +%4 +shop +team session-lead0001\nmate .*└ fixer", cockpit("ls")
+        r"lead0001 +idle +\$2.10 +%4 +\d+s +shop +team session-lead0001\nmate .*└ fixer", cockpit("ls")
     )
 
 

@@ -117,7 +117,7 @@ def test_on_screen_it_follows_a_clear_and_gives_the_terminal_back(lead, client, 
     terminal.wait_for("Saved a snapshot: cockpit report session-lead0001 ended 0")
     assert terminal.format("#{cursor_flag} #{alternate_on}") == "1 0"
 
-    terminal.keys("clear; cockpit watch session-l; echo ended $?", "Enter")
+    terminal.keys("cockpit watch session-le; echo ended $?", "Enter")
     terminal.wait_for("7 Team")
     lead.player.die()
     terminal.wait_for("has ended. Saved a snapshot: cockpit report session-lead0001 ended 0")
