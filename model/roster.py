@@ -15,6 +15,7 @@ from .session import Session
 
 # While one of these runs, silence is no sign of trouble.
 _LONG_TOOLS = ("Bash", "PowerShell", "Monitor", "Agent", "Task", "TaskOutput", "Workflow")
+_FORWARDED_WITHIN_S = 5
 AT_WORK = ("working", "waiting", "held", "stuck")
 
 
@@ -69,6 +70,7 @@ class Roster:
             self._add_client(chain)
         for config in filter(None, (census.configs.get(meter.id) for meter in crew.live)):
             self._add_absent(config)
+        self._note_forwarded_questions()
         held = {(waiter.pid, waiter.agent_id) for waiter in waiters}
         for member in self._members.values():
             if (member.pid, member.agent_id) in held and member.status != "absent":
@@ -142,6 +144,15 @@ class Roster:
                 session.activity.state == "waiting" and agent.id in session.cached.live.open_questions()
             )
             member.status = "waiting" if is_asking else "working"
+
+    def _note_forwarded_questions(self) -> None:
+        """A teammate in a pane asks in its lead's dialog, and no hook of its own tells of that."""
+        session = self.crew.lead.session
+        if session and session.activity.state == "waiting" and not session.cached.live.open_questions():
+            for member in self._members.values():
+                if member.kind == "teammate" and member.agent_id == MAIN and member.doing:
+                    is_before = member.doing.at < session.activity.since - _FORWARDED_WITHIN_S
+                    member.status = member.status if is_before else "waiting"
 
     def _add_absent(self, config: Config) -> None:
         for listed in config.members:

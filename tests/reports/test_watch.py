@@ -137,6 +137,14 @@ def test_waiting_for_the_person_or_a_command_is_not_being_stuck(lead):
         assert row in viewer.text
 
 
+def test_a_teammate_that_asks_through_its_lead_is_not_stuck(lead, client):
+    client("mate", team=lead.usual_team, name="outer").begin_turn().reply(use("Edit", file_path="cart.py"))
+    lead.player.register("waiting", waitingFor="permission prompt")
+    viewer = Viewer("team", "lead")
+    viewer.ahead_s = 190
+    assert "◆ outer Sonnet 4.6 waiting" in viewer.text
+
+
 def test_the_tab_says_when_the_budget_will_be_spent(client, cockpit):
     one = client("s1")
     one.clock = lambda: time.time() - 590
