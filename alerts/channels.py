@@ -29,7 +29,7 @@ def _tell(text: str, panes: dict[str, str], display: dict[str, str] | None) -> N
         with suppress(TmuxError):
             tmux = LightTmux(socket)
             for target in set(tmux.run(["list-clients", "-F", "#{session_id}"])) or {pane}:
-                tmux.say(f"cockpit: {text}", target, seconds=10)
+                tmux.say(f"cockpit: {text}", target, seconds=6)
     if display is not None:
         try:
             notify("Claude Code", text, display)

@@ -73,14 +73,16 @@ class Guard:
         if is_read:
             warn(found, memory.warned, orders)
         self._stop(holding, is_read, now)
-        memory.gauges = {name: vars(gauge) for name, gauge in _gauges(found, holding).items()}
+        memory.gauges = {name: vars(gauge) for name, gauge in _gauges(found, holding, memory.stops).items()}
         memory.revision = orders.revision if is_read else memory.revision
         self._keeping.save()
         if abs(now - self._settled_at) >= _SETTLE_S:
             self._settled_at = now
             self._survey.settle(orders, now, heard)
         live = [session for session in sessions if session.alive]
-        held = {stop.session for stop in memory.stops.values() if stop.outcomes is not None}
+        held = {
+            stop.session for stop in memory.stops.values() if stop.outcomes is not None and not stop.passes
+        }
         self.has_sessions = bool(live or memory.stops)
         self.is_busy = (
             not is_read
@@ -138,7 +140,7 @@ def _client_key(meter: Meter) -> str:
     return str(meter.known.pid or meter.id)
 
 
-def _gauges(found: list[Standing], holding: list[Cause]) -> dict[str, Gauge]:
+def _gauges(found: list[Standing], holding: list[Cause], stops: dict[str, Stop]) -> dict[str, Gauge]:
     """For each live session, its hold, or else the budget that is nearest to its end."""
     nearest = sorted((each for each in found if each.used is not None), key=lambda each: each.percent)
     gauges = {meter.id: standing.gauge() for standing in nearest for meter in standing.live}
@@ -146,4 +148,5 @@ def _gauges(found: list[Standing], holding: list[Cause]) -> dict[str, Gauge]:
         for meter in cause.clients:
             gauge = gauges.setdefault(meter.id, Gauge())
             gauge.reason, gauge.release = cause.brief, cause.release
+            gauge.passes = stops[_client_key(meter)].passes
     return gauges

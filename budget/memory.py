@@ -35,6 +35,7 @@ class Stop(Struct):
     at_work: list[str] = []  # The members that were, when it was held.
     requests: dict[str, int] = {}  # How many each of them had made by then.
     outcomes: list[Outcome] | None = None  # None until it has been checked.
+    passes: bool = False  # It runs no gate, so nothing holds it.
     resume_command: str = ""  # Once it was terminated.
 
 

@@ -2,6 +2,7 @@
 
 from ..model.records import MAIN
 from ..model.roster import AT_WORK, Member
+from ..state.prompts import JITTER_S
 from ..text.clean import summary
 from .memory import Outcome, Stop
 
@@ -21,11 +22,25 @@ def _absent(member: Member) -> tuple[str, str]:
     return "no pane", f"no client of the team runs in {member.pane}" if member.pane else "the team names none"
 
 
+def _took_the_key(member: Member, stop: Stop) -> bool:
+    """The transcript view and the history search take a C-c for themselves."""
+    session = member.meter and member.meter.session
+    stretches = [*session.transcripts.main.stretches[-3:], *session.unrecorded] if session else []
+    return any(
+        each.at > stop.keyed_at or (each.outcome == "interrupted" and each.last_at > stop.keyed_at - JITTER_S)
+        for each in stretches
+        if each.agent_id == MAIN
+    )
+
+
 def _at_work(member: Member, stop: Stop, obstacle: str) -> tuple[str, str]:
     no_key = f"; {stop.no_key}" * bool(stop.no_key and member.agent_id == MAIN)
+    if member.status == "held" and stop.keyed_at and member.agent_id == MAIN:
+        if _took_the_key(member, stop):
+            return "held", "its turn was interrupted; what came next is held"
+        return "held", "C-c did not end its turn, which goes on after the release"
     if member.status == "held":
-        was_interrupted = stop.keyed_at and member.agent_id == MAIN
-        return "held", "its turn was interrupted; what came next is held" if was_interrupted else no_key[2:]
+        return "held", no_key[2:]
     if obstacle or goes_on(member, stop):
         return SPENDING, (obstacle or "it does not run the gate") + no_key
     if member.status == "waiting":

@@ -1,4 +1,4 @@
-"""Whether the gate can hold a client at all."""
+"""Whether a budget can see a client, and the gate hold it."""
 
 import os
 from contextlib import suppress
@@ -38,3 +38,14 @@ def obstacle_of(meter: Meter) -> str:
     if process.has("--bare") or (sources and "user" not in sources.split(",")):
         return "it was started with an option that leaves out your hooks"
     return obstacle(known.profile, meter.account.project, process.option("--settings"))
+
+
+def blind_spot_of(meter: Meter) -> str:
+    """Why no budget sees what it spends; empty if one does."""
+    process = meter.session and meter.session.cached.process
+    if process and process.has("--no-session-persistence"):
+        return (
+            f"session {summary(meter.id[:8])} was started with --no-session-persistence and reports no "
+            "spend, so no budget counts it. `cockpit pause` still holds it"
+        )
+    return ""

@@ -17,6 +17,7 @@ from ..text.clean import summary
 from ..text.numbers import money
 from .amounts import WINDOWS
 from .orders import Action, Budget, Orders, Pause
+from .reach import blind_spot_of
 from .survey import midnight
 
 Limits = dict[str, tuple[float, float]]  # By window and profile: percent, and when it resets.
@@ -62,6 +63,12 @@ class Standing:
         if not models or self.budget.scope == "limit":
             return ""
         return f"{summary(', '.join(models))} has no price, and counts at the rates of {GUESSED_AS}"
+
+    @property
+    def caveats(self) -> list[str]:
+        """What makes its figure less than sure."""
+        unseen = map(blind_spot_of, self.live) if self.budget.scope != "limit" else ()
+        return list(filter(None, (self.guess, *unseen)))
 
     def release(self, orders: Orders) -> str:
         """A command that is sure to be enough."""

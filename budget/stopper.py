@@ -24,7 +24,6 @@ _GATE_LOADS_S = 1.2  # After the settings changed. A key before that could start
 _KEYS_APART_S = 3.0  # Two C-c close together would end the client.
 _SETTLES_S = 0.8
 CHECKED_WITHIN_S = 4.0
-_LONGEST_REPLY_S = 30.0  # That `--terminate` waits for.
 
 
 def is_in_turn(meter: Meter, waiters: list[Waiter]) -> bool:
@@ -108,8 +107,8 @@ class Stopper:
             actions.record("check", stop.reason, "; ".join(map(str, outcomes)), [meter.id])
             if spending and meter.session:
                 tell(f"{meter.id[:8]} {spending[0]}", [meter.session], on_desktop=False)
-        passes = obstacle or any(goes_on(member, stop) for member in members)
-        if terminates and spending and (passes or age_s > _LONGEST_REPLY_S) and not stop.resume_command:
+        stop.passes = bool(obstacle) or any(goes_on(member, stop) for member in members)
+        if terminates and spending and stop.passes and not stop.resume_command:
             self._terminate(now)
 
     def _terminate(self, now: float) -> None:

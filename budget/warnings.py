@@ -3,6 +3,7 @@
 from ..alerts.channels import tell
 from . import actions
 from .orders import Orders
+from .reach import blind_spot_of
 from .standings import Standing
 
 LEVELS = (60, 80, 90, 100)
@@ -34,6 +35,12 @@ def warn(standings: list[Standing], warned: dict[str, int], orders: Orders) -> N
             tell(text, [each.session for each in live if each.session], standing.budget.notify)
         if (live or not is_new) and (level or key in warned):
             warned[key] = level
+        for meter in live if standing.budget.scope != "limit" else ():
+            key = f"{standing.budget.id} unseen {meter.id}"
+            if key not in warned and meter.session and (text := blind_spot_of(meter)):
+                warned[key] = 0
+                actions.record("warn", "it reports no spend", text, [meter.id])
+                tell(text, [meter.session], standing.budget.notify)
     budgets = {budget.id for budget in orders.budgets}
     for index, key in enumerate(reversed(list(warned))):
         if index >= _KEPT or key.partition(" ")[0] not in budgets:

@@ -123,7 +123,9 @@ def _to_raise(orders: Orders, key_pane: str | None) -> list[Budget]:
     if key_pane and found:
         here = targets.running(pane=key_pane).id
         found = [each for each in found if any(crew.has(here) for crew in each.crews)]
-    spent = [each for each in orders.budgets if any(own.budget is each and own.is_spent for own in found)]
+    over = [each for each in found if each.is_spent]
+    over = [each for each in over if each.live] or over
+    spent = [each for each in orders.budgets if any(own.budget is each for own in over)]
     near = [each for each in orders.budgets if not key_pane or any(own.budget is each for own in found)]
     chosen = [each for each in spent if each.acts] or spent or near or orders.budgets
     chosen = [each for each in chosen if each.scope != "limit"] or chosen

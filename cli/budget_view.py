@@ -4,11 +4,13 @@ import time
 
 import click
 
-from ..budget.actions import Entry
+from ..budget.actions import Entry, Reader
 from ..budget.memory import Outcome, recall
 from ..budget.outcomes import SPENDING
 from ..budget.overview import Overview
+from ..budget.reach import obstacle
 from ..budget.standings import Standing, crew_title
+from ..config import paths
 from ..state import holds
 from ..state.codec import Json
 from ..statusline.pills.budget import DANGER_PERCENT, WARN_PERCENT
@@ -67,12 +69,16 @@ def show(overview: Overview) -> None:
             _say_standing(standing, overview.now)
         if not own:
             say("  no session is running", dim=True)
-    for guess in dict.fromkeys(filter(None, (each.guess for each in found))):
-        warn(f"{guess}.")
-    causes = overview.causes
+    for caveat in dict.fromkeys(caveat for each in found for caveat in each.caveats):
+        warn(f"{caveat}.")
+    if orders.need_gate and (cause := obstacle(paths.profile(), ".")):
+        warn(f"a session in this folder cannot be held: {cause}.")
+    causes = [each for each in overview.causes if each.clients or each.is_everyones]
+    passing = {stop.session for stop in recall().stops.values() if stop.passes}
     for cause in causes:
         click.echo()
-        say(f"Held: {cause.reason}", bold=True, fg="red")
+        word = "Not all held" if any(meter.id in passing for meter in cause.clients) else "Held"
+        say(f"{word}: {cause.reason}", bold=True, fg="red")
         for meter in cause.clients:
             if meter.id in outcomes and not outcomes[meter.id]:
                 continue  # It has been told under an earlier cause.
@@ -83,6 +89,20 @@ def show(overview: Overview) -> None:
         say(f"To go on: {cause.release}")
     if not causes:
         say("Nothing is held.", dim=True)
+    _say_terminated(overview)
+
+
+def _say_terminated(overview: Overview) -> None:
+    """Those of the last day that have not been resumed."""
+    live = {meter.id for crew in overview.census.crews for meter in crew.live}
+    ended = {
+        name: entry.outcome
+        for entry in Reader().entries()
+        if entry.action == "terminate" and overview.now - entry.t < 86400
+        for name in set(entry.sessions) - live
+    }
+    for name, outcome in ended.items():
+        say(summary(f"Session {name[:8]}: {outcome}", 2000))
 
 
 def data(overview: Overview) -> Json:
@@ -125,6 +145,7 @@ def data(overview: Overview) -> Json:
             ],
         }
         for cause in overview.causes
+        if cause.clients or cause.is_everyones
     ]
     return {"budgets": budgets, "holds": held}
 

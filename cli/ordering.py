@@ -15,6 +15,7 @@ from ..budget.reach import obstacle, obstacle_of
 from ..budget.standings import crew_title
 from ..config import paths
 from ..config.errors import CockpitError
+from ..install import records
 from ..install.ordering import Draft, changing, is_obeyed
 from ..model.meter import Meter
 from ..text.clean import summary
@@ -123,8 +124,10 @@ def set_budget(budget: Budget, same_crew: Callable[[str], bool]) -> None:
             if budget.acts:
                 say(f"To go on: {standing.release(orders)}")
     say_effects(draft)
-    for guess in dict.fromkeys(filter(None, (each.guess for each in own))):
-        warn(f"{guess}.")
+    for caveat in dict.fromkeys(caveat for each in own for caveat in each.caveats):
+        warn(f"{caveat}.")
+    if not (orders.need_gate or records.all_records()):
+        warn("a session that plain `claude` starts later will get no warning. Run `cockpit install`.")
     if budget.scope == "limit" and all(each.used is None for each in own):
         warn("no session has reported this limit yet. Only a subscriber's status line does.")
     if budget.notify and not notifier():

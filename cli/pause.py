@@ -42,6 +42,16 @@ def _checked(order: Pause, clients: list[Meter]) -> list[Stop]:
         time.sleep(0.05)
 
 
+def _started_by(clients: list[Meter], overview: Overview) -> list[str]:
+    """Such as a `claude -p` in a Bash call."""
+    return [
+        crew_title(crew)
+        for crew in overview.census.crews
+        if crew.live and crew.lead not in clients and (process := crew.lead.known.process())
+        if any(process.runs_under(meter.known.pid) for meter in clients)
+    ]
+
+
 @click.command()
 @_session_option
 @click.option("--all", "everyone", is_flag=True, help="Every session, also those that start meanwhile.")
@@ -72,6 +82,11 @@ def pause(session: str | None, everyone: bool, kill: bool, terminate: bool, key_
         whom = f"all sessions ({names or 'none is running'})" if everyone else names
         actions.record(order.action, "by you", f"paused {whom}", [meter.id for meter in cause.clients])
         say(f"Paused {whom}. To go on: {cause.release}")
+        if spared := _started_by(cause.clients, overview):
+            say(
+                f"It runs other sessions, which go on: {', '.join(spared)}. `--all` holds those too.",
+                bold=True,
+            )
         if order.action != "pause":
             stops = _checked(order, cause.clients)
             for stop in stops:
@@ -116,6 +131,11 @@ def resume(session: str | None, everyone: bool, key_pane: str | None) -> None:
     with answering(key_pane):
         with changing() as draft:
             orders, crew = draft.orders, None
+            if session is None and not key_pane and len(orders.pauses) > 1:  # Those of the ended go first.
+                holding = {
+                    cause.order_id for cause in Overview(orders).causes if cause.clients or cause.is_everyones
+                }
+                orders.pauses = [each for each in orders.pauses if each.id in holding] or orders.pauses[-1:]
             if session is not None or key_pane or (len(orders.pauses) > 1 and not everyone):
                 known = finder.by_id(session) if session is not None else targets.running(pane=key_pane)
                 crew = Overview(orders, [known.id]).crew_of(known.id)

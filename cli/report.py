@@ -12,7 +12,9 @@ from ..config.errors import CockpitError
 from ..config.prices import Prices
 from ..config.reader import read_settings
 from ..config.user_files import write_whole
+from ..model.finder import every_id
 from ..model.known import Known
+from ..model.teams import leads_by_team
 from ..reports import reuse as rebuilding
 from ..reports.finding import find
 from ..reports.markdown import HEADING, markdown
@@ -34,6 +36,11 @@ def _meant(target: str | None) -> Known:
     raise CockpitError(f"there is no session yet, in {paths.profile()} or in our journals")
 
 
+def _is_a_target(text: str) -> bool:
+    """By an id's first eight characters at least, or a team's whole name."""
+    return text in leads_by_team() or (len(text) >= 8 and any(name.startswith(text) for name in every_id()))
+
+
 def _report_of(target: str | None) -> Report:
     settings, now = read_settings(paths.config_file()), time.time()
     team = Team(_meant(target), Prices(settings.prices), now)
@@ -43,8 +50,12 @@ def _report_of(target: str | None) -> Report:
 def _save(report: Report, name: str, as_json: bool, text: str) -> str:
     """Over an earlier report, and over no other file."""
     suffix = ".json" if as_json else ".md"
-    stem = os.path.expanduser(name) or paths.file_name(report.name)
-    stem = os.path.join(stem, paths.file_name(report.name)) if stem.endswith("/") else stem
+    stem = os.path.expanduser(name) or "./"
+    stem = (
+        os.path.join(stem, paths.file_name(report.name))
+        if stem.endswith("/") or os.path.isdir(stem)
+        else stem
+    )
     path = Path(stem if stem.lower().endswith(suffix) else f"{stem}-report{suffix}")
     start = text.partition(":")[0] if as_json else HEADING
     if (
@@ -83,6 +94,10 @@ def report(target: str | None, as_markdown: bool, as_json: bool, name: str | Non
     """
     if as_markdown and as_json:
         raise click.UsageError("give either --md or --json")
+    if name and target is None and _is_a_target(name):
+        raise click.UsageError(
+            f"{name} would be the file's name. For its report: cockpit report {name} --save"
+        )
     found = _report_of(target)
     text = json.dumps(data(found), indent=2) + "\n" if as_json else markdown(found)
     path = "" if name is None else _save(found, name, as_json, text)

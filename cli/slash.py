@@ -9,8 +9,12 @@ from ..state.stdin import read_payload
 from ..text.clean import summary
 from .pane import ACTIONS, control
 
+_FOR_A_SHELL = ("budget", "pause", "resume", "report", "reuse", "watch", "ls", "doctor", "config")
+
 
 def answer(words: list[str]) -> str:
+    if words and words[0] in _FOR_A_SHELL:
+        return f"cockpit: /cockpit opens tabs. Run `cockpit {summary(' '.join(words))}` in a shell"
     action = words.pop(0) if words and words[0] in ACTIONS else "open" if words else "toggle"
     try:
         control(action, " ".join(words) or None, None)

@@ -10,7 +10,7 @@ import click
 
 from ..budget import actions
 from ..budget.amounts import parse_usd
-from ..budget.orders import Budget
+from ..budget.orders import Budget, read_orders
 from ..budget.overview import Overview
 from ..config import paths
 from ..config.errors import CockpitError
@@ -165,6 +165,9 @@ def watch(
         scope = "team" if crew.is_team else "session"
         action = action_of(pause, kill, terminate)
         budget = Budget(scope, amount, action, notify, crew.lead.id, crew.teams[0] * crew.is_team)
+        for own in read_orders().budgets:  # A new amount alone must not disarm the one that it replaces.
+            if own.has_scope_of(budget, crew.has) and not budget.acts:
+                budget.action, budget.notify = own.action, own.notify or notify
         set_budget(budget, crew.has)
     elif files.stamp(paths.budgets_file()):
         presence.start_keeper()

@@ -77,6 +77,7 @@ class Prices:
 
     def __init__(self, chosen: Chosen | None = None) -> None:
         self._table = dict(PRICES)
+        self.chosen = repr(sorted(chosen.items())) if chosen else ""  # Tells one set of entries from another.
         entries = {plain_name(model): entry for model, entry in (chosen or {}).items()}
         for name, entry in entries.items():
             if not isinstance(entry, str):

@@ -38,6 +38,8 @@ class Account(Struct):
     requests: int = 0
     lost_usd: float = 0.0  # Of requests that a transcript once had. It is part of `recorded_usd`.
     unknown_models: list[str] = []
+    lost_guessed_usd: float = 0.0  # And of `guessed_usd`.
+    prices: str = ""  # The user's entries that it was counted with.
     closed: str = ""  # How its files stood when all its work was over. While they stand so, this is final.
 
 

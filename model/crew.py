@@ -61,7 +61,8 @@ class Crew:
 
     @property
     def live(self) -> list[Meter]:
-        return [meter for meter in self.meters if meter.is_alive]
+        """The lead's first."""
+        return [meter for chain in self.chains for meter in chain if meter.is_alive]
 
     def has(self, session_id: str) -> bool:
         return any(meter.id == session_id for meter in self.meters)

@@ -3,6 +3,8 @@
 import math
 from collections import defaultdict
 
+from msgspec.structs import astuple
+
 from ..config import paths
 from ..config.prices import Prices
 from ..state import files
@@ -35,7 +37,7 @@ class Meter:
         return repr((files.stamp(self.known.transcript), files.stamp(paths.journal(self.id))))
 
     def is_closed(self) -> bool:
-        return self.account.closed == self._files()
+        return self.account.closed == self._files() and self.account.prices == self._prices.chosen
 
     def open(self, now: float, patience_s: float = math.inf) -> Session:
         self.session = self.session or Session(self._known, self._prices, now, patience_s)
@@ -118,7 +120,7 @@ class Meter:
 
     def _count(self, session: Session) -> None:
         account, readings, money = self.account, self.readings, session.money
-        book, main = session.transcripts.book, session.transcripts.main
+        main = session.transcripts.main
         copies = self._copies(session)
         days = self._recorded_by_day(session, copies)
         is_fork = bool(copies) or readings.born_of == "fork"
@@ -137,20 +139,35 @@ class Meter:
         if saved > reported and (readings.first_day or not is_fork):  # What only its last word has.
             days[day_of(main.saved_at or account.started_at)].client_usd += saved - reported
 
-        if len(book.requests) < account.requests and not session.transcripts.unread:
-            account.lost_usd = max(account.lost_usd, account.total.recorded_usd - money.recorded_usd)
+        self._keep(session, Sums(max(reported, saved), money.recorded_usd, money.guessed_usd), days)
+
+    def _keep(self, session: Session, total: Sums, days: dict[str, Sums]) -> None:
+        """Takes in what the files say now. Only a change of prices lowers what the account had."""
+        account, requests = self.account, len(session.transcripts.book.requests)
         if not session.transcripts.unread:
-            account.requests = len(book.requests)
-        guessed = money.main.guessed_usd + money.agents.guessed_usd
-        before, recorded = account.total, money.recorded_usd + account.lost_usd
-        rise = recorded - before.recorded_usd if account.lost_usd else 0
-        account.total = Sums(
-            max(before.client_usd, reported, saved), max(before.recorded_usd, recorded), guessed
-        )
-        account.unknown_models = money.unpriced_models
-        last_day = max(days, default="")
+            if requests < account.requests:
+                account.lost_usd = max(account.lost_usd, account.total.recorded_usd - total.recorded_usd)
+                account.lost_guessed_usd = max(
+                    account.lost_guessed_usd, account.total.guessed_usd - total.guessed_usd
+                )
+            elif account.prices != self._prices.chosen and not account.lost_usd + account.lost_guessed_usd:
+                account.total, account.days = Sums(), {}
+            account.requests, account.prices = requests, self._prices.chosen
+        total.recorded_usd += account.lost_usd
+        total.guessed_usd += account.lost_guessed_usd
+        before, last_day = account.total, max(days, default="")
+        account.total = _at_least(total, before)
+        known = account.unknown_models if account.lost_guessed_usd else []
+        account.unknown_models = sorted({*known, *session.money.unpriced_models})
         for day, sums in days.items():
             kept = account.days.get(day) or Sums()
-            sums.client_usd = max(sums.client_usd, kept.client_usd)
-            sums.recorded_usd = max(sums.recorded_usd, kept.recorded_usd + max(0, rise) * (day == last_day))
-            account.days[day] = sums
+            if day == last_day:  # The day's own sum lacks what was lost, so it rises as the total does.
+                kept.recorded_usd += bool(account.lost_usd) * max(0, total.recorded_usd - before.recorded_usd)
+                kept.guessed_usd += bool(account.lost_guessed_usd) * max(
+                    0, total.guessed_usd - before.guessed_usd
+                )
+            account.days[day] = _at_least(sums, kept)
+
+
+def _at_least(sums: Sums, floor: Sums) -> Sums:
+    return Sums(*map(max, astuple(sums), astuple(floor)))

@@ -26,6 +26,10 @@ class Money:
         return self.main.usd + self.agents.usd
 
     @property
+    def guessed_usd(self) -> float:
+        return self.main.guessed_usd + self.agents.guessed_usd
+
+    @property
     def cost_usd(self) -> float | None:
         """The client's total. The transcripts are ahead of it while a dialog keeps it from saying."""
         if self.client_usd is not None:

@@ -53,7 +53,10 @@ def summary_rows(report: Report, width: int) -> list[Row]:
         room -= len(remark.text) + 1 if room - len(remark.text) > 5 else 0
         gauge = [figures, *bar(share / 100, max(0, min(20, room)), color, "─")]
         rows += map(Row, flowed([gauge, remark], width, Span(" ")))
-    if report.release:
+    if report.passes:
+        why = Span(" ▲ not held ", "chip-red")
+        rows += map(Row, flowed([why, soft("Why:"), Span("cockpit budget show", "bold")], width, Span(" ")))
+    elif report.release:
         why = Span(" ■ held " if report.held_for != "paused" else " ■ paused ", "chip-red")
         rows += map(Row, flowed([why, soft("To go on:"), Span(report.release, "bold")], width, Span(" ")))
     return rows

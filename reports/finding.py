@@ -3,10 +3,16 @@
 from ..config import paths
 from ..config.errors import CockpitError
 from ..model import finder
+from ..model.accounts import load_account
 from ..model.kin import locate
 from ..model.known import Known
 from ..model.teams import leads_by_team, matching
 from .snapshots import snapshots
+
+
+def _are_one_crew(ids: set[str]) -> bool:
+    account = load_account(min(ids))
+    return bool(account and ids <= {account.id, *account.chain, *account.kin})
 
 
 def find(target: str) -> Known:
@@ -19,7 +25,7 @@ def find(target: str) -> Known:
     names = matching(target, list(meant))
     if not names:
         raise CockpitError(f"no team or session begins with {target!r}. `cockpit ls` lists them")
-    if len({meant[name] for name in names}) > 1:
+    if len(ids := {meant[name] for name in names}) > 1 and not _are_one_crew(ids):
         more = ", …" * (len(names) > 4)
         raise CockpitError(
             f"{len(names)} teams and sessions begin with {target}: {', '.join(names[:4])}{more}"

@@ -107,7 +107,7 @@ def groups(prices: Prices, now: float, only_live: bool) -> list[Group]:
     if not only_live:
         census.include_since(now - RECENT_S, list({paths.profile(), *(each.profile for each in live)}), now)
     census.refresh(now)
-    held = {stop.session for stop in recall().stops.values() if holds.flag_names()}
+    held = {stop.session for stop in recall().stops.values() if holds.flag_names() and not stop.passes}
     found = {crew.id: _group(crew, held) for crew in census.crews}
     for meter in (meter for crew in census.crews if not crew.live for meter in crew.meters):
         meter.close()  # Then the next listing need not read its transcripts.

@@ -38,7 +38,8 @@ def markdown(report: Report) -> str:
         "Cost": total or "unknown",
         "Agents": f"{len(report.agents)}, with {tokens(report.tokens)} tokens",
         "Budget": report.budget and words.budget(report.budget),
-        "Held": report.release and escaped(f"{report.held_for}. To go on: {report.release}"),
+        "Not held" if report.passes else "Held": report.release
+        and escaped(f"{report.held_for}. To go on: {report.release}"),
     }
     agents = [
         [

@@ -75,6 +75,7 @@ class Report(Struct):
     budget: BudgetLine | None = None
     held_for: str = ""
     release: str = ""  # The command that ends the hold.
+    passes: bool = False  # Its lead runs no gate.
     agents: list[AgentLine] = []
     tasks: list[TaskLine] = []
     messages: list[MessageLine] = []
@@ -104,6 +105,7 @@ class Report(Struct):
     def end(self) -> None:
         """For a snapshot that was taken while the team still ran."""
         self.is_live, self.burn_usd_per_hour, self.held_for, self.release = False, None, "", ""
+        self.passes = False
         for agent in self.agents:
             if agent.status in (*AT_WORK, "idle"):
                 agent.status, agent.doing = "ended", ""
@@ -131,7 +133,9 @@ def data(report: Report) -> Json:
             "amount": budget.amount,
             "spent_in_s": report.spent_in_s,
         },
-        "hold": {"reason": report.held_for, "release": report.release} if report.release else None,
+        "hold": {"reason": report.held_for, "release": report.release, "passes": report.passes}
+        if report.release
+        else None,
         "agents": [
             {
                 "name": agent.name,

@@ -96,7 +96,7 @@ class Team:
             recall().gauge_of(crew.live[0].id) if crew.live and files.stamp(paths.budgets_file()) else None
         )
         if gauge:
-            report.held_for, report.release = gauge.reason, gauge.release
+            report.held_for, report.release, report.passes = gauge.reason, gauge.release, gauge.passes
             report.budget = (
                 BudgetLine(gauge.title, gauge.used, gauge.amount, gauge.is_share) if gauge.title else None
             )

@@ -1,10 +1,12 @@
 """A Claude Code process that a hook or a render named."""
 
+import re
 from contextlib import suppress
 
 import psutil
 
 _CLOCK_SLACK_S = 2
+_PROMPT_FILE = re.compile(r"claude-prompt-[0-9a-f-]+\.md")
 
 
 class ClientProcess:
@@ -39,6 +41,14 @@ class ClientProcess:
         with suppress(psutil.Error):
             if self._process:
                 return any(each.pid == pid for each in (self._process, *self._process.parents()))
+        return False
+
+    def is_in_editor(self) -> bool:
+        """Whether it has handed its terminal to the person's editor, to write a prompt in."""
+        with suppress(psutil.Error):
+            children = self._process.children(recursive=True) if self._process else []
+            lines = (ClientProcess(child.pid, float("inf"))._arguments for child in children)
+            return any(_PROMPT_FILE.search(argument) for line in lines for argument in line)
         return False
 
     def terminal(self) -> str:

@@ -17,7 +17,9 @@ def draw(session: Session, columns: int, color: bool = True, colorfgbg: str = ""
     settings, clients = session.settings, session.slow.settings
     style = Style(settings.statusline_style, color)
     names, first = settings.statusline_pills, settings.statusline_priority
-    if session.is_held:  # Whatever the settings say, nobody is held without being told.
+    if (
+        session.slow.budget and session.slow.budget.release
+    ):  # Whatever the settings say, nobody is held without being told.
         names, first = names if "budget" in names else ["budget", *names], ["budget", *first]
     pills = [(name, None if name == ROW_BREAK else PILLS[name](session)) for name in names]
     width = columns - _MARGIN - 2 * clients.padding

@@ -12,7 +12,7 @@ def dollars(usd: float) -> str:
 
 def exact_money(usd: float) -> str:
     """An amount that the person chose, with any decimals past the cents that they gave it."""
-    return money(usd) if abs(usd - round(usd, 2)) < 1e-9 else f"${usd:,.6f}".rstrip("0")
+    return money(usd) if round(usd, 9) == round(usd, 2) else f"${usd:,.9f}".rstrip("0")
 
 
 def counted(count: int, noun: str) -> str:

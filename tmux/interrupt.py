@@ -10,6 +10,12 @@ from .server import Tmux, TmuxError
 _FIELDS = "#{pid} #{pane_id} #{pane_pid} #{pane_dead} #{pane_input_off} #{pane_tty}"
 
 
+def _shows_an_agent(screen: list[str]) -> bool:
+    """In place of its own conversation. C-c would then stop that agent, or remove that teammate."""
+    below_the_prompt = re.split(r"\n─{8,}[^\n]*", "\n".join(screen))[-1]
+    return "◯ main" in below_the_prompt or any(re.match(r"\W*Viewing @.* esc to", line) for line in screen)
+
+
 def interrupt(process: ClientProcess, variable: str, pane: str) -> str:
     """`variable` is the client's `$TMUX`. Returns why no key was sent; empty if one was."""
     socket, server_pid = server_of(variable)
@@ -29,8 +35,12 @@ def interrupt(process: ClientProcess, variable: str, pane: str) -> str:
         return f"no pane: {pane} runs another program"
     if process.standing()[0]:
         return "it is suspended"
+    if process.is_in_editor():
+        return "no key: your editor is open in its pane"
     sync = ["set-option", "-p", "-t", pane]
     try:
+        if _shows_an_agent(tmux.run(["capture-pane", "-p", "-t", pane])):
+            return "no key: its pane shows another agent, which C-c would remove"
         tmux.run(
             ["copy-mode", "-q", "-t", pane],
             ["select-pane", "-e", "-t", pane],

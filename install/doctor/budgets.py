@@ -7,7 +7,9 @@ from ...budget.orders import read_orders
 from ...budget.reach import obstacle
 from ...config import paths
 from ...config.errors import CockpitError
+from ...model import finder
 from ...state import holds
+from ...text.clean import summary
 from ..gate import has_gate
 from ..settings_file import SettingsFile
 from .finding import Finding
@@ -21,9 +23,17 @@ def check_budgets(layers: list[SettingsFile], project: str) -> Iterator[Finding]
         return
     stops = list(recall().stops.values()) if holds.flag_names() else []
     for stop in stops:
-        yield Finding(
-            "budget", "warn", f"session {stop.session[:8]} is held: {stop.reason}", f"Run `{stop.release}`."
-        )
+        name = f"session {stop.session[:8]}"
+        if stop.passes:
+            yield Finding(
+                "budget", "fail", f"{name} runs no gate: {stop.reason}", "Run `cockpit budget show`."
+            )
+        else:
+            yield Finding("budget", "warn", f"{name} is held: {stop.reason}", f"Run `{stop.release}`.")
+    for key in recall().warned if orders.budgets else ():
+        if (name := key.partition(" unseen ")[2]) and finder.live_one(name):
+            text = f"session {summary(name[:8])} reports no spend, so no budget counts it"
+            yield Finding("budget", "warn", text, "Start it without --no-session-persistence.")
     if orders.pauses and not stops:
         yield Finding(
             "budget", "warn", "a pause holds whatever starts in its scope", "Run `cockpit resume --all`."

@@ -10,6 +10,8 @@ def budget_pill(session: Session) -> Pill | None:
     gauge = session.slow.budget
     if gauge is None:
         return None
+    if gauge.passes:
+        return Pill("danger", value("▲▲ not held"), detail(gauge.reason), value("· cockpit budget show"))
     if gauge.release:
         way_out = Part((f"· {gauge.release}", f"· {gauge.release}", gauge.release, gauge.release), soft=False)
         return Pill("danger", value("■ held"), detail(gauge.reason), way_out)

@@ -202,3 +202,33 @@ def test_a_half_written_team_file_is_not_believed(client, cockpit):
     assert json.loads(cockpit("budget", "show", "--json"))["budgets"][0]["standings"][0][
         "spent"
     ] == pytest.approx(3)
+
+
+def test_a_client_that_runs_no_gate_is_nowhere_called_held(one, cockpit, told):
+    one.spend(3)
+    cockpit("budget", "set", 2, "--pause")
+    Path(paths.profile(), "settings.json").write_text("{}")
+    one.player.wait_for("▲▲ not held budget $3.00 of $2.00", status(0))
+    assert "Not all held" in cockpit("budget", "show")
+    assert "▲ not held" in cockpit("report")
+    assert told("ls")["sessions"][0]["status"] == "working"
+
+
+def test_the_pause_of_a_session_that_has_ended_is_not_in_the_way(one, client, cockpit):
+    gone = client("s2")
+    cockpit("pause", "--session", "s2"), cockpit("pause", "--session", "s1")
+    gone.player.die()
+    assert cockpit("budget", "show").count("Held:") == 1
+    assert "Took the gate out" in cockpit("resume")
+
+
+def test_a_budget_that_only_warns_says_when_nothing_would_start_the_keeper(cockpit):
+    assert "Run `cockpit install`" in cockpit("budget", "set", 2)
+    cockpit("install", "--yes")
+    assert "Warning" not in cockpit("budget", "set", 2)
+
+
+def test_a_watchers_new_amount_keeps_the_action(one, cockpit, told):
+    cockpit("budget", "set", 2, "--session", "s1", "--kill")
+    cockpit("watch", "s1", "--once", "--budget", 5)
+    assert [(each["amount"], each["action"]) for each in told("budget", "show")["budgets"]] == [(5, "kill")]

@@ -16,10 +16,10 @@ from support.desk import Writer, known
 DAILY = Budget("daily", 100)
 
 
-def spent(scope):
+def spent(scope, prices=None):
     """As a keeper that has just been started sees it. It stores its accounts, as that would."""
     budget = scope if isinstance(scope, Budget) else Budget("session", 100, session=scope)
-    survey, orders, now = Survey(Prices()), Orders(budgets=[budget]), time.time()
+    survey, orders, now = Survey(Prices(prices)), Orders(budgets=[budget]), time.time()
     survey.refresh(orders, now)
     (standing,) = standings(orders, survey.census.crews, {}, now)
     survey.settle(orders, now, ())
@@ -144,3 +144,21 @@ def test_an_unknown_model_counts_at_the_dearest_rates_and_the_guard_says_so(clie
     assert "Novel 9 has no price, and counts at the rates of fable-5-2" in cockpit("budget", "set", 50)
     report = told("report")
     assert (report["cost_usd"], report["alerts"][0]["kind"]) == (None, "unpriced")
+
+
+def test_a_lost_transcript_keeps_what_an_unknown_model_was_counted_at(client):
+    one = client("s1").begin_turn()
+    for name in ("m1", "m2"):
+        one.charge(name, "claude-novel-9", input_tokens=1_000_000)
+    assert spent("s1") == 16
+    one.path.unlink()
+    assert spent("s1") == 16
+    one.charge("m3", "claude-novel-9", input_tokens=500_000)
+    assert spent("s1") == spent(DAILY) == 20
+
+
+def test_a_mistyped_price_counts_only_until_it_is_corrected(client):
+    one = client("s1").begin_turn()
+    one.charge("m1", input_tokens=1_000_000)
+    assert spent("s1", {"sonnet-4-6": {"input": 3000}}) == 3000
+    assert spent("s1") == spent(DAILY) == 3

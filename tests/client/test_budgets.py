@@ -6,9 +6,10 @@ import pytest
 
 from agent_cockpit.state import holds
 from support import runaways
-from support.clients import logged_actions
+from support.clients import logged_actions, wait_for_action
 from support.rig import OLDEST, PINNED, reply
 from support.runaways import HAVE_NO_INPUT_BOX, REPORT_NO_SPEND, RUNAWAYS
+from support.scripted_api import tool
 from support.waiting import until
 
 DRAFT = "half a thought"
@@ -56,6 +57,7 @@ def test_a_runaway_is_stopped_and_nothing_is_lost(rig, cockpit, told, name):
     assert rig.clients() == clients
     assert name in HAVE_NO_INPUT_BOX or DRAFT in rig.terminal.screen()
     assert len(logged_actions("interrupt")) <= 1
+    assert "did not end its turn" not in cockpit("budget", "show")
     assert ("needs a new prompt" in cockpit("report", "--md")) == ("stopped" in OUTCOMES[name].values())
     if "held" in OUTCOMES[name].values():
         count = len(runaways.calls(rig))
@@ -142,3 +144,60 @@ def test_a_subscribers_work_goes_on_by_itself_at_the_reset(rig, cockpit):
     runaways.let_it_finish(rig)
     rig.terminal.wait_for("The reading is over.")
     assert runaways.calls(rig)[-1]["time"] >= limits["5h-reset"]
+
+
+def keeps_its_lead_busy(rig):
+    rig.script(slow=[reply(9000, "At last.", delay=120)])
+    rig.say("[[slow]] Think")
+    runaways.wait_for_calls(rig, 1, "slow")
+
+
+@pytest.mark.parametrize("version", [PINNED, OLDEST])
+def test_a_teammate_that_is_being_viewed_is_not_removed_by_a_key(rig, cockpit):
+    cockpit("budget", "set", 100, "--kill")
+    runaways.in_process_teammate(rig)
+    keeps_its_lead_busy(rig)
+    for keys, sign in ((["Down"], "❯ ● main"), (["Down"], "❯ ◯ reader"), (["Enter"], "◯ main")):
+        rig.terminal.keys(*keys)
+        rig.terminal.wait_for(sign)
+    assert "no key: its pane shows another agent" in cockpit("pause", "--kill")
+    count = len(runaways.calls(rig))
+    cockpit("resume")
+    runaways.wait_for_calls(rig, count + 3)
+
+
+def test_the_persons_editor_gets_no_key(rig, cockpit, program):
+    rig.env["EDITOR"] = str(program("editor", "echo 'In the editor'; sleep 600"))
+    cockpit("budget", "set", 100, "--kill")
+    runaways.long_stream(rig)
+    rig.terminal.keys("C-g")
+    rig.terminal.wait_for("In the editor")
+    assert "no key: your editor is open" in cockpit("pause", "--kill")
+    assert len(rig.clients()) == 1
+
+
+def test_a_key_that_the_transcript_view_takes_is_not_called_an_interruption(rig, cockpit):
+    cockpit("budget", "set", 100, "--kill")
+    runaways.main_loop(rig)
+    rig.terminal.keys("C-o")
+    rig.terminal.wait_for("detailed transcript")
+    assert "held (C-c did not end its turn" in cockpit("pause", "--kill")
+
+
+def test_a_client_that_keeps_no_transcript_is_named_as_unseen_and_can_be_paused(rig, cockpit):
+    cockpit("budget", "set", 0.01, "--pause")
+    runaways.prepare(rig)
+    rig.run("claude --permission-mode default --no-session-persistence -p '[[spin]] keep reading'")
+    assert "no budget counts it" in wait_for_action("warn")[0]
+    assert all("no budget counts it" in cockpit(*words) for words in (["budget", "show"], ["doctor"]))
+    cockpit("pause")
+    wait_at_gate(rig)
+
+
+def test_a_pause_names_the_client_that_the_session_runs(rig, cockpit):
+    child = tool("Bash", command="claude --permission-mode default -p '[[spin]] keep reading'")
+    runaways.prepare(rig, [reply(9000, child)])
+    rig.start("--allowedTools", "Bash")
+    rig.say("[[go]] start")
+    runaways.wait_for_calls(rig, 2)
+    assert "It runs other sessions, which go on" in cockpit("pause")

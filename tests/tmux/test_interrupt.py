@@ -127,6 +127,7 @@ def test_a_client_that_goes_on_is_named_and_is_ended_only_if_asked(in_pane, cock
     else:
         assert f"team-lead: stopped (terminated; to go on: cd {home}/shop && claude --resume s1)" in said
         until(lambda: not psutil.pid_exists(one.pid))
+        assert "claude --resume s1" in cockpit("budget", "show")
 
 
 def test_keys_pause_resume_and_raise_and_tmux_tells_the_way_out(window, in_pane, attached, cockpit, home):
