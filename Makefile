@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-BENCHMARKS ?= run side_pane watcher runaways
+BENCHMARKS ?= run side_pane watcher fleet runaways
 
 .PHONY: demo test bench pictures setup
 

@@ -1,37 +1,188 @@
-"""Tells the person something about some sessions, without making the teller wait."""
+"""The ways to tell the person. Each runs in a thread of its own, so that none can delay another."""
 
+import json
+import os
 import threading
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
 
 from ..config.errors import CockpitError
-from ..model.session import Session
-from ..sources.tmux_variable import server_of
+from ..config.settings import Settings
+from ..sources import programs
 from ..state.log import log
+from ..tmux.overview import Overview, read_overview
 from ..tmux.server import LightTmux, TmuxError
-from .desktop import DISPLAY_VARIABLES, notify
+from . import desktop, terminal
+from .alert import Alert, body_of, line_of, title_of
+
+_SHOWN_S = 5  # tmux draws nothing else meanwhile, until a key is pressed.
+_ANSWERS_WITHIN_S = 0.25
 
 
-def tell(text: str, sessions: Iterable[Session], on_desktop: bool) -> None:
-    """In every terminal of their tmux servers: the person is seldom looking at the session itself."""
-    panes: dict[str, str] = {}  # By socket.
-    display: dict[str, str] = {}
-    for session in sessions:
-        variable, pane = session.place()
-        panes[server_of(variable)[0]] = pane
-        display |= {name: value for name in DISPLAY_VARIABLES if (value := session.cached.variable(name))}
-    panes.pop("", None)
-    threading.Thread(target=_tell, args=(text, panes, display if on_desktop else None), daemon=True).start()
-
-
-def _tell(text: str, panes: dict[str, str], display: dict[str, str] | None) -> None:
-    for socket, pane in panes.items():
-        with suppress(TmuxError):
-            tmux = LightTmux(socket)
-            for target in set(tmux.run(["list-clients", "-F", "#{session_id}"])) or {pane}:
-                tmux.say(f"cockpit: {text}", target, seconds=6)
-    if display is not None:
+def in_thread(name: str, work: Callable[[], object]) -> threading.Thread:
+    def run() -> None:
         try:
-            notify("Claude Code", text, display)
+            work()
         except (CockpitError, OSError) as error:
-            log("notification", str(error))
+            if not programs.is_closing():
+                log(name, str(error))
+        except Exception as error:
+            log(name, error)
+
+    thread = threading.Thread(target=run, daemon=True)
+    thread.start()
+    return thread
+
+
+class Servers:
+    """Asks them all at once. One that is slow to answer is left out of `overviews`."""
+
+    def __init__(self, sockets: Iterable[str], patience_s: float = _ANSWERS_WITHIN_S) -> None:
+        self._found: dict[str, Overview] = {}
+        self._threads = {each: in_thread("tmux", partial(self._ask, each)) for each in set(sockets) - {""}}
+        deadline = time.monotonic() + patience_s
+        for thread in self._threads.values():
+            thread.join(max(0, deadline - time.monotonic()))
+        self.overviews = dict(self._found)
+
+    def _ask(self, socket: str) -> None:
+        with suppress(TmuxError):
+            self._found[socket] = read_overview(socket)
+
+    @property
+    def sockets(self) -> list[str]:
+        return list(self._threads)
+
+    def awaited(self, socket: str) -> Overview | None:
+        self._threads[socket].join()
+        return self._found.get(socket)
+
+
+@dataclass
+class Delivery:
+    """Of alerts that came together. Each channel returns where it went, or raises why it did not."""
+
+    alerts: list[Alert]
+    servers: Servers  # All that we know: the person is seldom looking at the session's own.
+    settings: Settings
+    _said_at: float = 0.0
+    _notice: list[str] = field(default_factory=list[str])
+    _threads: list[threading.Thread] = field(default_factory=list[threading.Thread])
+
+    def start(self, channels: Iterable[str]) -> None:
+        for name in channels:
+            self._threads.append(in_thread(f"alerts.{name}", getattr(self, name)))
+
+    def _on_each_server(self, act: Callable[[Overview], list[str]]) -> list[str]:
+        reached: list[str] = []
+
+        def run(socket: str) -> None:
+            with suppress(TmuxError):
+                overview = self.servers.awaited(socket)
+                reached.extend(act(overview) if overview else [])
+
+        for thread in [in_thread("alerts", partial(run, socket)) for socket in self.servers.sockets]:
+            thread.join()
+        return reached
+
+    def _on_each_terminal(self, act: Callable[[str, str], None]) -> list[str]:
+        def write(terminals: dict[str, str]) -> list[str]:
+            for tty, name in list(terminals.items()):
+                try:
+                    act(tty, name)
+                except OSError:  # It has gone, or takes no more.
+                    del terminals[tty]
+            return list(terminals)
+
+        outside = write({each.origin.tty: each.origin.program for each in self.alerts if each.origin.tty})
+        return outside + self._on_each_server(
+            lambda found: write({each.tty: each.terminal for each in found.viewers})
+        )
+
+    def message(self) -> list[str]:
+        def say(overview: Overview) -> list[str]:
+            widths = {viewer.session: viewer.width for viewer in reversed(overview.viewers)}
+            for session, width in widths.items():
+                LightTmux(overview.socket).say(line_of(self.alerts, width), session, _SHOWN_S)
+            return [viewer.tty for viewer in overview.viewers]
+
+        self._said_at = time.monotonic()
+        return self._on_each_server(say)
+
+    def bell(self) -> list[str]:
+        return self._on_each_terminal(lambda tty, _name: terminal.ring(tty))
+
+    @property
+    def _display(self) -> dict[str, str]:
+        return {name: value for alert in self.alerts for name, value in alert.origin.display}
+
+    def desktop(self) -> list[str]:
+        title, body, way = title_of(self.alerts), body_of(self.alerts), self.settings.alerts_desktop
+        viewers = [viewer for each in self.servers.overviews.values() for viewer in each.viewers]
+        last = max(viewers, key=lambda viewer: viewer.active_at, default=None)
+        is_remote = last.is_remote if last else any(alert.origin.is_remote for alert in self.alerts)
+        by_terminal = partial(
+            self._on_each_terminal, lambda tty, name: terminal.notify(tty, name, title, body)
+        )
+        if way == "terminal" or (way != "system" and (is_remote or not desktop.notifier())):
+            return by_terminal()
+        try:
+            self._notice.append(desktop.notify(title, body, self._display))
+        except CockpitError:
+            if way == "system" or self._display:
+                raise
+            return by_terminal()  # This machine has the program, and no desktop.
+        return [desktop.notifier() or ""]
+
+    def command(self) -> list[str]:
+        alerts, settings = self.alerts, self.settings
+        whole = {
+            "title": title_of(alerts),
+            "text": body_of(alerts),
+            "alerts": [each.data() for each in alerts],
+        }
+        given = json.dumps(alerts[0].data() | whole).encode() + b"\n"
+        command, env = ["/bin/sh", "-c", settings.alerts_command], os.environ | self._display
+        done = programs.run(command, "/", settings.alerts_command_timeout_s, env, given)
+        if done.code:
+            raise CockpitError(f"exited with {done.code}: {os.fsdecode(done.err)}".removesuffix(": "))
+        return ["your command"]
+
+    def take_back(self, is_latest: bool) -> None:
+        """All its alerts have been answered."""
+
+        def clear(overview: Overview) -> list[str]:
+            sessions = {viewer.session for viewer in overview.viewers}
+            for session in sessions:
+                LightTmux(overview.socket).run(["display-message", "-d", "1", "-t", session, ""])
+            return []
+
+        def close() -> None:
+            for thread in self._threads:
+                thread.join(0 if self._notice else 1)
+            for number in filter(None, self._notice):
+                desktop.close(number, self._display)
+
+        if is_latest and self._said_at and time.monotonic() - self._said_at < _SHOWN_S:
+            in_thread("alerts.message", partial(self._on_each_server, clear))
+        in_thread("alerts.desktop", close)
+
+
+def chosen(settings: Settings) -> list[str]:
+    """The channels that ring."""
+    is_on = {
+        "message": settings.alerts_message,
+        "bell": settings.alerts_bell,
+        "desktop": settings.alerts_desktop != "off",
+        "command": settings.alerts_command,
+    }
+    return [name for name in is_on if is_on[name]]
+
+
+def is_quiet(settings: Settings, now: float) -> bool:
+    start, _, end = settings.alerts_quiet_hours.partition("-")
+    clock = time.strftime("%H:%M", time.localtime(now))
+    return start <= clock < end if start <= end else not end <= clock < start

@@ -11,6 +11,7 @@ from ..sources import programs
 
 DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS")
 _TIMEOUT_S = 15
+_BUS = "org.freedesktop.Notifications"
 _APPLESCRIPT = (
     "on run words",
     "display notification (item 2 of words) with title (item 1 of words)",
@@ -28,8 +29,8 @@ def notifier() -> str | None:
     return next((name for name in names if shutil.which(name)), None)
 
 
-def notify(title: str, text: str, display: Mapping[str, str]) -> None:
-    """The text is only ever an argument or a variable, never part of a script."""
+def notify(title: str, text: str, display: Mapping[str, str]) -> str:
+    """Returns the number that closes it, if it has one. The text is never part of a script."""
     program, env = notifier(), {**os.environ, **display}
     if program is None:
         raise CockpitError("no desktop notification: notify-send is not installed")
@@ -37,10 +38,24 @@ def notify(title: str, text: str, display: Mapping[str, str]) -> None:
         arguments = [*(word for line in _APPLESCRIPT for word in ("-e", line)), "--", title, text]
     elif program == "notify-send":
         body = html.escape(text, quote=False).replace("\\", "\\\\")  # It takes markup and escapes.
-        arguments = ["--app-name=agent-cockpit", "--", title, body]
+        arguments = ["--print-id", "--app-name=agent-cockpit", "--", title, body]
     else:
         arguments = ["-NoProfile", "-Command", _POWERSHELL]
         env |= {"COCKPIT_TITLE": title, "COCKPIT_TEXT": text, "WSLENV": "COCKPIT_TITLE:COCKPIT_TEXT"}
     done = programs.run([program, *arguments], "/", _TIMEOUT_S, env)
+    if done.code and b"--print-id" in done.err:  # Before libnotify 0.8.
+        done = programs.run([program, *arguments[1:]], "/", _TIMEOUT_S, env)
     if done.code:
         raise CockpitError(f"no desktop notification: {program}: {done.err.decode(errors='replace')}")
+    return done.out.decode().strip() if done.out.strip().isdigit() else ""
+
+
+def close(number: str, display: Mapping[str, str]) -> None:
+    if shutil.which("gdbus"):
+        call = ["gdbus", "call", "--session", "--dest", _BUS, "--object-path", "/" + _BUS.replace(".", "/")]
+        programs.run(
+            [*call, "--method", f"{_BUS}.CloseNotification", number],
+            "/",
+            _TIMEOUT_S,
+            {**os.environ, **display},
+        )

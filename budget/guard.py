@@ -4,7 +4,7 @@ import threading
 from collections.abc import Collection
 from importlib import import_module
 
-from ..alerts.channels import tell
+from ..alerts.budgets import tell
 from ..config import paths
 from ..config.errors import CockpitError
 from ..config.prices import Prices
@@ -118,7 +118,7 @@ class Guard:
                     "hold", stop.reason, f"held at its next step. To go on: {stop.release}", [meter.id]
                 )
                 if own[0].brief == "paused" and meter.session:  # A budget's last warning says the same.
-                    tell(f"paused. To go on: {stop.release}", [meter.session], on_desktop=False)
+                    tell(f"paused. To go on: {stop.release}", [meter.session], on_desktop=False, rings=False)
             if stopper.is_key_due(own):
                 stopper.send_key(own, waiters, now)
             elif stop.outcomes is None or abs(now - self._settled_at) >= _SETTLE_S:
@@ -148,5 +148,6 @@ def _gauges(found: list[Standing], holding: list[Cause], stops: dict[str, Stop])
         for meter in cause.clients:
             gauge = gauges.setdefault(meter.id, Gauge())
             gauge.reason, gauge.release = cause.brief, cause.release
-            gauge.passes = stops[_client_key(meter)].passes
+            stop = stops[_client_key(meter)]
+            gauge.passes, gauge.held_at = stop.passes, stop.since
     return gauges

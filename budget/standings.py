@@ -9,7 +9,7 @@ from ..config import paths
 from ..config.prices import GUESSED_AS
 from ..model.crew import Crew
 from ..model.meter import Meter
-from ..model.readings import day_of
+from ..model.readings import day_of, midnight
 from ..state.holds import Hold
 from ..state.limits import Limit, limit_path
 from ..state.slow import Gauge
@@ -18,7 +18,6 @@ from ..text.numbers import money
 from .amounts import WINDOWS
 from .orders import Action, Budget, Orders, Pause
 from .reach import blind_spot_of
-from .survey import midnight
 
 Limits = dict[str, tuple[float, float]]  # By window and profile: percent, and when it resets.
 

@@ -1,11 +1,10 @@
 """Takes a client that is held through the rest of its order: the key, the check, and SIGTERM."""
 
-import shlex
 import threading
 from collections.abc import Callable
 
-from ..alerts.channels import tell
-from ..config import paths
+from ..alerts.budgets import tell
+from ..model.crashed import resume_command
 from ..model.meter import Meter
 from ..model.records import MAIN
 from ..model.roster import AT_WORK, Member
@@ -35,12 +34,6 @@ def is_in_turn(meter: Meter, waiters: list[Waiter]) -> bool:
     if events - {"SubagentStart"}:
         return bool(events & {"PreToolUse", "PostToolBatch", "Stop"})
     return session.is_working and session.cached.slow.status not in ("idle", "shell")
-
-
-def resume_command(meter: Meter) -> str:
-    known, default = meter.known, f"{paths.home().rstrip('/')}/.claude"
-    profile = f"CLAUDE_CONFIG_DIR={shlex.quote(known.profile)} " * (known.profile != default)
-    return f"cd {shlex.quote(meter.account.project)} && {profile}claude --resume {shlex.quote(meter.id)}"
 
 
 class Stopper:
@@ -114,7 +107,8 @@ class Stopper:
     def _terminate(self, now: float) -> None:
         stop, session = self._stop, self.meter.session
         if session and session.cached.process:
-            stop.resume_command, stop.outcomes, stop.acted_at = resume_command(self.meter), None, now
+            known, stop.outcomes, stop.acted_at = self.meter.known, None, now
+            stop.resume_command = resume_command(known.id, known.profile, self.meter.account.project)
             outcome = f"sent SIGTERM. To go on: {stop.resume_command}"
             tell(outcome, [session], on_desktop=False)
             actions.record("terminate", stop.reason, outcome, [self.meter.id])

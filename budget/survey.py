@@ -2,25 +2,19 @@
 
 import math
 from collections.abc import Iterable
-from datetime import datetime, timedelta
 
 from ..config import paths
 from ..config.prices import Prices
 from ..model.census import Census
 from ..model.kin import locate
 from ..model.known import live_sessions, names_in
-from ..model.readings import day_of
+from ..model.readings import day_of, midnight
 from ..state import files
 from .orders import Orders
 
 _LIVE_S = 2.0
 _TODAY_S = 20.0  # For a session that came and went with no hook to tell.
 _SETTLES_S = 5.0  # A client's last words reach its files after its end.
-
-
-def midnight(now: float, days_on: int = 0) -> float:
-    day = datetime.fromtimestamp(now).date() + timedelta(days_on)
-    return datetime(day.year, day.month, day.day).timestamp()
 
 
 class Survey:

@@ -1,6 +1,6 @@
 """Says once each that a budget has reached 60, 80, 90 and 100%."""
 
-from ..alerts.channels import tell
+from ..alerts.budgets import tell
 from . import actions
 from .orders import Orders
 from .reach import blind_spot_of

@@ -15,16 +15,8 @@ from ..install.ordering import changing
 from ..model import finder
 from ..model.teams import team_named
 from . import budget_view, targets
-from .ordering import (
-    Command,
-    action_of,
-    answering,
-    budget_options,
-    key_option,
-    options,
-    say_effects,
-    set_budget,
-)
+from .keyed import answering, key_option
+from .ordering import Command, action_of, budget_options, options, say_effects, set_budget
 from .output import say
 
 _TAKES_MINUS = {"ignore_unknown_options": True}  # So that -5 is a wrong amount, and no unknown option.

@@ -82,7 +82,8 @@ def install(project: str | None, dry_run: bool, yes: bool) -> None:
 def uninstall(project: str | None, dry_run: bool, yes: bool) -> None:
     """Take the pills out, and give back your status line.
 
-    It also releases every hold, and clears the budgets. Your config.toml, the journals and the backups stay.
+    It also releases every hold, clears the budgets, and takes our keys, marks and side panes out of tmux.
+    Your config.toml, the journals and the backups stay.
 
     \b
     Example:

@@ -1,8 +1,6 @@
 """What the commands that give orders share: their flags, and how they say what they did."""
 
-import io
-from collections.abc import Callable, Generator
-from contextlib import contextmanager, redirect_stdout, suppress
+from collections.abc import Callable
 from typing import TypeVar
 
 import click
@@ -14,12 +12,9 @@ from ..budget.overview import Overview
 from ..budget.reach import obstacle, obstacle_of
 from ..budget.standings import crew_title
 from ..config import paths
-from ..config.errors import CockpitError
 from ..install import records
 from ..install.ordering import Draft, changing, is_obeyed
 from ..model.meter import Meter
-from ..text.clean import summary
-from ..tmux.server import LightTmux, TmuxError
 from .output import hanging, say, shortened, styled
 
 Command = TypeVar("Command", bound=Callable[..., None])
@@ -55,28 +50,8 @@ def budget_options(command: Command) -> Command:
     )(command)
 
 
-def key_option(command: Command) -> Command:
-    return click.option("--from-key", "key_pane", metavar="%N", hidden=True)(command)
-
-
 def action_of(pause: bool, kill: bool, terminate: bool) -> Action:
     return "terminate" if terminate else "kill" if kill else "pause" if pause else "warn"
-
-
-@contextmanager
-def answering(key_pane: str | None) -> Generator[None]:
-    """What a command prints from a tmux key would cover the pane. It becomes a message."""
-    if not key_pane:
-        yield
-        return
-    with redirect_stdout(printed := io.StringIO()):
-        try:
-            yield
-        except (CockpitError, OSError) as error:
-            click.echo(str(error))
-    text = summary(" · ".join(line.strip(" .") for line in printed.getvalue().splitlines()), 600)
-    with suppress(TmuxError):
-        LightTmux(LightTmux.required().socket).say(f"cockpit: {text}", key_pane, 6)
 
 
 def warn(text: str) -> None:

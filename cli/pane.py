@@ -7,6 +7,7 @@ import signal
 import sys
 import time
 from contextlib import suppress
+from functools import partial
 
 import click
 
@@ -103,7 +104,7 @@ def cockpit_pane(
     role: str | None,
     from_key: bool,
 ) -> None:
-    """Show a session's agents, diffs, context, turns, tree, inventory or team.
+    """Show a session's agents, diffs, context, turns, tree, inventory or team; or all sessions.
 
     With a tab, it runs in this terminal. `open`, `toggle` and `close` act on the side pane of this tmux
     window; `all` is a window with a pane for each of the first six. In a tab, ? lists the keys.
@@ -145,11 +146,12 @@ def _show(
     from ..panes.host import Host
 
     desk, host = Desk(tab, source or "session"), Host(tab, session, pane, role)
+    find = partial(host.session, None, time.time())
     if as_json:
-        click.echo(json.dumps(printing.data(desk, host.session(None, time.time())), indent=2))
+        click.echo(json.dumps(printing.data(desk, find), indent=2))
     elif once or not (sys.stdin.isatty() and sys.stdout.isatty()) or os.environ.get("TERM") == "dumb":
         size = shutil.get_terminal_size((100, 0))
-        click.echo(printing.frame(desk, host.session(None, time.time()), size.columns, sys.stdout.isatty()))
+        click.echo(printing.frame(desk, find, size.columns, sys.stdout.isatty()))
     else:
         from ..panes.app import App
 

@@ -17,7 +17,8 @@ from ..model.crew import Crew
 from ..model.meter import Meter
 from . import targets
 from .budget_view import say_outcomes
-from .ordering import action_of, answering, key_option, say_effects, stop_options, warn_of_obstacles
+from .keyed import answering, key_option
+from .ordering import action_of, say_effects, stop_options, warn_of_obstacles
 from .output import say
 
 _session_option = click.option(

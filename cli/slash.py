@@ -9,7 +9,21 @@ from ..state.stdin import read_payload
 from ..text.clean import summary
 from .pane import ACTIONS, control
 
-_FOR_A_SHELL = ("budget", "pause", "resume", "report", "reuse", "watch", "ls", "doctor", "config")
+_FOR_A_SHELL = (
+    "budget",
+    "pause",
+    "resume",
+    "report",
+    "reuse",
+    "watch",
+    "ls",
+    "doctor",
+    "config",
+    "jump",
+    "alerts",
+    "name",
+    "reopen",
+)
 
 
 def answer(words: list[str]) -> str:

@@ -1,11 +1,14 @@
 """`cockpit tmux`."""
 
+import sys
+import time
+
 import click
 
 from ..config import paths
 from ..config.options import OPTIONS, checked
 from ..config.reader import read_settings
-from ..tmux import keys
+from ..tmux import keys, segment
 from ..tmux.server import Tmux, TmuxError
 from .output import styled
 
@@ -29,7 +32,7 @@ def _running() -> Tmux:
 
 @click.group()
 def tmux() -> None:
-    """Put the side panes' keys into tmux.
+    """Put our keys and our status segment into tmux.
 
     \b
     Example:
@@ -59,6 +62,7 @@ def bind(key: str | None) -> None:
     }.items():
         click.echo(f"  {' or '.join(names):12}{label}")
     click.echo("To keep them, add what `cockpit tmux conf` prints to your tmux.conf.")
+    click.echo("`cockpit tmux status --add` shows in the status bar who works and who waits.")
 
 
 @tmux.command()
@@ -85,3 +89,41 @@ def conf(key: str | None) -> None:
     if server and not key:
         chosen = keys.free_key(server, chosen, keep=True)
     click.echo(f"# agent-cockpit: the prefix, {chosen}, and then m for a menu\n{keys.conf(chosen)}", nl=False)
+    click.echo(f"# For who works, who waits and today's cost, put {segment.FORMAT} into status-right.")
+
+
+@tmux.command()
+@click.option("--add", is_flag=True, help="Put it at the start of status-right, until the server ends.")
+@click.option("--remove", is_flag=True, help="Take it out again.")
+def status(add: bool, remove: bool) -> None:
+    """Print the segment for tmux's status bar: who waits, who works, and today's cost.
+
+    The keeper keeps it in an option, so tmux runs nothing to draw it. In tmux.conf:
+
+    \b
+      set -g status-right '#{@cockpit-status} %H:%M'
+      set -g status-right-length 80
+
+    \b
+    Example:
+      cockpit tmux status
+    """
+    if add and remove:
+        raise click.UsageError("give either --add or --remove")
+    if add:
+        click.echo("It is in status-right now." if segment.add(_running()) else "It is there already.")
+        click.echo(f"To keep it, put {segment.FORMAT} into status-right in your tmux.conf.")
+    elif remove:
+        click.echo("It is gone." if segment.remove(_running()) else "It was not put there by --add.")
+    else:
+        from ..reports.board import Board
+
+        board = Board()
+        board.refresh(time.time())
+        board.recount()
+        is_ascii = board.settings.statusline_style == "ascii"
+        click.echo(segment.segment(board.situation.counts, board.today.cost_usd, is_ascii, styled=False))
+        if sys.stdout.isatty():
+            click.echo(
+                styled("`cockpit tmux status --add` puts this into tmux's status bar.", dim=True), err=True
+            )

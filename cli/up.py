@@ -15,6 +15,7 @@ from ..config.reader import read_settings
 from ..install.client_version import installed_version
 from ..install.one_run import client_arguments
 from ..tmux import keys
+from ..tmux.jump import WAITS_IF_IT_FAILS
 from ..tmux.server import Tmux, TmuxError, as_format
 from ..tmux.side_panes import Controller
 from .pane import tab_named
@@ -89,7 +90,5 @@ def _start_session(tmux: Tmux, arguments: list[str]) -> None:
         for count in range(1, len(taken) + 2)
         if (name := f"{folder}-{count}".removesuffix("-1" * (count == 1))) not in taken
     )
-    # A client that fails at once would take its message with it.
-    waits = '"$@" || { printf "\\nIt ended with status %s. Press Enter. " $?; read _; }'
-    command = ["/bin/sh", "-c", waits, "sh", sys.executable, "-P", "-m", "agent_cockpit.cli.main", *arguments]
+    command = [*WAITS_IF_IT_FAILS, sys.executable, "-P", "-m", "agent_cockpit.cli.main", *arguments]
     tmux.become_client("new-session", "-s", name, "-c", as_format(os.getcwd()), "--", *command)

@@ -8,7 +8,7 @@ from typing import cast
 
 from .errors import CockpitError
 from .prices import PRICES, plain_name
-from .settings import PRIORITY, ROW_BREAK, TABS, Settings
+from .settings import ALERT_KINDS, PRIORITY, ROW_BREAK, TABS, Settings
 from .themes import THEMES, TONES
 
 STYLES = ("filled", "rounded", "powerline", "ascii")
@@ -81,6 +81,31 @@ def _text(longest: int) -> Callable[[object], str]:
         return value
 
     return parse
+
+
+_SWITCH = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
+
+
+def _switch(value: object) -> bool:
+    if spelling(str(value)) not in _SWITCH:
+        raise ValueError(f"takes true or false, not {value!r}")
+    return _SWITCH[spelling(str(value))]
+
+
+def _desktop(value: object) -> str:
+    is_on = _SWITCH.get(spelling(str(value)))
+    return _one_of("auto", "system", "terminal", "off")(
+        value if is_on is None else "auto" if is_on else "off"
+    )
+
+
+def _hours(value: object) -> str:
+    """As `22:00-07:30`, however it was spelled."""
+    clock = r"\s*([01]?\d|2[0-4])(?::([0-5]\d))?\s*"
+    found = re.fullmatch(f"{clock}[-–]{clock}", str(value))
+    if not found and str(value).strip():
+        raise ValueError(f'takes local times such as "22:00-07:30", not {value!r}')
+    return "{:02}:{:02}-{:02}:{:02}".format(*(int(part or 0) for part in found.groups())) if found else ""
 
 
 def _sgr(color: str) -> str:
@@ -179,6 +204,19 @@ OPTIONS = {
         ),
         Option("pane.key", tmux_key, "The key after tmux's prefix, if it is free"),
         Option("team.stuck_timeout_s", _number(1, 10**6), "An agent with no progress for so long is stuck"),
+        Option("alerts.kinds", _list_of(*ALERT_KINDS), "What you are alerted to"),
+        Option("alerts.message", _switch, "A message in tmux"),
+        Option("alerts.mark", _switch, "A mark on the window, in tmux's status bar"),
+        Option("alerts.bell", _switch, "The terminal's bell"),
+        Option("alerts.desktop", _desktop, "A desktop notification: `auto`, `system`, `terminal` or `off`"),
+        Option("alerts.command", _text(4096), "A shell command, which gets the alert as JSON on stdin"),
+        Option("alerts.command_timeout_s", _number(0.1, 600), "Seconds after which it is killed"),
+        Option(
+            "alerts.limit_percent", _number(0, 100), "The share of a plan's limit that alerts; 0 for never"
+        ),
+        Option("alerts.remind_s", _number(0, 86400), "Seconds after which a wait rings again; 0 for never"),
+        Option("alerts.away_s", _number(0, 86400), "Seconds with no key after which you are not looking"),
+        Option("alerts.quiet_hours", _hours, "When nothing rings, such as `22:00-07:30`"),
         *(Option(f"colors.{tone}", _color, "Replaces the theme's colours for this tone") for tone in TONES),
     )
 }

@@ -21,7 +21,11 @@ PRIORITY = (
 )
 ROW_BREAK = "break"
 SESSION_TABS = ("agents", "diffs", "context", "turns", "tree", "inventory")
-TABS = (*SESSION_TABS, "team")
+TABS = (*SESSION_TABS, "team", "sessions")
+ALERT_KINDS = (
+    *("permission", "question", "plan", "form", "link", "input"),
+    *("finished", "error", "context", "limit", "budget"),
+)
 
 
 class Settings:
@@ -44,6 +48,17 @@ class Settings:
     pane_width: int = 0
     pane_key: str = "a"
     team_stuck_timeout_s: float = 180
+    alerts_kinds: "tuple[str, ...] | list[str]" = ALERT_KINDS
+    alerts_message: bool = True
+    alerts_mark: bool = True
+    alerts_bell: bool = True
+    alerts_desktop: str = "auto"
+    alerts_command: str = ""
+    alerts_command_timeout_s: float = 10
+    alerts_limit_percent: float = 90
+    alerts_remind_s: float = 0
+    alerts_away_s: float = 30
+    alerts_quiet_hours: str = ""
 
     def __init__(self, chosen: "dict[str, object] | None" = None) -> None:
         self.colors: dict[str, list[str]] = {}  # tone: [text, fill], as a theme spells them

@@ -6,9 +6,9 @@ from ..state.journal import Event
 from ..text.clean import printable, summary
 
 # What the keeper may need of the session's environment. Nothing else of it is recorded.
-_ENVIRONMENT = (
+ENVIRONMENT = (
     *("TMUX", "TMUX_PANE", "CLAUDE_PID", "CLAUDE_CONFIG_DIR", "CLAUDE_PROJECT_DIR"),
-    "CLAUDE_CODE_SESSION_ATTENDED",
+    *("CLAUDE_CODE_SESSION_ATTENDED", "TERM_PROGRAM", "SSH_TTY"),
     *("CLAUDE_CODE_AUTO_COMPACT_WINDOW", "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", "DISABLE_AUTO_COMPACT"),
     *("CLAUDE_CODE_DISABLE_1M_CONTEXT", "DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS"),
 )
@@ -40,12 +40,23 @@ def event_of(payload: Json, pid: int) -> Event:
         fields |= _tool_fields(kind, payload)
     elif kind == "UserPromptSubmit":
         fields |= _prompt_fields(string(payload.get("prompt")))
+    elif kind in ("Notification", "Elicitation"):
+        fields["cause"] = _name(payload.get("notification_type") or payload.get("mode"))
+        fields["tool"] = _name(payload.get("mcp_server_name"))
+        fields["text"] = summary(string(payload.get("message")))
     event = Event(**{name: value for name, value in fields.items() if value})
     tasks = payload.get("background_tasks")
     if kind == "Stop" and not event.agent_id and isinstance(tasks, list):
         running = [task for task in map(table, items(tasks)) if task.get("status", "running") == "running"]
         event.tasks = {_name(task.get("id")): _name(task.get("type")) for task in running[:_MAX_TASKS]}
     return event
+
+
+def subject_of(given: Json) -> str:
+    """What a call with this input is about: its command, path or question, or the title of its plan."""
+    text = next((string(given[key]) for key in _SUBJECTS if key in given), "")
+    text = text or string(table(next(iter(items(given.get("questions"))), None)).get("question"))
+    return summary(text or string(given.get("plan")).lstrip("# \n").partition("\n")[0])
 
 
 def _tool_fields(kind: str, payload: Json) -> Json:
@@ -56,7 +67,7 @@ def _tool_fields(kind: str, payload: Json) -> Json:
         "duration_ms": number(payload.get("duration_ms")),
     }
     if kind != "PostToolUse":  # Its PreToolUse has said it, under the same call id.
-        fields["text"] = summary(next((string(given[key]) for key in _SUBJECTS if key in given), ""))
+        fields["text"] = subject_of(given)
     elif tool == "TaskStop":
         fields["ended_agent"] = _name(given.get("task_id"))
     elif tool == "Agent" and (response := table(payload.get("tool_response"))).get("status") == "completed":
@@ -77,6 +88,6 @@ def add_place(event: Event, payload: Json) -> None:
     """Say where the session runs. Needed once for each process."""
     event.cwd = string(payload.get("cwd"))[:_MAX_PATH]
     event.transcript = string(payload.get("transcript_path"))[:_MAX_PATH]
-    event.env = {name: value[:_MAX_PATH] for name in _ENVIRONMENT if (value := paths.env(name))}
+    event.env = {name: value[:_MAX_PATH] for name in ENVIRONMENT if (value := paths.env(name))}
     if "CLAUDE_CONFIG_DIR" in event.env:
         event.env["CLAUDE_CONFIG_DIR"] = paths.profile()

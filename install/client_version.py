@@ -26,6 +26,9 @@ EVENTS: dict[str, Version] = {
     "PostToolBatch": (2, 1, 118),
     "SubagentStart": OLDEST_USABLE,
     "SubagentStop": OLDEST_USABLE,
+    "Notification": OLDEST_USABLE,
+    "Elicitation": OLDEST_USABLE,
+    "ElicitationResult": OLDEST_USABLE,
 }
 _TIMEOUT_S = 15
 

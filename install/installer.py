@@ -4,12 +4,17 @@ import os
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from ..alerts.memory import recall
 from ..config import paths
 from ..config.errors import CockpitError
 from ..config.user_files import write_whole
 from ..keeper.control import stop_keeper
+from ..model.known import live_sessions
 from ..sources.client_settings import local_file, user_file
+from ..sources.tmux_variable import server_of
 from ..state import files
+from ..tmux.server import LightTmux, TmuxError
+from ..tmux.tidy import tidy
 from . import entries, launchers, records, slash_command
 from .client_version import OLDEST_USABLE, Version, events_for, spelled
 from .records import Record
@@ -139,7 +144,15 @@ def uninstall(change: Change) -> str | None:
     if not other_installs() and not entries.runs_ours(change.document):
         launchers.remove()
         stop_keeper()
+        _leave_tmux()
     return backup
+
+
+def _leave_tmux() -> None:
+    variables = (os.environ.get("TMUX", ""), *(known.tmux for known in live_sessions()))
+    for socket in {*recall().servers, *(server_of(each)[0] for each in variables)} - {""}:
+        with suppress(TmuxError):  # It has ended.
+            tidy(LightTmux(socket))
 
 
 def other_installs() -> list[str]:

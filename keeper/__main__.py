@@ -38,14 +38,15 @@ def main() -> None:
         return _installation() == installation and stamp is not None and stamp[2] == lock_inode
 
     signal.signal(signal.SIGTERM, lambda _number, _frame: sys.exit())
+    keeper = Keeper()
     try:
         sweep(time.time())
-        keeper = Keeper()
         keeper.round(thorough=True, now=time.time())
         files.remove(presence.start_mark())
         keeper.run(is_wanted)
     finally:
         programs.kill_all()
+        keeper.close()
 
 
 if __name__ == "__main__":

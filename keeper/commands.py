@@ -1,6 +1,7 @@
 """Decides when the user's own command is run for each session."""
 
 import threading
+from collections.abc import Iterable
 from functools import partial
 
 from ..config.settings import Settings
@@ -16,10 +17,12 @@ class Commands:
         self._done = done
         self._jobs: dict[tuple[str, str], Job[str]] = {}  # by session and command
 
-    def refresh(self, trackers: list[Tracker], settings: Settings) -> None:
+    def refresh(self, trackers: Iterable[Tracker], settings: Settings) -> list[Tracker]:
+        """Starts what is due. Returns the sessions that have a new output."""
         command = settings.command_run if "command" in settings.statusline_pills else ""
+        before = {tracker: tracker.slow.command_output for tracker in trackers}
         jobs: dict[tuple[str, str], Job[str]] = {}
-        for tracker in trackers:
+        for tracker in before:
             tracker.slow.command_output = ""
             if not command or not files.stamp(payload_path(tracker.id)):  # No status line, no pill.
                 continue
@@ -37,3 +40,4 @@ class Commands:
                 )
             tracker.slow.command_output = job.result or ""
         self._jobs = jobs
+        return [tracker for tracker, output in before.items() if output != tracker.slow.command_output]

@@ -1,6 +1,8 @@
 """Decides when git is asked: once for each checkout, however many sessions work in it."""
 
 import threading
+import time
+from collections.abc import Iterable
 
 from ..model.tracker import Tracker
 from ..sources import git
@@ -13,56 +15,92 @@ _MIN_REST_S = 0.3
 _REST_AFTER_WRITE = 3
 _REST_WHEN_QUIET = 20
 _SLOW_S = 0.5
-_EARLY_S = 0.5  # We look once a second, and take the look that is nearest to the time.
-_LOOK_AGAIN_S = 6  # For a checkout that was made or deleted under a session.
+_EARLY_S = 0.3  # We take the round that is nearest to the time.
+# In a crowd, repositories take turns: past a burst, git is run once in so long for each session there is.
+_BURST, _TURN_S = 20, 0.02
 
 
 class _Repository:
     def __init__(self, checkout: git.Checkout, done: threading.Event) -> None:
-        self.checkout = checkout
+        self.checkout, self.users = checkout, set[Tracker]()
         self.job = Job[git.Status]("git", done)
-        self.asked_about: object = None
+        self.described = git.described(checkout, None)
+        self.is_stale, self.is_asked = True, False
+        self.wrote_at = 0.0
+        self._stamps: object = None
 
-    def refresh(self, wrote_at: float, interval_s: float) -> Git | None:
-        job, checkout = self.job, self.checkout
-        signs = (wrote_at, files.stamp(f"{checkout.git_dir}/HEAD"), files.stamp(f"{checkout.git_dir}/index"))
-        if signs != self.asked_about:
-            rest_s = max(_MIN_REST_S, job.took_s * _REST_AFTER_WRITE)
-        else:
-            rest_s = max(interval_s - _EARLY_S, job.took_s * _REST_WHEN_QUIET if job.took_s > _SLOW_S else 0)
-        if job.rested_s() >= rest_s:
-            self.asked_about = signs
-            job.start(lambda: git.read_status(checkout.root))
-        return git.described(checkout, job.result)
+    def look(self, wrote_at: float) -> None:
+        stamps = [files.stamp(f"{self.checkout.git_dir}/{name}") for name in ("HEAD", "index")]
+        self.is_stale |= stamps != self._stamps or wrote_at > self.wrote_at
+        self._stamps, self.wrote_at = stamps, max(self.wrote_at, wrote_at)
+
+    def is_due(self, interval_s: float) -> bool:
+        job = self.job
+        if self.is_stale:
+            return job.rested_s() >= max(_MIN_REST_S, job.took_s * _REST_AFTER_WRITE)
+        return job.rested_s() >= max(
+            interval_s - _EARLY_S, job.took_s * _REST_WHEN_QUIET * (job.took_s > _SLOW_S)
+        )
+
+    def ask(self) -> None:
+        self.is_stale, self.is_asked = False, True
+        self.job.start(lambda: git.read_status(self.checkout.root))
 
 
 class Repositories:
     def __init__(self, done: threading.Event) -> None:
         self._done = done
-        self._checkouts: dict[str, git.Checkout | None] = {}  # by folder
-        self._looked_at = 0.0
         self._repositories: dict[git.Checkout, _Repository] = {}
+        self._used: dict[Tracker, _Repository] = {}
+        self._runs, self._counted_at = float(_BURST), time.monotonic()
 
-    def refresh(self, trackers: list[Tracker], interval_s: float, now: float) -> None:
-        """Start what is due, and give each session the latest answer."""
-        if abs(now - self._looked_at) > _LOOK_AGAIN_S:
-            self._checkouts, self._looked_at = {}, now
-        users: dict[git.Checkout, list[Tracker]] = {}
-        for tracker in trackers:
-            folder = tracker.slow.cwd = tracker.cwd
-            if folder not in self._checkouts:
-                self._checkouts[folder] = git.find_checkout(folder) if folder.startswith("/") else None
-            tracker.slow.git = None
-            if checkout := self._checkouts[folder]:
-                users.setdefault(checkout, []).append(tracker)
-        for checkout, sessions in users.items():
-            if checkout not in self._repositories:
-                self._repositories[checkout] = _Repository(checkout, self._done)
-            described = self._repositories[checkout].refresh(
-                max(t.live.wrote_at for t in sessions), interval_s
-            )
-            for tracker in sessions:
-                tracker.slow.git = described
-        for checkout, repository in list(self._repositories.items()):
-            if checkout not in users and repository.job.rested_s() >= 0:
-                del self._repositories[checkout]
+    def follow(self, tracker: Tracker, thorough: bool) -> None:
+        """A `thorough` look also finds a checkout that was made or deleted under the session."""
+        folder, repository = tracker.cwd, self._used.get(tracker)
+        if thorough or folder != tracker.slow.cwd:
+            self.forget(tracker)
+            checkout = git.find_checkout(folder) if folder.startswith("/") else None
+            repository = checkout and (self._repositories.get(checkout) or _Repository(checkout, self._done))
+            tracker.slow.cwd, tracker.slow.git = folder, repository and repository.described
+            if repository:
+                self._used[tracker] = self._repositories[repository.checkout] = repository
+                repository.users.add(tracker)
+        if repository:
+            repository.look(tracker.live.wrote_at)
+
+    def forget(self, tracker: Tracker) -> None:
+        if repository := self._used.pop(tracker, None):
+            repository.users.discard(tracker)
+
+    def refresh(self, interval_s: float) -> Iterable[Tracker]:
+        """Starts what is due. Returns the sessions that have a new answer."""
+        answered: list[Tracker] = []
+        for repository in list(self._repositories.values()):
+            if repository.is_asked and repository.job.rested_s() >= 0:
+                before, repository.is_asked = repository.described, False
+                repository.described = git.described(repository.checkout, repository.job.result)
+                for tracker in repository.users if _fields(before) != _fields(repository.described) else ():
+                    tracker.slow.git = repository.described
+                    answered.append(tracker)
+            if not repository.users and not repository.is_asked:
+                del self._repositories[repository.checkout]
+        now = time.monotonic()
+        earned = (now - self._counted_at) / (_TURN_S * max(1, len(self._used)))
+        self._runs, self._counted_at = min(_BURST, self._runs + earned), now
+        if self._runs >= 1:
+            due = [
+                each for each in self._repositories.values() if not each.is_asked and each.is_due(interval_s)
+            ]
+            # One in which an agent wrote counts as having waited a good deal longer.
+            for repository in sorted(due, key=lambda each: -each.job.rested_s() * (1 + 9 * each.is_stale)):
+                # Half of the burst is kept for writes.
+                if self._runs >= (
+                    1 if repository.is_stale or repository.job.rested_s() > 10 * interval_s else _BURST / 2
+                ):
+                    self._runs -= 1
+                    repository.ask()
+        return answered
+
+
+def _fields(described: Git | None) -> object:
+    return described and vars(described)

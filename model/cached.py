@@ -15,7 +15,8 @@ from .known import Known, known_from, last_heard_at
 
 class Cached:
     def __init__(self, known: Known) -> None:
-        self.known, self.process = known, known.process()
+        self.known: Known = known
+        self.process = known.process()
         self.live, self.client, self.slow = Live(), Client(), Slow()
         self.alive = False
         self._paths = (paths.journal(known.id), client_path(known.id), slow_path(known.id))

@@ -1,6 +1,7 @@
 """Meters the sessions that it is given and all their kin, and sorts them into crews."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from ..config import paths
@@ -46,15 +47,16 @@ class Census:
             meter.account.closed = ""
         return meter
 
-    def include_since(self, at: float, profiles: list[str], now: float) -> None:
+    def include_since(self, at: float, profiles: list[str], now: float, but: Collection[str] = ()) -> None:
         """Every session that has done anything since, with hooks or without."""
         for name in journalled_ids():
-            if name not in self.meters and modified_at(paths.journal(name)) >= at:
+            if name not in self.meters and name not in but and modified_at(paths.journal(name)) >= at:
                 self.include(locate(name, paths.profile()))
         for profile in profiles:
             for path, written_at in self.kin.transcripts(profile, now):
-                if written_at >= at and session_id_of(path) not in self.meters:
-                    self.include(locate(session_id_of(path), profile, path))
+                name = session_id_of(path)
+                if written_at >= at and name not in self.meters and name not in but:
+                    self.include(locate(name, profile, path))
 
     def forget(self, crew: Crew) -> None:
         for meter in crew.meters:

@@ -83,7 +83,7 @@ def journalled_ids() -> list[str]:
     return sorted(names, key=lambda name: files.modified_at(paths.journal(name)), reverse=True)
 
 
-def _registered(entry: registry.Entry, profile: str) -> Known:
+def registered(entry: registry.Entry, profile: str) -> Known:
     transcript = find_transcript(profile, entry.session_id)
     heard_at = max(entry.started_at, entry.status_at)
     return Known(
@@ -103,13 +103,13 @@ def live_sessions(profiles: Iterable[str] = ()) -> list[Known]:
     now = time.time()
     heard = [known for name in names_in(paths.active_dir()) if (known := heard_of(name)) and not known.ended]
     by_process = {known.pid or known.id: known for known in sorted(heard, key=lambda known: known.since)}
-    registered = [(each, entry) for each in {paths.profile(), *profiles} for entry in registry.entries(each)]
-    for profile, entry in registered:
+    entries = [(each, entry) for each in {paths.profile(), *profiles} for entry in registry.entries(each)]
+    for profile, entry in entries:
         known = by_process.get(entry.pid)
         if known is None or (
             not known.tmux and known.id != entry.session_id and entry.status_at > known.since
         ):
-            by_process[entry.pid] = _registered(entry, profile)
+            by_process[entry.pid] = registered(entry, profile)
         elif not known.tmux:
             by_process[entry.pid] = replace(known, pane=entry.pane)
     return [known for known in by_process.values() if known.is_alive(known.process(), now)]

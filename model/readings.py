@@ -1,20 +1,26 @@
-"""What a journal says of a session's beginning, of its `/clear`s, and of the days on which its total rose."""
+"""What a journal says of a session's beginning, of its `/clear`s, and of each day's cost and waiting."""
 
 import time
 from collections import defaultdict
 from contextlib import suppress
+from datetime import datetime, timedelta
 
 from ..config import paths
 from ..state import files, journal
-from ..state.journal import READING, Event
+from ..state.journal import READING, WAITED, Event
 from ..state.spend import Spend
 
 _STEP_BYTES = 1 << 20
-_WANTED = (b'"Reading"', b'"SessionStart"', b'"SessionEnd"')
+_WANTED = (b'"Reading"', b'"SessionStart"', b'"SessionEnd"', b'"Waited"')
 
 
 def day_of(at: float) -> str:
     return time.strftime("%Y-%m-%d", time.localtime(at))
+
+
+def midnight(now: float, days_on: int = 0) -> float:
+    day = datetime.fromtimestamp(now).date() + timedelta(days_on)
+    return datetime(day.year, day.month, day.day).timestamp()
 
 
 class Readings:
@@ -24,12 +30,24 @@ class Readings:
         self.clears: list[Event] = []  # The ends that began another session in the same process.
         self.first_day, self.first_usd = "", 0.0
         self.rises = defaultdict[str, float](float)  # By day, after the first reading.
+        self.waits_s = defaultdict[str, float](float)  # By day.
         self.spend, self._offset = Spend(), 0
 
     @property
     def born_of(self) -> str:
         """startup, clear, resume or fork; empty if no hook told."""
         return self.birth.cause if self.birth else ""
+
+    @property
+    def began_at_nothing(self) -> bool:
+        """Whether its first total is all its own, and of that day."""
+        birth = self.birth
+        return bool(birth and birth.cause in ("startup", "clear") and day_of(birth.t) == self.first_day)
+
+    def usd_on(self, day: str) -> float:
+        """At least."""
+        first_usd = self.first_usd - self.spend.leftover_usd * (self.born_of == "clear")
+        return self.rises.get(day, 0) + (first_usd if day == self.first_day and self.began_at_nothing else 0)
 
     def catch_up(self) -> "Readings":
         size = (files.stamp(paths.journal(self.id)) or (0, 0))[1]
@@ -52,6 +70,11 @@ class Readings:
                 self.first_day, self.first_usd = day_of(event.t), event.usd
             else:
                 self.rises[day_of(event.t)] += (self.spend.total_usd or 0) - before
+        elif event.event == WAITED:
+            waited_s = (event.duration_ms or 0) / 1000
+            earlier_s = max(0, waited_s - (event.t - midnight(event.t)))
+            self.waits_s[day_of(event.t)] += waited_s - earlier_s
+            self.waits_s[day_of(midnight(event.t) - 1)] += earlier_s
         elif event.event == "SessionEnd" and event.cause == "clear":
             self.clears.append(event)
         elif event.event == "SessionStart" and event.cause != "compact" and not self.birth:

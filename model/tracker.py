@@ -1,33 +1,70 @@
 """Follows one session's files and process, and works out the slow part of its cached state."""
 
+from contextlib import suppress
+from dataclasses import replace
+
 from ..config import paths
+from ..hooks.events import ENVIRONMENT
 from ..sources import client_settings, registry
 from ..sources.process import ClientProcess
 from ..sources.transcript_tail import TranscriptTail
-from ..state import codec, files, fold
+from ..sources.transcripts.places import find_transcript
+from ..state import codec, files, fold, journal
 from ..state.client import Client, client_path
 from ..state.live import Live
 from ..state.prompts import JITTER_S
 from ..state.slow import Slow, slow_path
-from .known import QUIET_S, known_from
+from .doings import Doings
+from .known import QUIET_S, Known, known_from
 from .silent_ends import note_agent_ends, note_turn_end
+
+# How far back a first look goes: in the journal of an idle session, of a busy one, and for an open question.
+_IDLE_BYTES, _BUSY_BYTES, _QUESTION_BYTES = 16 << 10, 128 << 10, 8 << 20
+_QUESTIONS = (b'"PermissionRequest"', b'"Elicitation', b'"Notification"')
+_FIRST_TAIL_BYTES = 128 << 10
 
 
 class Tracker:
-    def __init__(self, session_id: str) -> None:
-        self.id = session_id
-        self.live, self.client = Live(), Client()
+    def __init__(self, session_id: str, keeps: bool, registered: Known | None = None) -> None:
+        """Only the keeper's `keeps` what it finds. A session that is only `registered` runs no hooks."""
+        self.id, self.registered, self._keeps = session_id, registered, keeps
+        self.known: Known = registered or Known(session_id, paths.profile())
+        self.live, self.client, self.doings = Live(), Client(), Doings()
         self.slow = Slow.load(slow_path(session_id)) or Slow()
         self.slow.ended = False
-        self.pid: int = 0
-        self.started_at = 0.0
-        self.cwd = self.project = self.profile = ""
+        self.entry = registry.Entry("", 0, "")
+        self.process: ClientProcess | None = None
+        self.teammate = self.team = ""  # Its name and its team's, if it runs in a team's pane.
+        self.tail = TranscriptTail("")
         self.mark = f"{paths.active_dir()}/{session_id}"
         self._paths = (paths.journal(session_id), client_path(session_id), slow_path(session_id))
+        self._entry_path = ""
         self._stamps: dict[str, object] = {}
-        self._process: ClientProcess | None = None
-        self._tail = TranscriptTail("")
+        self._inherited: dict[str, str] | None = None
+        self._given = ("", "")
         self._saved: tuple[bytes, files.Stamp | None] = (b"", None)
+
+    @property
+    def pid(self) -> int:
+        return self.known.pid
+
+    @property
+    def cwd(self) -> str:
+        return self.client.cwd or self.live.cwd or self.known.project
+
+    @property
+    def is_idle(self) -> bool:
+        """By the registry, which is the first to tell when that is over."""
+        return self.slow.status in ("idle", "shell")
+
+    def variable(self, name: str) -> str:
+        """Of its environment. With no hook to tell, that is read from its process."""
+        if self.live.env is not None and self.live.pid == self.pid:
+            return self.live.env.get(name, "")
+        if self._inherited is None:
+            env = (self.process and self.process.environment()) or {}
+            self._inherited = {name: env[name] for name in ENVIRONMENT if name in env}
+        return self._inherited.get(name, "")
 
     def _changed(self, name: str, stamp: object) -> bool:
         if name in self._stamps and self._stamps[name] == stamp:
@@ -35,62 +72,100 @@ class Tracker:
         self._stamps[name] = stamp
         return True
 
-    def glance(self) -> bool:
+    def glance(self, is_quiet: bool = False) -> bool:
         """The quick look, several times a second. Returns whether anything is new."""
-        journal_path, client_file, _ = self._paths
-        changed = False
-        if self._changed("journal", files.stamp(journal_path)):
-            if fold.advance(self.id):
-                del self._stamps["journal"]  # There is more: the cache was deleted.
-            self.live, changed = fold.current(self.id), True
+        changed = bool(self._entry_path) and self._read_registry()
+        if is_quiet and not changed:
+            return False
+        journal_path, client_file, slow_file = self._paths
+        is_first, has_moved = "journal" not in self._stamps, False
+        if self._changed("journal", stamp := files.stamp(journal_path)):
+            self._fold(stamp, is_first)
+            has_moved = True
         if self._changed("client", files.stamp(client_file)):
-            self.client, changed = Client.load(client_file) or self.client, True
-        if changed:
+            self.client, has_moved = Client.load(client_file) or self.client, True
+        if has_moved:
             self._locate()
-        return self._read_registry() or changed
+        if is_first:
+            self._recall(stamp[1] if stamp else 0)
+        if not self._keeps and self._changed("slow", files.stamp(slow_file)):
+            kept = Slow.load(slow_file) or Slow()
+            self.slow.budget, self.slow.inherited_agents, changed = kept.budget, kept.inherited_agents, True
+        return changed or has_moved
+
+    def _fold(self, stamp: files.Stamp | None, is_first: bool) -> None:
+        events = None if is_first else fold.follow(self.live, self.id, stamp)
+        if events is None:
+            while fold.is_far_behind(self.id) and fold.advance(self.id):
+                pass  # The cache was deleted.
+            self.live = fold.current(self.id)
+            self._recall(0 if is_first or not stamp else stamp[1])
+        else:
+            self.doings.add(events)
+        if self._keeps and (events is None or (events and events[-1].event == journal.READING)):
+            fold.keep(self.id, self.live)  # A hook does that itself.
+
+    def _recall(self, size: int) -> None:
+        is_waiting = self.slow.status == "waiting" or bool(self.live.open_questions())
+        reads = [(_IDLE_BYTES if self.is_idle else _BUSY_BYTES, ()), (_QUESTION_BYTES, _QUESTIONS)]
+        with suppress(OSError):
+            for most, only in reads[: 1 + is_waiting] if size else ():
+                self.doings.add(journal.read(self.id, max(0, size - most), most + 1, only)[0])
 
     def _locate(self) -> None:
-        known = known_from(self.id, self.live, self.client, files.modified_at(self.mark))
-        if known.pid != self.pid:
-            self.pid, self._process = known.pid, known.process()
-            self.slow.teammate = bool(self._process and self._process.option("--agent-id"))
-        self.started_at, self.project, self.profile = known.since, known.project, known.profile
-        self.cwd = self.client.cwd or self.live.cwd
-        if known.transcript != self._tail.path:
-            self._tail = TranscriptTail(known.transcript)
+        before = self.known
+        self.known = known = self.registered or known_from(
+            self.id, self.live, self.client, files.modified_at(self.mark)
+        )
+        if known.pid != before.pid or not self._entry_path:
+            process = self.process = known.process()
+            member, *given = (
+                process.option(flag) if process else ""
+                for flag in ("--agent-id", "--settings", "--autocompact")
+            )
+            self.teammate, _, self.team = member.partition("@")
+            self.slow.teammate, self._given, self._inherited = bool(member), (given[0], given[1]), None
+        if known.transcript != self.tail.path:
+            self.tail = TranscriptTail(known.transcript, _FIRST_TAIL_BYTES)
+        # By process, not by the id in the entry: that lags behind a `/clear`.
+        if (path := registry.entry_path(known.profile, known.pid)) != self._entry_path:
+            self._entry_path = path
+            self._read_registry()
 
     def _read_registry(self) -> bool:
-        # By process, not by the id in the entry: that lags behind a `/clear`.
-        path = registry.entry_path(self.profile, self.pid)
-        stamp = files.stamp(path)
+        stamp = files.stamp(self._entry_path)
         if not self._changed("registry", stamp):
             return False
-        entry = registry.read_entry(path) if stamp else registry.Entry("", 0, "")
+        entry = registry.read_entry(self._entry_path) if stamp else registry.Entry("", 0, "")
         if entry is None:
             del self._stamps["registry"]  # Caught in the middle of a write.
             return False
-        self.slow.status, self.slow.status_at, self.slow.waiting_for = (
-            entry.status,
-            entry.status_at,
-            entry.waiting_for,
-        )
+        self.entry, slow = entry, self.slow
+        slow.status, slow.status_at, slow.waiting_for = entry.status, entry.status_at, entry.waiting_for
         return True
 
     def study(self, now: float) -> None:
-        """The longer look, when something is new and once a second."""
-        slow, tail = self.slow, self._tail
+        """The longer look, when something is new and for a while after."""
+        slow, tail = self.slow, self.tail
         tail.catch_up()
         if tail.compacted_at:
             slow.compacted_at, slow.compacted_to_tokens = tail.compacted_at, tail.compacted_to_tokens
-        slow.cache_expires_at, slow.refused_at = tail.cache_expires_at, tail.refused_at
+        slow.cache_expires_at = tail.cache_expires_at or slow.cache_expires_at
+        slow.refused_at = tail.refused_at or slow.refused_at
         note_turn_end(self.live, slow, tail.interrupted_at, now)
         note_agent_ends(self.live, slow, tail.path, now)
-        given, window = (
-            self._process.option(flag) if self._process else "" for flag in ("--settings", "--autocompact")
-        )
-        layers = client_settings.settings_files(self.profile, self.project, given)
-        if self._changed("settings", (self.pid, self.profile, [files.stamp(path) for path in layers])):
-            slow.settings = client_settings.read_client_settings(self.profile, self.project, given, window)
+
+    def review(self) -> None:
+        """The rare look, at what changes with no event."""
+        known, (given, window) = self.known, self._given
+        layers = client_settings.settings_files(known.profile, known.project, given)
+        if self._changed("settings", (known.pid, known.profile, [files.stamp(path) for path in layers])):
+            self.slow.settings = client_settings.read_client_settings(
+                known.profile, known.project, given, window
+            )
+        if self.registered and not known.transcript:
+            self.registered = replace(known, transcript=find_transcript(known.profile, self.id))
+            self._locate()
 
     def agents_left_running(self) -> list[str]:
         """At its end. They run on if that was a `/clear`."""
@@ -98,11 +173,15 @@ class Tracker:
         running = self.live.agents.running(self.live.started_at - JITTER_S / 2)
         return [name for name, agent in running.items() if agent.alive_at > over_at.get(name, 0)]
 
-    def has_ended(self, now: float) -> bool:
-        if self.live.ended_at > self.started_at:
-            return True
-        if self._process:
-            return not self._process.is_alive()
+    def has_left(self) -> bool:
+        """By what it has said itself."""
+        has_moved_on = self.registered and self.entry.session_id != self.id
+        return bool(has_moved_on or self.live.ended_at > self.known.since)
+
+    def has_died(self, now: float, surely: bool) -> bool:
+        """Only `surely` tells its process from a later one with the same number."""
+        if self.process:
+            return not (self.process.is_alive() if surely else self.process.is_there())
         return now - files.modified_at(self.mark) > QUIET_S
 
     def save(self) -> None:
@@ -111,9 +190,3 @@ class Tracker:
         if (content, files.stamp(path)) != self._saved:
             self.slow.save(path)
             self._saved = (content, files.stamp(path))
-
-
-def replaced(trackers: list[Tracker]) -> list[Tracker]:
-    """A process runs one session at a time, so `/clear` and `/resume` end the one before."""
-    newest = {tracker.pid: tracker for tracker in sorted(trackers, key=lambda tracker: tracker.started_at)}
-    return [tracker for tracker in trackers if tracker.pid and newest[tracker.pid] is not tracker]

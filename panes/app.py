@@ -12,6 +12,7 @@ from ..config import paths
 from ..config.errors import CockpitError
 from ..config.reader import read_settings
 from ..model.session import Session
+from ..reports.board import Board
 from ..sources import programs
 from ..state import files
 from ..state.log import log
@@ -39,8 +40,10 @@ class App:
         self._desk, self._host, self._screen = desk, host, Screen()
         self._controls = Controls(desk, self)
         self._settings_stamp: files.Stamp | None = files.stamp(paths.config_file())
+        self._board_stamp = self._settings_stamp
         self._palette: tuple[object, Palette] | None = None
         self._is_open = True
+        self._board_work = Background(self._screen.wake)
 
     def run(self) -> None:
         sys.setswitchinterval(0.0005)  # Work in the background yields to a key that soon.
@@ -67,6 +70,8 @@ class App:
                 if not self._is_open:
                     return
             now = time.time()
+            if has_typed and desk.tab == "sessions":  # It has aged while another tab showed.
+                self._follow(now, False, False)
             if has_typed:  # It is answered before the session is looked at.
                 self._paint(now)
             is_new_second = int(now) != int(looked_at)
@@ -89,6 +94,8 @@ class App:
 
     def _ticks(self) -> bool:
         """Whether a timer may be on the screen."""
+        if self._desk.tab == "sessions":
+            return True
         session = self._desk.scene and self._desk.scene.session
         if not session:
             return False
@@ -107,6 +114,9 @@ class App:
         """Returns whether there is anything new to paint."""
         desk, scene = self._desk, self._desk.scene
         try:
+            if desk.tab == "sessions":
+                return self._follow_board(now, thorough)
+            thorough |= scene is None and not desk.absence  # It began on the tab of all sessions.
             shown_now = scene.session.cached.known if scene else None
             known = self._host.session(shown_now, now) if thorough or resized else shown_now
             if thorough and scene and (stamp := files.stamp(paths.config_file())) != self._settings_stamp:
@@ -133,6 +143,15 @@ class App:
             desk.message = Span(f"✗ {shown(desk.absence)}", "red")
         return False
 
+    def _follow_board(self, now: float, thorough: bool) -> bool:
+        board = self._desk.board or Board()
+        if thorough and (stamp := files.stamp(paths.config_file())) != self._board_stamp:
+            board.settings, self._board_stamp = read_settings(paths.config_file()), stamp
+        has_changed = board.refresh(now)
+        if not self._desk.board:
+            self._desk.show_board(board, self._board_work)
+        return has_changed
+
     def _refresh(self, session: Session, now: float) -> bool:
         """A crowd is read in steps, with keys answered between them. Each step ends with all its agents."""
         is_reading = bool(session.transcripts.unread)
@@ -146,7 +165,11 @@ class App:
         scene = self._desk.scene
         if scene:
             scene.now = now
-        signature = scene and (scene.settings, scene.session.cached.slow.settings.theme)
+        board = self._desk.board
+        signature = (
+            scene and (scene.settings, scene.session.cached.slow.settings.theme),
+            board and board.settings,
+        )
         if not self._palette or self._palette[0] != signature:
             self._palette = (signature, palette_for(scene))
         desk, palette, size = self._desk, self._palette[1], self._screen.size
@@ -156,6 +179,7 @@ class App:
             self._screen.paint([palette.paint(line) for line in desk.frame(*size)])
         if scene:
             scene.background.start()
+        self._board_work.start()
 
     def copy(self, text: str) -> str:
         if not self._host.copy(text):

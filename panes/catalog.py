@@ -5,11 +5,12 @@ from .tabs.agents import AgentsTab
 from .tabs.context import ContextTab
 from .tabs.diffs import DiffsTab
 from .tabs.inventory import InventoryTab
+from .tabs.sessions import SessionsTab
 from .tabs.team import TeamTab
 from .tabs.tree import TreeTab
 from .tabs.turns import TurnsTab
 
-TABS: dict[str, type[Tab]] = {
+OF_A_SESSION: dict[str, type[Tab]] = {
     "agents": AgentsTab,
     "diffs": DiffsTab,
     "context": ContextTab,
@@ -18,3 +19,4 @@ TABS: dict[str, type[Tab]] = {
     "inventory": InventoryTab,
     "team": TeamTab,
 }
+TABS: dict[str, type[Tab | SessionsTab]] = {**OF_A_SESSION, "sessions": SessionsTab}

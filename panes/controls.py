@@ -2,12 +2,14 @@
 
 from typing import Protocol
 
+from ..config.errors import CockpitError
 from ..state.log import log
 from ..text.clean import paragraphs, printable
 from .catalog import TABS
 from .desk import Desk
 from .help import HelpPage
 from .line import Span, cells_of, shown
+from .page import Question, Sheet
 from .view import View
 
 _WHEEL_ROWS = 3
@@ -22,6 +24,13 @@ _ALIASES = {
     "KEY_CTRL_U": "KEY_PGUP",
     "KEY_BACKSPACE": "KEY_LEFT",
 }
+
+
+def _edited(text: str, key: str) -> str | None:
+    """None if the key is not one that types."""
+    if key in ("KEY_BACKSPACE", "KEY_DELETE", "KEY_CTRL_U"):
+        return text[:-1] * (key != "KEY_CTRL_U")
+    return text + (key if key == " " else printable(key)) if len(key) == 1 else None
 
 
 class Outside(Protocol):
@@ -41,22 +50,32 @@ class Controls:
         desk = self._desk
         desk.message = Span("")
         try:
+            if desk.stack and (question := desk.stack[-1].page.question):
+                return self._answer(desk.stack[-1].page, question, key)
             if desk.is_typing and self._type(desk.stack[-1], key):
-                return
+                return None
             if not self._anywhere(key) and desk.stack and not self._of_page(desk.stack[-1], key):
                 self._in_view(desk.stack[-1], _ALIASES.get(key, key))
+        except (CockpitError, OSError) as error:
+            desk.message = Span(f"✗ {shown(str(error))}", "red")
         except Exception as error:
             log("pane", error)
             desk.message = Span(f"✗ {shown(repr(error))}", "red")
+
+    def _answer(self, page: Sheet, question: Question, key: str) -> None:
+        if key == "KEY_ENTER":
+            question.answer(question.text)  # If it is refused, the text stays to be mended.
+        if key in ("KEY_ENTER", "KEY_ESCAPE"):
+            page.question = None
+        elif (text := _edited(question.text, key)) is not None:
+            question.text = text
 
     def _type(self, view: View, key: str) -> bool:
         page = view.page
         if key in ("KEY_ENTER", "KEY_ESCAPE"):
             self._desk.is_typing, page.filter = False, page.filter * (key == "KEY_ENTER")
-        elif key in ("KEY_BACKSPACE", "KEY_DELETE", "KEY_CTRL_U"):
-            page.filter = page.filter[:-1] * (key != "KEY_CTRL_U")
-        elif len(key) == 1:
-            page.filter, view.top = page.filter + (key if key == " " else printable(key)), 0
+        elif (text := _edited(page.filter, key)) is not None:
+            page.filter, view.top = text, 0
         else:
             return False
         return True
@@ -81,6 +100,9 @@ class Controls:
             chosen = own.act(view.selected)
             view.invalidate()
             view.select(chosen or view.selected)
+        if view.page.is_done:
+            view.page.is_done = view.is_chosen = False
+            self._outside.leave(True)
         return bool(own)
 
     def _in_view(self, view: View, key: str) -> None:
@@ -122,6 +144,10 @@ class Controls:
             view.page.filter = ""
         elif len(self._desk.stack) > 1:
             self._desk.stack.pop()
+        elif by_escape and view.page.is_table:
+            view.is_chosen, view.top = False, 0
+            view.invalidate()
+            self._outside.leave(True)
         elif by_escape and (view.selected or view.top):
             view.selected, view.top = "", 0
         elif by_escape:
@@ -135,6 +161,8 @@ class Controls:
             press = span.press if left <= column < left + cells_of(span.text) else press
             left += cells_of(span.text)
         desk.is_typing = False
+        if desk.stack:
+            desk.stack[-1].page.question = None
         if press.startswith("@") and area:
             self._open(area.view, press[1:])
         elif press:
@@ -144,7 +172,7 @@ class Controls:
                 area.view.selected = key
                 self.press("KEY_ENTER")
             else:
-                area.view.selected = key
+                area.view.selected, area.view.is_chosen = key, True
 
     def wheel(self, row: int, column: int, direction: int) -> None:
         areas = self._desk.areas

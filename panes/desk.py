@@ -2,13 +2,17 @@
 
 from dataclasses import dataclass
 
+from ..reports.board import Board
 from ..state.log import log
-from .catalog import TABS
+from . import session_rows
+from .background import Background
+from .catalog import OF_A_SESSION
 from .header import summary_line, tabs_line
 from .help import hints
-from .line import Line, Span, padded, shown, soft, wrapped
+from .line import Line, Span, clip_start, padded, shown, soft, wrapped
 from .scene import Scene
 from .tabs.diffs import DiffsTab
+from .tabs.sessions import SessionsTab
 from .view import View
 
 _SIDE_BY_SIDE_FROM = 90
@@ -32,6 +36,7 @@ class Desk:
     def __init__(self, tab: str, source: str = "session", stuck_after_s: float | None = None) -> None:
         self.tab, self._source, self._stuck_after_s = tab, source, stuck_after_s
         self.scene: Scene | None = None
+        self.board: Board | None = None  # Of every session, once their tab has been shown.
         self.absence = ""  # Why there is no session.
         self.message = Span("")  # In the footer, until the next key.
         self.is_typing = False
@@ -42,14 +47,20 @@ class Desk:
         self._preview: View | None = None
 
     def show(self, scene: Scene) -> None:
-        self.scene, self._stacks, self._preview, self.is_typing = scene, {}, None, False
+        self._stacks = {name: stack for name, stack in self._stacks.items() if name not in OF_A_SESSION}
+        self.scene, self._preview, self.is_typing = scene, None, False
         scene.stuck_after_s = self._stuck_after_s
+
+    def show_board(self, board: Board, background: Background) -> None:
+        self.board, self._stacks["sessions"] = board, [View(SessionsTab(board, background))]
 
     @property
     def stack(self) -> list[View]:
         """The tab, and the details that were opened from it. Empty with no session."""
+        if self.tab not in OF_A_SESSION:
+            return self._stacks.get(self.tab, [])
         if self.scene and self.tab not in self._stacks:
-            page = TABS[self.tab](self.scene)
+            page = OF_A_SESSION[self.tab](self.scene)
             if isinstance(page, DiffsTab):
                 page.source = self._source
             page.most = self.hasty_items
@@ -67,8 +78,15 @@ class Desk:
 
     def frame(self, width: int, height: int | None) -> list[Line]:
         """With no height, the whole page."""
-        top = [summary_line(self.scene, width, self.tab == "team"), tabs_line(self.tab, width)]
-        problems = [*self.scene.session.problems, *self._config_problems()] if self.scene else []
+        board = self.board if self.tab == "sessions" else None
+        head = (
+            session_rows.summary_line(board, width)
+            if board
+            else summary_line(self.scene, width, self.tab == "team")
+        )
+        top, shown_of = [head, tabs_line(self.tab, width)], board or self.scene
+        problems = [*self.scene.session.problems] if self.scene and not board else []
+        problems += [f"config.toml: {each}" for each in shown_of.settings.problems[:1]] if shown_of else []
         notes = [
             [Span(f" {line}", "amber")]
             for each in problems
@@ -76,7 +94,9 @@ class Desk:
         ]
         stack = self.stack
         if stack:
+            page = stack[-1].page
             stack[-1].prepare(self._list_width(stack[-1], width))
+            self.message, page.said = page.said or self.message, None
         top += [*notes[: height and max(1, height // 6)], self._rule(width)]
         top = top[1:2] if height is not None and height < 7 else top
         room = None if height is None else max(0, height - len(top) - 1)
@@ -91,11 +111,6 @@ class Desk:
         lines = [*top, *body, *([footer] if height else [])]
         self.lines = [padded(line, width) for line in lines[:height]]
         return self.lines
-
-    def _config_problems(self) -> list[str]:
-        return (
-            [f"config.toml: {problem}" for problem in self.scene.settings.problems[:1]] if self.scene else []
-        )
 
     def _rule(self, width: int) -> Line:
         crumbs = " › ".join(view.page.title for view in self.stack[1:])
@@ -113,15 +128,18 @@ class Desk:
         return self._preview
 
     def _list_width(self, view: View, width: int) -> int:
-        return (
-            max(36, min(52, width // 3)) if width >= _SIDE_BY_SIDE_FROM and self._previewed(view) else width
-        )
+        is_beside = width >= _SIDE_BY_SIDE_FROM and not view.page.is_table and self._previewed(view)
+        return max(36, min(52, width // 3)) if is_beside else width
 
     def _body(self, view: View, top: int, width: int, height: int | None) -> list[Line]:
         left = self._list_width(view, width)
         view.prepare(left)
         preview = self._previewed(view)
+        upper = len(view.rows)
+        if height is not None:
+            upper = min(upper, height * (3 if view.page.is_table else 2) // 5)
         if preview:
+            preview.page.height = height and height - upper - 1
             preview.prepare(width - left - 1 if left < width else width)
         if preview and left < width:
             height = max(len(view.rows), len(preview.rows)) if height is None else height
@@ -132,7 +150,6 @@ class Desk:
             sides = (area.view.lines(area.width, height) for area in self.areas)
             return [[*first, Span("│", "faint"), *second] for first, second in zip(*sides, strict=True)]
         if preview and (height is None or height >= 10):
-            upper = len(view.rows) if height is None else min(len(view.rows), height * 2 // 5)
             lower = len(preview.rows) if height is None else height - upper - 1
             self.areas = [Area(view, top, 0, upper, width), Area(preview, top + upper + 1, 0, lower, width)]
             return [*view.lines(width, upper), [Span("─" * width, "faint")], *preview.lines(width, lower)]
@@ -143,6 +160,14 @@ class Desk:
         page = self.stack[-1].page if self.stack else None
         if self.message.text:
             return [Span(" "), self.message]
+        if page and page.question:
+            label, text = f" {page.question.label}: ", page.question.text
+            return [
+                Span(label, "bold blue"),
+                Span(clip_start(text, width - len(label) - 2)),
+                Span("█", "blue"),
+                soft("  Enter keeps it"),
+            ]
         if page and (self.is_typing or page.filter):
             end = (
                 [Span("█", "blue"), soft("  Enter keeps it")] if self.is_typing else [soft("  Esc clears it")]

@@ -9,7 +9,7 @@ from .line import Line, Span, joined, plain, shown, soft, spread, width_of
 from .scene import Scene
 from .tabs.spending import TONES
 
-_SHORT = {"context": "Ctx", "inventory": "Inv"}
+_SHORT = {"context": "Ctx", "inventory": "Inv", "sessions": "All"}
 
 
 def _activity(scene: Scene) -> Span:
@@ -55,7 +55,7 @@ def summary_line(scene: Scene | None, width: int, with_team: bool) -> Line:
 def tabs_line(active: str, width: int) -> Line:
     """With as much of the other tabs' names as there is room for."""
     line: Line = []
-    for other in (" {0} {1} ", "{0} {1} ", "{1} ", "{2} ", " {0} "):
+    for other in (" {0} {1} ", "{0} {1} ", "{1} ", "{2} ", " {0} ", "{0} "):
         line = [Span(" ")]
         for number, (name, tab) in enumerate(TABS.items(), 1):
             if name == active:

@@ -1,11 +1,11 @@
 """The keys, as the footer hints at them and as `?` lists them."""
 
 from .line import Line, Span, joined, soft, wrapped
-from .page import Key, Page, Row
+from .page import Key, Row, Sheet
 from .widgets import heading
 
 EVERYWHERE = {
-    "1-7 Tab": "switch tabs",
+    "1-8 Tab": "switch tabs",
     "↑ ↓ k j": "move",
     "PgUp PgDn": "page; also b and Space. Beside a list, they page the diff",
     "Home End": "top and bottom; also G",
@@ -18,14 +18,14 @@ EVERYWHERE = {
     "q": "close",
     "mouse": "a click selects, another opens; the wheel scrolls",
 }
-_NAMES = {"KEY_LEFT": "←", "KEY_RIGHT": "→"}
+_NAMES = {"KEY_LEFT": "←", "KEY_RIGHT": "→", "KEY_ENTER": "Enter"}
 
 
 def hints(keys: list[Key], is_detail: bool, has_choices: bool, width: int) -> Line:
     pairs = [("Esc", "back", "KEY_ESCAPE")] * is_detail + [
-        (key.name, key.label, key.name) for key in keys if key.hinted
+        (_NAMES.get(key.name, key.name), key.label, key.name) for key in keys if key.hinted
     ]
-    pairs += [("Enter", "open", "KEY_ENTER")] * has_choices
+    pairs += [("Enter", "open", "KEY_ENTER")] * (has_choices and all(key.name != "KEY_ENTER" for key in keys))
     pairs += [("/", "filter", "/"), ("y", "copy", "y"), ("q", "close", "q")]
     each = [[Span(name, "bold", press), Span(f" {label}", "soft", press)] for name, label, press in pairs]
     return [
@@ -36,11 +36,11 @@ def hints(keys: list[Key], is_detail: bool, has_choices: bool, width: int) -> Li
     ]
 
 
-class HelpPage(Page):
+class HelpPage(Sheet):
     title = "Help"
 
-    def __init__(self, about: Page) -> None:
-        super().__init__(about.scene)
+    def __init__(self, about: Sheet) -> None:
+        super().__init__()
         self._about = about
 
     def rows(self, width: int) -> list[Row]:

@@ -30,29 +30,44 @@ class Key:
     hinted: bool = True  # In the footer, besides the help.
 
 
-class Page:
+@dataclass
+class Question:
+    """A line of text that is being typed in the footer."""
+
+    label: str
+    text: str
+    answer: Callable[[str], object]
+
+
+class Sheet:
+    """Rows, of anything."""
+
     title = ""
     filters_itself = False  # Otherwise the rows that hold the filter's text are the ones that stay.
+    is_table = False  # It takes the whole width, and one of its rows is always selected.
 
-    def __init__(self, scene: Scene) -> None:
-        self.scene = scene
+    def __init__(self) -> None:
         self.filter = ""
         self.most: int | None = None  # For a first frame, a long list may stop after so many items.
+        self.height: int | None = None  # As a preview: how many rows show.
+        self.said: Span | None = None  # For the footer.
+        self.question: Question | None = None
+        self.is_done = False  # A popup has served its purpose.
 
     def rows(self, width: int) -> list[Row]:
         raise NotImplementedError
 
     def stamp(self) -> object:
         """The rows are made again when this changes, and after any of the page's own keys."""
-        return self.scene.session.version
+        return None
 
     def own_keys(self) -> list[Key]:
         return []
 
-    def open(self, key: str) -> "Page | None":
+    def open(self, key: str) -> "Sheet | None":
         return None
 
-    def preview(self, key: str) -> "Page | None":
+    def preview(self, key: str) -> "Sheet | None":
         """What is shown beside the rows, or below them, while this one is selected."""
         return None
 
@@ -72,6 +87,17 @@ class Page:
         words = self.filter.casefold().split()
         haystack = " ".join(texts).casefold() if words else ""
         return all(word in haystack for word in words)
+
+
+class Page(Sheet):
+    """Of one session."""
+
+    def __init__(self, scene: Scene) -> None:
+        super().__init__()
+        self.scene = scene
+
+    def stamp(self) -> object:
+        return self.scene.session.version
 
 
 class Tab(Page):

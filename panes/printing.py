@@ -4,6 +4,7 @@ import gc
 import math
 import os
 import time
+from collections.abc import Callable
 
 from ..config import paths
 from ..config.prices import Prices
@@ -11,6 +12,7 @@ from ..config.reader import read_settings
 from ..config.themes import theme_name
 from ..model.known import Known
 from ..model.session import Session
+from ..reports.board import Board
 from ..sources.client_settings import read_client_settings
 from ..state.codec import Json
 from .background import Background
@@ -43,15 +45,33 @@ def palette_for(scene: Scene | None) -> Palette:
     return Palette(None if os.environ.get("NO_COLOR") else theme, settings.statusline_style == "ascii")
 
 
-def frame(desk: Desk, known: Known, width: int, styled: bool) -> str:
-    desk.show(scene_of(known, Background()))
+def _counted_board() -> Board:
+    board = Board()
+    board.refresh(time.time())
+    board.recount()
+    board.locate()
+    return board
+
+
+def frame(desk: Desk, find: Callable[[], Known], width: int, styled: bool) -> str:
+    """`find` gives the session, for a tab that is of one."""
+    if desk.tab == "sessions":
+        desk.show_board(_counted_board(), Background())
+    else:
+        desk.show(scene_of(find(), Background()))
     palette, lines = palette_for(desk.scene), desk.frame(max(MIN_WIDTH, width), None)
     texts = (palette.paint(line) if styled else palette.spelled(plain(line)).rstrip() for line in lines)
     return "\n".join(texts).rstrip("\n")
 
 
-def data(desk: Desk, known: Known) -> Json:
-    scene = scene_of(known, Background())
+def data(desk: Desk, find: Callable[[], Known]) -> Json:
+    if desk.tab == "sessions":
+        board = _counted_board()
+        return {
+            **board.data(),
+            "problems": [shown(f"config.toml: {each}") for each in board.settings.problems],
+        }
+    scene = scene_of(known := find(), Background())
     desk.show(scene)
     tab = desk.stack[0].page
     assert isinstance(tab, Tab)

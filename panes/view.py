@@ -2,7 +2,7 @@
 
 from ..state.log import log
 from .line import Line, Span, fit, padded, plain, shown
-from .page import Page, Row
+from .page import Row, Sheet
 from .widgets import note
 
 _MARGINS = 2  # The selection's mark on the left, and the scroll bar on the right.
@@ -10,11 +10,12 @@ _STEP = 3
 
 
 class View:
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Sheet) -> None:
         self.page = page
         self.rows: list[Row] = []
         self.top, self.height = 0, 1
         self.selected = ""
+        self.is_chosen = False  # By the person. Until then, a table's first row is selected.
         self._extents: dict[str, tuple[int, int]] = {}  # key: its first row, and the one after its last
         self._made_for: object = None
 
@@ -50,7 +51,9 @@ class View:
             self.selected = min(
                 self._extents, key=lambda key: abs(self._extents[key][0] - was_at), default=""
             )
-        if was_in_view:
+        if page.is_table and not (self.is_chosen and self.selected):
+            self.selected = page.default_key()
+        elif was_in_view:
             self._reveal()
 
     def _is_in_view(self, key: str) -> bool:
@@ -66,7 +69,7 @@ class View:
             self.top = min(first, max(self.top, end - self.height))
 
     def select(self, key: str) -> None:
-        self.selected = key
+        self.selected, self.is_chosen = key, True
         self._reveal()
 
     def scroll(self, rows: int) -> None:
@@ -79,7 +82,7 @@ class View:
         keys = self._keys_in_view()
         if keys and (self.top == before or abs(rows) > self.height or not self._is_in_view(self.selected)):
             at_end = self.top == before or abs(rows) > self.height
-            self.selected = keys[-1] if (rows > 0) == at_end else keys[0]
+            self.selected, self.is_chosen = keys[-1] if (rows > 0) == at_end else keys[0], True
 
     def step(self, direction: int) -> None:
         """To the next thing that can be selected. Text on the way is scrolled through, never jumped over."""

@@ -2,15 +2,17 @@
 
 from dataclasses import dataclass
 
+from ..alerts import memory
+from ..alerts.situation import Situation
 from ..budget.memory import recall
 from ..config import paths
 from ..config.prices import Prices
+from ..config.settings import Settings
 from ..model.accounts import larger_usd
 from ..model.census import Census
 from ..model.crew import Crew
 from ..model.known import live_sessions
 from ..model.meter import Meter
-from ..model.session import Session
 from ..state import files, holds
 from ..state.codec import Json
 from ..text.clean import summary
@@ -52,19 +54,7 @@ class Group:
         return max(session.last_at for session in self.sessions)
 
 
-def _waiting_for(session: Session) -> str:
-    call = next(filter(session.is_asking, reversed(session.open_calls())), None)
-    if session.activity.detail == "permission" and call:
-        return summary(f"wants to run {call.tool}: {call.subject}".removesuffix(": "))
-    told = {
-        "permission": "wants a permission",
-        "question": "asks a question",
-        "plan": "has a plan to approve",
-    }
-    return told.get(session.activity.detail, "needs input")
-
-
-def _line(meter: Meter, held: set[str]) -> SessionLine:
+def _line(meter: Meter, held: set[str], waits: dict[str, str]) -> SessionLine:
     account, session = meter.account, meter.session
     cost_usd = larger_usd([account.total])
     line = SessionLine(
@@ -78,17 +68,17 @@ def _line(meter: Meter, held: set[str]) -> SessionLine:
     if session and session.alive:
         line.title, line.pane = summary(session.title), summary(session.place()[1] or meter.known.pane)
         line.cwd = summary(session.cwd, 1000)
-        if session.activity.state == "waiting":
-            line.status, line.waiting_for = "waiting", _waiting_for(session)
+        if meter.id in waits:
+            line.status, line.waiting_for = "waiting", waits[meter.id]
         else:
-            is_busy = session.activity.state == "working" or session.activity.agents
+            is_busy = session.activity.state in ("working", "waiting") or session.activity.agents
             line.status = "held" if meter.id in held else "working" if is_busy else "idle"
     return line
 
 
-def _group(crew: Crew, held: set[str]) -> Group:
+def _group(crew: Crew, held: set[str], waits: dict[str, str]) -> Group:
     meters = sorted(crew.meters, key=lambda each: (each is not crew.lead, not each.is_alive))
-    lines = [_line(meter, held) for meter in meters]
+    lines = [_line(meter, held, waits) for meter in meters]
     return Group(summary(crew.teams[0], 100) * crew.is_team, crew.cost_usd, lines)
 
 
@@ -101,14 +91,21 @@ def _saved(report: Report) -> Group:
 
 def groups(prices: Prices, now: float, only_live: bool) -> list[Group]:
     """Those that run first, and then the latest."""
-    census, live = Census(prices), live_sessions()
+    situation = Situation(False, memory.recall().profiles)
+    situation.refresh(now, Settings())
+    waits = {
+        name: each.need.what
+        for name, each in situation.statuses.items()
+        if each.need and each.state == "waiting"
+    }
+    census, live = Census(prices), live_sessions(situation.fleet.profiles)
     for known in live:
         census.include(known, is_live=True)
     if not only_live:
         census.include_since(now - RECENT_S, list({paths.profile(), *(each.profile for each in live)}), now)
     census.refresh(now)
     held = {stop.session for stop in recall().stops.values() if holds.flag_names() and not stop.passes}
-    found = {crew.id: _group(crew, held) for crew in census.crews}
+    found = {crew.id: _group(crew, held, waits) for crew in census.crews}
     for meter in (meter for crew in census.crews if not crew.live for meter in crew.meters):
         meter.close()  # Then the next listing need not read its transcripts.
     for report in snapshots():

@@ -157,6 +157,13 @@ def described(checkout: Checkout, status: Status | None) -> Git | None:
     )
 
 
+def branch_of(folder: str) -> str:
+    """Without starting git. Empty outside a checkout."""
+    checkout = find_checkout(folder) if folder.startswith("/") else None
+    found = checkout and described(checkout, None)
+    return found.branch if found else ""
+
+
 def would_track(path: str) -> bool:
     """Whether `path` is in a checkout that does not ignore it."""
     try:

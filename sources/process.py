@@ -30,6 +30,13 @@ class ClientProcess:
         except psutil.Error:
             return False
 
+    def is_there(self) -> bool:
+        """Quicker than `is_alive`, for one that was alive a moment ago."""
+        try:
+            return bool(self._process and self._process.status() != psutil.STATUS_ZOMBIE)
+        except psutil.Error:
+            return False
+
     def standing(self) -> tuple[bool, float]:
         """Whether it is suspended, and when it began. Of the clients in a pane, the least is the person's."""
         with suppress(psutil.Error):

@@ -82,3 +82,8 @@ def kill_all() -> None:
     _closing.set()
     for group in list(_running):
         _kill(group)
+
+
+def is_closing() -> bool:
+    """Whether what fails now was stopped by `kill_all`."""
+    return _closing.is_set()

@@ -18,6 +18,7 @@ class Entry:
     cwd: str = ""
     pane: str = ""  # On a tmux server that it does not name.
     started_at: float = 0.0
+    name: str = ""
 
 
 def entry_path(profile: str, pid: int) -> str:
@@ -38,6 +39,7 @@ def read_entry(path: str) -> Entry | None:
         string(fields.get("cwd")),
         string(fields.get("tmux")).rpartition(".")[2],
         (number(fields.get("startedAt")) or 0) / 1000,
+        summary(string(fields.get("name")), 60),
     )
 
 

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from ..hooks.events import subject_of
 from ..state import codec, files
 from ..state.codec import Json, items, number, string, table
 
@@ -11,12 +12,15 @@ _MARKERS = (
     *(b'"compact_boundary"', _INTERRUPTED.encode(), b'"preventContinuation"'),
     *(b'"cache_read_input_tokens"', b'"cache_creation'),
 )
+_INPUTS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 _CACHE_LIVES_S = {"ephemeral_1h_input_tokens": 3600, "ephemeral_5m_input_tokens": 300}
 
 
 class TranscriptTail:
-    def __init__(self, path: str) -> None:
-        self.path = path
+    def __init__(self, path: str, first_bytes: int = _MAX_BYTES) -> None:
+        self.path, self._most = path, first_bytes
+        self.tokens: float | None = None  # Of the last request.
+        self._block: Json = {}
         self.compacted_at = 0.0
         self.compacted_to_tokens: float | None = None
         self.interrupted_at = self.refused_at = 0.0
@@ -25,6 +29,12 @@ class TranscriptTail:
         self._stamp: files.Stamp | None = None
         self._offset = 0
 
+    @property
+    def last_call(self) -> tuple[str, str] | None:
+        """The tool and its subject, if the last reply ended in a call."""
+        tool = string(self._block.get("name"))
+        return (tool, subject_of(table(self._block.get("input")))) if tool else None
+
     def catch_up(self) -> None:
         stamp = files.stamp(self.path)
         if stamp is None or stamp == self._stamp:
@@ -32,7 +42,8 @@ class TranscriptTail:
         _, size, inode = stamp
         if size < self._offset or (self._stamp and inode != self._stamp[2]):
             self._offset = 0
-        self._stamp, start = stamp, max(self._offset, size - _MAX_BYTES)
+        self._stamp, start = stamp, max(self._offset, size - self._most)
+        self._most = _MAX_BYTES
         try:
             with open(self.path, "rb") as file:
                 file.seek(start)
@@ -65,6 +76,8 @@ class TranscriptTail:
                 self.interrupted_at = at
         elif row.get("type") == "assistant":
             usage = table(message.get("usage"))
+            self.tokens = sum(number(usage.get(kind)) or 0 for kind in _INPUTS) or self.tokens
+            self._block = table(next(reversed(items(message.get("content"))), None))
             written = [
                 life for kind, life in _CACHE_LIVES_S.items() if table(usage.get("cache_creation")).get(kind)
             ]

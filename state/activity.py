@@ -71,7 +71,8 @@ def activity(live: Live, slow: Slow, keeper_runs: bool, now: float) -> Activity:
     question = _open_question(live, slow, agents)
     status = slow.status if keeper_runs else ""  # Without the keeper, its copy of the registry only ages.
 
-    if status == "waiting" and slow.waiting_for != "dialog open" and slow.status_at > heard_at - JITTER_S:
+    is_open = question or slow.status_at > heard_at - JITTER_S  # The conversation can work behind an agent's.
+    if status == "waiting" and slow.waiting_for != "dialog open" and is_open:
         found = question or Activity("waiting", slow.status_at, _REGISTRY_WAITS.get(slow.waiting_for, ""))
     elif (
         question and not slow.teammate and (not status or (slow.status_at < question.since > now - JITTER_S))

@@ -20,13 +20,14 @@ def _saved(session_id: str) -> tuple[Live, int]:
     return live, size
 
 
-def _fold(live: Live, session_id: str, max_bytes: int) -> None:
+def _fold(live: Live, session_id: str, max_bytes: int) -> list[journal.Event]:
     events, live.offset = journal.read(session_id, live.offset, max_bytes)
     for event in events:
         try:
             live.add(event)
         except (TypeError, AttributeError, ValueError) as error:
             log("journal", error)  # One mistyped line must not stop all that follow it.
+    return events
 
 
 def current(session_id: str) -> Live:
@@ -61,4 +62,20 @@ def advance(session_id: str) -> bool:
             live.save(paths.session_part(session_id, "live.json"))
         return size - start > STEP_BYTES
     finally:
+        posix.close(lock)
+
+
+def follow(live: Live, session_id: str, stamp: files.Stamp | None) -> list[journal.Event] | None:
+    """Folds what is new into a part that is kept in memory. None if that no longer fits the journal."""
+    if stamp is None or stamp[2] != live.journal_inode or not 0 <= stamp[1] - live.offset <= STEP_BYTES:
+        return None
+    events = _fold(live, session_id, stamp[1] - live.offset + 1)
+    live.prune()
+    return events
+
+
+def keep(session_id: str, live: Live) -> None:
+    """Saves a part that was folded in memory, so that readers need not fold it again."""
+    if live.offset and (lock := files.try_lock(paths.session_part(session_id, "live.lock"))) is not None:
+        live.save(paths.session_part(session_id, "live.json"))
         posix.close(lock)

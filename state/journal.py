@@ -7,7 +7,8 @@ from . import codec, files
 from .stored import Stored
 
 VERSION = 1
-READING = "Reading"  # The status line's own event. The others are named as Claude Code's hooks are.
+# The status line's own event, and the keeper's. The others are named as Claude Code's hooks are.
+READING, WAITED = "Reading", "Waited"
 
 
 class Event(Stored):

@@ -32,6 +32,7 @@ class Live(Stored):
     started_at: float = 0.0
     started_by: str = ""
     ended_at: float = 0.0
+    ended_by: str = ""
     cleared: bool = False  # It was born of `/clear`.
     compacted_at: float = 0.0
     wrote_at: float = 0.0  # The last end of a tool that may have changed files.
@@ -72,7 +73,7 @@ class Live(Stored):
         if kind == READING:
             self._add_reading(event)
         elif kind == "SessionEnd":
-            self.ended_at = max(self.ended_at, at)
+            self.ended_at, self.ended_by = max((self.ended_at, self.ended_by), (at, event.cause))
         elif kind == "SessionStart":
             self._add_start(event)
         else:

@@ -39,6 +39,7 @@ class Gauge(Stored):
     is_share: bool = False  # Percent of a plan's limit, and not dollars.
     reason: str = ""  # Why it is held,
     release: str = ""  # and the command that ends that. Empty while it is not.
+    held_at: float = 0.0
     passes: bool = False  # It should be held, and runs no gate.
 
 

@@ -12,9 +12,12 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from agent_cockpit.config import paths
 from agent_cockpit.keeper.control import stop_keeper
+from agent_cockpit.state import files
+from support.alerts import Asker, Inbox
 from support.clients import Client
-from support.player import Player
+from support.player import Player, logged
 from support.terminal import Terminal
 from support.waiting import until
 
@@ -154,9 +157,36 @@ def terminal(home):
 
 
 @pytest.fixture
+def window(terminal):
+    terminal.open(160, 40)
+    yield terminal
+    assert logged() == ""
+
+
+@pytest.fixture
 def client(players):
     """Starts a stand-in for a client that spends."""
     return partial(Client, players)
+
+
+@pytest.fixture
+def asker(players):
+    """Starts a stand-in for a client that needs the person."""
+    return partial(Asker, players)
+
+
+@pytest.fixture
+def no_keeper(home):
+    """With its lock taken, none starts."""
+    lock = files.try_lock(paths.keeper_lock())
+    yield
+    os.close(lock)
+
+
+@pytest.fixture
+def inbox(home):
+    yield Inbox()
+    assert logged() == ""
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ import sys
 import tempfile
 
 from ..config.settings import TABS
+from .overview import OPENER
 from .server import Tmux, TmuxError, as_format, quoted
 from .side_panes import pane_command
 
@@ -12,7 +13,7 @@ TABLE = "cockpit"
 # These hold the programs, so that their path is quoted only once.
 _PANE, _COCKPIT, _AMOUNT = "@cockpit-command", "@cockpit-main", "@cockpit-amount"
 _SPARE_KEYS = "gAGyYuUvVeEbBhHjJkK"
-_LETTERS = dict(zip(TABS, "adctfie", strict=True))
+_LETTERS = dict(zip(TABS, "adctfiel", strict=True))
 
 
 def _pane(arguments: str) -> str:
@@ -33,6 +34,8 @@ _RAISES = (
 _GROUPS = (
     {(_LETTERS[tab], str(number)): (tab.title(), _pane(f"open {tab}")) for number, tab in enumerate(TABS, 1)},
     {
+        ("s",): ("Every session, in a popup", _pane("open sessions --popup")),
+        ("j",): ("Jump to who needs you", _cockpit("jump --any")),
         ("Space", "o"): ("Open or close", _pane("toggle")),
         ("p",): ("Popup", _pane("open --popup")),
         ("w",): ("Window of tabs 1 to 6", _pane("toggle all")),
@@ -57,6 +60,7 @@ def conf(key: str) -> str:
     lines = [
         f"set-option -g {_PANE} {quoted(shlex.join(pane_command()))}",
         f"set-option -g {_COCKPIT} {quoted(shlex.join(cockpit))}",
+        f"set-option -g {OPENER} {quoted(key)}",
         f"bind-key -N 'agent-cockpit' {key} switch-client -T {TABLE}",
     ]
     items: list[str] = []
@@ -107,7 +111,7 @@ def unbind(tmux: Tmux) -> bool:
         tmux.run(
             *(["unbind-key", key] for key in ours),
             ["unbind-key", "-a", "-T", TABLE],
-            *(["set-option", "-gu", name] for name in (_PANE, _COCKPIT)),
+            *(["set-option", "-gu", name] for name in (_PANE, _COCKPIT, OPENER)),
         )
     return bool(ours)
 

@@ -81,7 +81,7 @@ def _print_frames(stage: Stage) -> None:
             time.sleep(0.05)
         if beat.caption:
             tab = (
-                printing.frame(Desk(beat.tab), by_id(SESSION_ID), 76, styled=False)
+                printing.frame(Desk(beat.tab), lambda: by_id(SESSION_ID), 76, styled=False)
                 if beat.tab and stage.tokens
                 else ""
             )

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from agent_cockpit.budget.survey import midnight
 from agent_cockpit.config import paths
 from agent_cockpit.hooks import gate
 from agent_cockpit.keeper.control import keeper_pid, stop_keeper
+from agent_cockpit.model.readings import midnight
 from agent_cockpit.state import holds
 from support.clients import has_passed, logged_actions, wait_for_action
 from support.payloads import five_hour, status
@@ -26,7 +26,7 @@ def one(client):
 
 
 def test_each_warning_comes_once_and_a_budget_that_only_warns_holds_nothing(one, cockpit, program, home):
-    program("notify-send", f'echo "$4" >> {home}/notified')
+    program("notify-send", f'echo "$5" | head -n 1 >> {home}/notified')
     stop_keeper()
     assert "add --pause or --kill" in cockpit("budget", "set", 10, "--notify")
     for count, usd in enumerate((6.3, 2.1, 0.9, 0.9), 1):

@@ -9,7 +9,7 @@ from wcwidth import wcswidth
 
 from agent_cockpit.cli.demo.scribe import use
 from agent_cockpit.config import settings as defaults
-from agent_cockpit.panes.catalog import TABS
+from agent_cockpit.panes.catalog import OF_A_SESSION, TABS
 from agent_cockpit.panes.palette import Palette
 from agent_cockpit.panes.tabs.turns import TurnsTab
 from support import homes
@@ -59,7 +59,7 @@ def test_any_keys_at_any_size_fill_the_screen_exactly(name):
     check()
 
 
-@pytest.mark.parametrize("tab", TABS)
+@pytest.mark.parametrize("tab", OF_A_SESSION)
 def test_outside_text_stays_text_and_loses_its_secrets(tab, home):
     odd = "設計 \x1b[2J\x1b]0;x\x07\u202e #(ls) API_KEY=hunter2hunter2 end"
     writer = Writer()
@@ -75,7 +75,7 @@ def test_outside_text_stays_text_and_loses_its_secrets(tab, home):
     assert not any(each in "".join(seen) for each in ("\x1b", "\x07", "\u202e", "KEY=hunter2"))
 
 
-@pytest.mark.parametrize("tab", TABS)
+@pytest.mark.parametrize("tab", OF_A_SESSION)
 def test_an_empty_session_says_so_in_each_tab_and_draws_no_zero(tab, player):
     player.hook("SessionStart", source="startup")
     text = Viewer(tab, width=60).text

@@ -11,6 +11,7 @@ from agent_cockpit.panes.background import Background
 from agent_cockpit.panes.controls import Controls
 from agent_cockpit.panes.desk import Desk
 from agent_cockpit.panes.line import plain
+from agent_cockpit.reports.board import Board
 
 SONNET = "claude-sonnet-4-6"
 
@@ -54,22 +55,28 @@ def session_of(session_id=None):
 
 
 def data(tab, session_id=None, source="session"):
-    return printing.data(Desk(tab, source), known(session_id))
+    return printing.data(Desk(tab, source), lambda: known(session_id))
 
 
 class Viewer:
     def __init__(self, tab, session_id=None, width=100, height=None):
         self.desk, self.size = Desk(tab), (width, height)
-        self.desk.show(printing.scene_of(known(session_id), Background()))
+        if tab == "sessions":
+            self.desk.show_board(Board(), Background())
+        else:
+            self.desk.show(printing.scene_of(known(session_id), Background()))
         self.controls = Controls(self.desk, self)
         self.copied = self.edited = self.left = None
         self.ahead_s = 0
         self.lines()
 
     def lines(self):
-        scene = self.desk.scene
-        scene.now = time.time() + self.ahead_s
-        scene.session.refresh(scene.now)
+        scene, now = self.desk.scene, time.time() + self.ahead_s
+        if scene:
+            scene.now = now
+            scene.session.refresh(now)
+        else:
+            self.desk.board.refresh(now)
         return [plain(line) for line in self.desk.frame(*self.size)]
 
     @property

@@ -23,6 +23,10 @@ class Terminal:
         self.tmux("new-session", "-d", "-x", columns, "-y", rows, "-c", cwd, "bash --norc", env=env)
         self.tmux("resize-window", "-t", "%0", "-x", columns, "-y", rows)  # tmux 3.2 ignores the first size.
 
+    def new_window(self, *command):
+        """Its pane."""
+        return self.tmux("new-window", "-d", "-PF", "#{pane_id}", *command or ["cat"]).strip()
+
     def keys(self, *keys, pane="%0"):
         self.tmux("send-keys", "-t", pane, *keys)
 

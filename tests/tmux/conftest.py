@@ -3,14 +3,6 @@ from functools import partial
 import pytest
 
 from support.desk import Writer
-from support.player import logged
-
-
-@pytest.fixture
-def window(terminal):
-    terminal.open(160, 40)
-    yield terminal
-    assert logged() == ""
 
 
 @pytest.fixture

@@ -1,0 +1,177 @@
+"""An alert: what is needed, where, and how to answer."""
+
+import os
+from dataclasses import dataclass
+
+from ..model.known import Known
+from ..model.notes import note_of
+from ..model.tracker import Tracker
+from ..sources.git import branch_of
+from ..sources.tmux_variable import server_of
+from ..state.codec import Json
+from ..text.cells import cells, clip
+from ..text.clean import summary
+from ..text.numbers import duration
+from ..text.times import clock, iso
+from ..tmux.overview import Overview, Spot
+from .desktop import DISPLAY_VARIABLES
+from .needs import WAITS, Need
+
+_ANSWERS = {
+    "permission": "allow or refuse it",
+    "question": "choose an answer",
+    "plan": "approve the plan, or say what to change",
+    "form": "fill in the form, or decline",
+    "link": "open the link, or decline",
+    "input": "answer it",
+    "finished": "give it your next prompt",
+    "error": "send the prompt again, or wait for the limit's reset",
+    "context": "use /compact at a good moment, or /clear",
+    "limit": "`cockpit budget set --limit` holds the agents before it runs out",
+    "budget": "`cockpit budget show` says how it stands",
+}
+_PROGRAMS = {"vscode": "VS Code", "Apple_Terminal": "Terminal", "iTerm.app": "iTerm2"}
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What an alert needs to know of its session. Threads get this, and not what goes on changing."""
+
+    known: Known
+    tmux: str = ""
+    pane: str = ""
+    name: str = ""
+    branch: str = ""
+    program: str = ""
+    tty: str = ""
+    is_remote: bool = False
+    display: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def socket(self) -> str:
+        return server_of(self.tmux)[0]
+
+    @property
+    def project(self) -> str:
+        return summary(os.path.basename(self.known.project.rstrip("/")), 60) or self.known.id[:8]
+
+    def spot_in(self, overview: Overview | None) -> Spot | None:
+        return overview and overview.spot_of(self.tmux, self.pane, self.known.since)
+
+    def place(self, spot: Spot | None) -> str:
+        if spot:
+            return f"tmux {spot.label}"
+        if self.tmux:
+            return summary(f"tmux pane {self.pane}")
+        program = summary(_PROGRAMS.get(self.program, self.program), 40)
+        return " ".join(filter(None, (program, self.tty.removeprefix("/dev/")))) or "no terminal"
+
+
+def place_of(tracker: Tracker) -> Origin:
+    """Only as much as finds its pane."""
+    known = Known(tracker.id, "", since=tracker.known.since)
+    return Origin(known, tracker.variable("TMUX"), tracker.variable("TMUX_PANE"))
+
+
+def origin_of(tracker: Tracker) -> Origin:
+    variable, git = tracker.variable, tracker.slow.git
+    return Origin(
+        tracker.known,
+        variable("TMUX"),
+        variable("TMUX_PANE"),
+        note_of(tracker.id).nickname or summary(tracker.teammate, 40),
+        branch_of(tracker.cwd) or (git.branch if git else ""),
+        variable("TERM_PROGRAM"),
+        tracker.process.terminal() if tracker.process and not variable("TMUX") else "",
+        bool(variable("SSH_TTY")),
+        tuple((name, value) for name in DISPLAY_VARIABLES if (value := variable(name))),
+    )
+
+
+@dataclass(frozen=True)
+class Alert:
+    need: Need
+    origin: Origin
+    now: float
+    spot: Spot | None = None
+    keys: str = ""  # That open our table, on its server.
+    is_reminder: bool = False
+
+    @property
+    def who(self) -> str:
+        return f"{self.origin.project} ({self.origin.name})" if self.origin.name else self.origin.project
+
+    @property
+    def where(self) -> str:
+        origin = self.origin
+        started = f"started {clock(origin.known.since, self.now)}" * bool(origin.known.since)
+        return " · ".join(filter(None, (origin.project, origin.branch, origin.place(self.spot), started)))
+
+    @property
+    def way(self) -> str:
+        """What takes the person there."""
+        if not self.spot or self.need.kind not in (*WAITS, "finished", "error"):
+            return ""
+        return f"{self.keys} j" if self.keys else "cockpit jump" + " --any" * (self.need.kind not in WAITS)
+
+    @property
+    def how(self) -> str:
+        answer = _ANSWERS.get(self.need.kind, "")
+        if self.way:
+            return f"{'Press' if self.keys else 'Run'} `{self.way}`, then {answer}"
+        return answer if answer.startswith("`") else f"Go to its terminal, and {answer}"
+
+    @property
+    def age(self) -> str:
+        return f"for {duration(self.now - self.need.since)}" * self.is_reminder
+
+    def data(self) -> Json:
+        need, origin = self.need, self.origin
+        return {
+            "kind": need.kind,
+            "what": need.what,
+            "where": self.where,
+            "how": self.how,
+            "agent": need.agent or None,
+            "since": iso(need.since),
+            "reminder": self.is_reminder,
+            "session_id": origin.known.id or None,
+            "project": summary(origin.known.project, 1000) or None,
+            "branch": origin.branch or None,
+            "name": origin.name or None,
+            "started_at": iso(origin.known.since),
+            "tmux_socket": summary(origin.socket, 1000) or None,
+            "pane": summary(origin.pane) or None,
+        }
+
+
+def title_of(alerts: list[Alert]) -> str:
+    first, sessions = alerts[0], {alert.origin.known.id for alert in alerts}
+    if len(sessions) > 1:
+        return f"{len(sessions)} sessions " + ("need you" if first.need.kind in WAITS else "have news")
+    if first.need.kind in WAITS:
+        return f"{first.who} has waited {first.age}" if first.age else f"{first.who} needs you"
+    return first.who
+
+
+def body_of(alerts: list[Alert]) -> str:
+    first, most = alerts[0], 5
+    if len(alerts) == 1:
+        return "\n".join(filter(None, (first.need.what, first.where, first.how.replace("`", ""))))
+    lines = [
+        f"{each.who} {clip(each.need.what, 80)} · {each.origin.place(each.spot)}" for each in alerts[:most]
+    ]
+    more = [f"and {len(alerts) - most} more"] * (len(alerts) > most)
+    return "\n".join([*lines, *more, first.how.replace("`", "")])
+
+
+def line_of(alerts: list[Alert], width: int) -> str:
+    """The command is cut before where it is and the way there are."""
+    first, need = alerts[0], alerts[0].need
+    if need.kind == "budget":
+        return f"cockpit: {need.deed}"
+    start = f"cockpit: {title_of(alerts)}: " if len(alerts) > 1 or first.age else "cockpit: "
+    start += f"{first.who} " * (len(alerts) > 1 or not first.age)
+    ends = [first.origin.place(first.spot).removeprefix("tmux "), first.way]
+    end = f" ({need.agent})" * bool(need.agent) + "".join(f" · {each}" for each in ends if each)
+    return start + clip(need.deed, max(30, width - cells(start + end))) + end

@@ -1,0 +1,46 @@
+"""Tells the person what the guard has done, without making the guard wait."""
+
+import time
+from collections.abc import Iterable
+from dataclasses import replace
+
+from ..config import paths
+from ..config.reader import read_settings
+from ..model.session import Session
+from .alert import Alert, Origin
+from .channels import Delivery, Servers, chosen, in_thread, is_quiet
+from .desktop import DISPLAY_VARIABLES
+from .memory import recall
+from .needs import Need
+
+
+def _origin(session: Session) -> Origin:
+    variable, process = session.cached.variable, session.cached.process
+    origin = Origin(
+        session.cached.known,
+        *session.place(),
+        program=variable("TERM_PROGRAM"),
+        is_remote=bool(variable("SSH_TTY")),
+        display=tuple((name, value) for name in DISPLAY_VARIABLES if (value := variable(name))),
+    )
+    return origin if origin.tmux or not process else replace(origin, tty=process.terminal())
+
+
+def tell(text: str, sessions: Iterable[Session], on_desktop: bool, rings: bool = True) -> None:
+    """Always in a tmux message. What the person has just asked for themselves need not ring."""
+    origins, now = list(map(_origin, sessions)), time.time()
+
+    def deliver() -> None:
+        settings, first = read_settings(paths.config_file()), origins[0]
+        servers = Servers([*(origin.socket for origin in origins), *recall().servers])
+        overview = servers.overviews.get(first.socket)
+        first = replace(first, display=tuple(pair for origin in origins for pair in origin.display))
+        alert = Alert(Need("budget", "", now, text), first, now, first.spot_in(overview))
+        may_ring = rings and "budget" in settings.alerts_kinds and not is_quiet(settings, now)
+        viewer = overview and overview.watching(first.pane)
+        is_watched = viewer and now - viewer.active_at < settings.alerts_away_s
+        others = {"command", *["bell"] * (not is_watched)} & {*chosen(settings)} if may_ring else ()
+        Delivery([alert], servers, settings).start(["message", *["desktop"] * on_desktop, *others])
+
+    if origins:
+        in_thread("alerts", deliver)

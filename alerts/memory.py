@@ -1,0 +1,52 @@
+"""What the person has been told, so that a new keeper does not say it again. And where sessions have run."""
+
+import msgspec
+from msgspec import Struct
+
+from ..config import paths
+from ..state import files
+from ..state.log import log
+
+VERSION = 1
+
+
+class Told(Struct, omit_defaults=True):
+    kind: str
+    since: float
+    session: str = ""
+    rung_at: float = 0.0  # Or when it was decided that it need not ring.
+    watched_at: float = 0.0  # It came in the pane that was being looked at, whose last key was then.
+    is_seen: bool = False
+    closed_at: float = 0.0
+
+
+class Memory(Struct):
+    v: int = VERSION
+    told: dict[str, Told] = {}  # By a need's key.
+    servers: list[str] = []  # The sockets of tmux.
+    profiles: list[str] = []
+
+
+def _path() -> str:
+    return f"{paths.state_dir()}/alerts.json"
+
+
+def memory_stamp() -> files.Stamp | None:
+    return files.stamp(_path())
+
+
+def recall() -> Memory:
+    try:
+        return msgspec.json.decode(files.read(_path()), type=Memory)
+    except msgspec.DecodeError as error:
+        log("alerts", f"{_path()} is damaged and will be begun anew: {error}")
+    except OSError:
+        pass
+    return Memory()
+
+
+def remember(memory: Memory) -> None:
+    try:
+        files.replace(_path(), msgspec.json.encode(memory))
+    except (OSError, UnicodeError) as error:
+        log("alerts", str(error))

@@ -1,0 +1,82 @@
+"""Keeps the marks on windows and the status segment of one tmux server as they should be."""
+
+import threading
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+
+from ..tmux.marks import set_marks
+from ..tmux.overview import Overview, read_overview
+from ..tmux.segment import set_segment
+from ..tmux.server import LightTmux, TmuxError
+from .alert import Origin
+from .channels import in_thread
+
+_LOOK_S, _LOOK_UNATTENDED_S = 3.0, 10.0
+_RETRY_S = 2.0
+_TRIES = 3
+
+
+class Signs:
+    def __init__(self, socket: str) -> None:
+        self.overview: Overview | None = None  # One that nobody has taken yet.
+        self._socket = socket
+        self._thread: threading.Thread | None = None
+        self._marks: Mapping[Origin, str] | None = (
+            None  # As they were last set. None: a keeper may have left some.
+        )
+        self._windows: dict[str, str] | None = None
+        self._segment: str | None = None
+        self._looked_at, self._look_s, self._failures = 0.0, _LOOK_S, 0
+
+    @property
+    def is_gone(self) -> bool:
+        return self._failures >= _TRIES
+
+    def keep(self, marks: Mapping[Origin, str], segment: str, looks: bool) -> None:
+        """Of the marks in one window, the last shows. It `looks` at what the person does, now and then."""
+        rested_s = time.monotonic() - self._looked_at
+        if (self._thread and self._thread.is_alive()) or (
+            self._failures and rested_s < _RETRY_S * self._failures
+        ):
+            return
+        reads = marks != self._marks or bool(
+            (looks or marks) and rested_s >= self._look_s
+        )  # A pane can move.
+        if reads or segment != self._segment:
+            self._thread = in_thread("tmux", lambda: self._apply(marks, segment, reads))
+
+    def _apply(self, marks: Mapping[Origin, str], segment: str, reads: bool) -> None:
+        tmux = LightTmux(self._socket)
+        try:
+            if segment != self._segment:
+                set_segment(tmux, segment)
+                self._segment = segment
+            if reads:
+                overview = read_overview(self._socket)
+                windows = {
+                    spot.window: mark for origin, mark in marks.items() if (spot := origin.spot_in(overview))
+                }
+                if windows != self._windows:
+                    self._windows = None
+                    set_marks(tmux, windows)
+                is_attended = any(time.time() - viewer.active_at < 60 for viewer in overview.viewers)
+                self._look_s = _LOOK_S if is_attended else _LOOK_UNATTENDED_S
+                self.overview, self._marks, self._windows, self._looked_at = (
+                    overview,
+                    marks,
+                    windows,
+                    time.monotonic(),
+                )
+            self._failures = 0
+        except TmuxError:
+            self._marks = self._segment = self._windows = None
+            self._failures, self._looked_at = min(_TRIES, self._failures + 1), time.monotonic()
+
+    def take_down(self) -> None:
+        if self._thread:
+            self._thread.join()
+        with suppress(TmuxError):
+            set_segment(LightTmux(self._socket), "")
+            if self._windows != {}:
+                set_marks(LightTmux(self._socket), {})

@@ -1,0 +1,114 @@
+"""How every live session stands, and what it needs. Alerts, the tab, the segment and `jump` all ask here."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ..config.settings import Settings
+from ..model.fleet import Fleet, News
+from ..model.tracker import Tracker
+from ..sources.team_files import TeamFiles, usual_name
+from ..state.activity import Activity, activity
+from ..state.context import Context, context_of
+from ..state.log import log
+from . import needs
+from .dialogs import Dialogs
+from .needs import Need
+
+
+@dataclass
+class Status:
+    tracker: Tracker
+    state: str  # waiting, held, working or idle
+    since: float
+    activity: Activity
+    context: Context | None
+    need: Need | None  # What it waits for, or how its turn ended.
+    warnings: list[Need]
+    teammates: int  # In panes, and at work.
+
+
+class Situation:
+    def __init__(self, keeps: bool, profiles: Iterable[str] = ()) -> None:
+        self.fleet = Fleet(keeps, profiles)
+        self.statuses: dict[str, Status] = {}
+        self.version = 0  # Rises when a state or a need is another.
+        self._dialogs, self._team_files = Dialogs(0.05 if keeps else 1.0), TeamFiles()
+        self._leads: dict[str, int] = {}  # By teammate: its lead's process, which outlasts a `/clear`.
+
+    @property
+    def counts(self) -> Counter[str]:
+        return Counter(status.state for status in self.statuses.values())
+
+    def refresh(self, now: float, settings: Settings) -> News:
+        news = self.fleet.refresh(now)
+        moved = {self._leads.get(tracker.id) for tracker in news.ended}
+        for tracker in news.ended:
+            self.statuses.pop(tracker.id, None)
+            self._leads.pop(tracker.id, None)
+            self._dialogs.forget(tracker.id)
+            self.version += 1
+        self._leads |= {
+            tracker.id: self._lead_of(tracker)
+            for tracker in news.reviewed
+            if tracker.teammate and tracker.id in self.fleet.trackers
+        }
+        due = {*news.studied, *(self.fleet.trackers[name] for name in self._dialogs.watched)}
+        if moved := (moved | {self._leads.get(tracker.id) for tracker in due}) - {None, 0}:
+            due |= {tracker for tracker in self.fleet.trackers.values() if tracker.pid in moved}
+        for tracker in sorted(due, key=lambda tracker: not tracker.teammate):
+            self.judge(tracker, now, settings)
+        return news
+
+    def _lead_of(self, mate: Tracker) -> int:
+        configs = self._team_files.configs(mate.known.profile)
+        named = (config.lead_pid for config in configs if config.name == mate.team)
+        usual = (each.pid for each in self.fleet.trackers.values() if usual_name(each.id) == mate.team)
+        return next(named, 0) or next(usual, 0)
+
+    def _awaits_teammate(self, lead: Tracker, mates: list[tuple[Tracker, Activity]]) -> bool:
+        """One in a pane takes seconds to start."""
+        if "teammate" not in lead.live.agents.listed.values():
+            return False
+        configs = (each for each in self._team_files.configs(lead.known.profile) if each.lead_pid == lead.pid)
+        named = {
+            member.name for config in configs for member in config.members if member.pane != "in-process"
+        }
+        return bool(named - {mate.teammate for mate, _ in mates if mate.live.turns()})
+
+    def judge(self, tracker: Tracker, now: float, settings: Settings) -> None:
+        try:
+            status, before = self._status(tracker, now, settings), self.statuses.get(tracker.id)
+        except Exception as error:  # One session's trouble is not the others'.
+            log("alerts", error)
+            return
+        self.statuses[tracker.id] = status
+        if not before or _essence(before) != _essence(status):
+            self.version += 1
+
+    def _status(self, tracker: Tracker, now: float, settings: Settings) -> Status:
+        slow, found = tracker.slow, activity(tracker.live, tracker.slow, True, now)
+        names = (name for name, pid in self._leads.items() if pid and pid == tracker.pid)
+        mates = [(each.tracker, each.activity) for name in names if (each := self.statuses.get(name))]
+        look = self._dialogs.look(tracker, needs.open_requests(tracker), now)
+        working = sum(each.state in ("working", "waiting") for _, each in mates)
+        if need := needs.wait_of(tracker, [mate for mate, _ in mates], look):
+            state, since = "waiting", need.since
+        elif slow.budget and slow.budget.release and not slow.budget.passes:
+            state, since = "held", slow.budget.held_at
+        elif found.state in ("working", "waiting") or found.agents or working:
+            turn = tracker.live.last_turn()
+            state, since = "working", found.since if found.state == "working" or not turn else turn.first_at
+        else:
+            need = needs.end_of(tracker, found, mates, self._awaits_teammate(tracker, mates))
+            state, since = (
+                "idle",
+                need.since if need else found.since or slow.status_at or tracker.known.since,
+            )
+        context = context_of(tracker.client, tracker.live, slow, tracker.variable)
+        warnings = list(needs.warnings_of(tracker, context, settings, now))
+        return Status(tracker, state, since, found, context, need, warnings, working)
+
+
+def _essence(status: Status) -> object:
+    return status.state, status.need, [need.key for need in status.warnings], status.tracker

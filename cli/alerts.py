@@ -1,0 +1,121 @@
+"""`cockpit alerts`."""
+
+import os
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import click
+
+from ..alerts.alert import Alert, Origin
+from ..alerts.channels import Delivery, Servers, chosen, is_quiet
+from ..alerts.desktop import DISPLAY_VARIABLES
+from ..alerts.memory import recall
+from ..alerts.needs import Need
+from ..config import paths
+from ..config.errors import CockpitError
+from ..config.reader import read_settings
+from ..model.known import Known
+from ..state import presence
+from ..text.clean import summary
+from ..tmux.marks import marks_of, set_marks
+from ..tmux.segment import window_mark
+from ..tmux.server import LightTmux
+from .output import hanging, say, styled
+
+_MARKED_S = 1.5
+_NOWHERE = {
+    "message": "no terminal is attached to tmux",
+    "mark": "this is not a tmux pane",
+    "bell": "there is no terminal to ring",
+    "desktop": "there is no notify-send, and no terminal to ask instead",
+}
+_COLORS = {"sent": "green", "FAIL": "red", "none": "yellow"}
+
+
+@click.group()
+def alerts() -> None:
+    """Try the ways in which you are told that a session needs you.
+
+    \b
+    Example:
+      cockpit config get alerts.kinds
+    """
+
+
+def _origin(now: float) -> Origin:
+    env, terminals = os.environ, [each for each in (sys.stdout, sys.stdin) if each.isatty()]
+    return Origin(
+        Known("", paths.profile(), project=os.getcwd(), since=now),
+        env.get("TMUX", ""),
+        env.get("TMUX_PANE", ""),
+        program=env.get("TERM_PROGRAM", ""),
+        tty=os.ttyname(terminals[0].fileno()) if terminals and not env.get("TMUX") else "",
+        is_remote="SSH_TTY" in env,
+        display=tuple((name, env[name]) for name in DISPLAY_VARIABLES if name in env),
+    )
+
+
+def _mark(delivery: Delivery) -> list[str]:
+    alert = delivery.alerts[0]
+    if not alert.spot:
+        return []
+    tmux, window = LightTmux(alert.origin.socket), alert.spot.window
+    before, mark = marks_of(tmux), window_mark("waiting", delivery.settings.statusline_style == "ascii")
+    try:
+        set_marks(tmux, before | {window: mark})
+        time.sleep(_MARKED_S)
+    finally:
+        set_marks(tmux, marks_of(tmux) | {window: before.get(window, "")})
+    return ["this window, for a moment"]
+
+
+def _tried(name: str, delivery: Delivery) -> tuple[str, str]:
+    try:
+        reached: list[str] = _mark(delivery) if name == "mark" else getattr(delivery, name)()
+    except (CockpitError, OSError) as error:
+        return "FAIL", summary(str(error), 400)
+    return ("sent", f"to {', '.join(reached)}") if reached else ("none", _NOWHERE[name])
+
+
+@alerts.command()
+def test() -> None:
+    """Send a test alert on each channel that is on. Exits 1 if one fails.
+
+    \b
+    Example:
+      cockpit alerts test
+    """
+    settings, now = read_settings(paths.config_file()), time.time()
+    origin, kept = _origin(now), presence.keeper_env()
+    for name in [
+        name for name in os.environb if name not in kept and name != b"NO_COLOR" and name != b"TERM"
+    ]:
+        del os.environb[name]  # What works here must work for the keeper.
+    servers = Servers([origin.socket, *recall().servers], patience_s=2)
+    overview = servers.overviews.get(origin.socket)
+    need = Need("permission", "", now, "wants to run Bash: echo this is a test")
+    delivery = Delivery(
+        [Alert(need, origin, now, origin.spot_in(overview), overview.keys if overview else "")],
+        servers,
+        settings,
+    )
+    names, is_on = (
+        ("mark", "message", "bell", "desktop", "command"),
+        [*chosen(settings), *["mark"] * settings.alerts_mark],
+    )
+    with ThreadPoolExecutor(len(names)) as pool:
+        tries = {name: pool.submit(_tried, name, delivery) for name in names if name in is_on}
+        for name in names:
+            result, detail = (
+                tries[name].result() if name in tries else ("off", f"`alerts.{name}` turns it on")
+            )
+            hanging(f"{styled(f'{result:4}', fg=_COLORS.get(result), bold=True)}  {name:<9}", detail)
+    for problem in settings.problems:
+        say(f"config.toml: {summary(problem, 400)}")
+    if is_quiet(settings, now):
+        say(
+            f"These are quiet hours ({settings.alerts_quiet_hours}): a real alert would only mark its window."
+        )
+    if any(each.result()[0] == "FAIL" for each in tries.values()):
+        raise SystemExit(1)

@@ -1,0 +1,143 @@
+"""Every live session of this user, each looked at as often as its state asks for."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from ..config import paths
+from ..sources import registry
+from ..state import files
+from ..state.log import log
+from .known import names_in, registered
+from .tracker import Tracker
+
+_STUDY_S = 1.0
+SETTLED_S = 2.5  # For so long after an event, what follows from it can change with time alone.
+_PULSE_S = 2.0
+_REVIEW_S = 3.7
+_REVIEWS_PER_S = 8  # Many sessions take turns.
+_LIST_S = 2.0
+
+
+@dataclass
+class _Times:
+    news_at: float = 0.0
+    studied_at: float = 0.0
+    pulsed_at: float = 0.0
+    reviewed_at: float = 0.0
+
+
+@dataclass
+class News:
+    studied: list[Tracker] = field(default_factory=list[Tracker])
+    reviewed: list[Tracker] = field(default_factory=list[Tracker])  # Of those.
+    ended: list[Tracker] = field(default_factory=list[Tracker])
+
+
+class Fleet:
+    def __init__(self, keeps: bool, profiles: Iterable[str] = ()) -> None:
+        self.trackers: dict[str, Tracker] = {}
+        self.profiles = {paths.profile(), f"{paths.home().rstrip('/')}/.claude", *profiles}
+        self.news_at = 0.0
+        self._keeps, self._times = keeps, dict[str, _Times]()
+        self._active_dir, self._listed_at = paths.active_dir(), 0.0
+        self._stamps: dict[str, files.Stamp | None] = {}  # Of folders, and of the files of what has ended.
+        self._is_sorted = True
+
+    def refresh(self, now: float) -> News:
+        news, is_due = News(), abs(now - self._listed_at) >= _LIST_S
+        self._listed_at = now if is_due else self._listed_at
+        if self._is_new(self._active_dir) or is_due:
+            self._adopt_heard()
+        self._follow(list(self.trackers.values()), now, news)
+        unheard = [
+            tracker
+            for profile in self.profiles
+            if self._is_new(f"{profile}/sessions") or is_due
+            for tracker in self._adopt_registered(profile)
+        ]
+        self._follow(unheard, now, news)
+        if not self._is_sorted:
+            self._is_sorted = True
+            for tracker in _replaced(list(self.trackers.values())):
+                self._retire(tracker, news)
+        news.studied = [each for each in news.studied if each.id in self.trackers]
+        return news
+
+    def _is_new(self, path: str) -> bool:
+        before, self._stamps[path] = self._stamps.get(path), files.stamp(path)
+        return self._stamps[path] != before
+
+    def _adopt(self, tracker: Tracker) -> Tracker:
+        self.trackers[tracker.id], self._times[tracker.id] = tracker, _Times()
+        return tracker
+
+    def _adopt_heard(self) -> None:
+        """If the cache was deleted, the sessions that we know go on."""
+        for name in names_in(self._active_dir):
+            tracker = self.trackers.get(name)
+            is_wanted = (not tracker or tracker.registered) and name == paths.file_name(name)
+            # The mark of one that has ended stays until a keeper takes it away.
+            if is_wanted and (self._keeps or self._is_new(f"{self._active_dir}/{name}")):
+                self._adopt(Tracker(name, self._keeps))
+
+    def _adopt_registered(self, profile: str) -> list[Tracker]:
+        taken = {f"{tracker.pid}.json" for tracker in self.trackers.values()}
+        adopted: list[Tracker] = []
+        for name in names_in(f"{profile}/sessions"):
+            path = f"{profile}/sessions/{name}"
+            if name not in taken and name.endswith(".json") and self._is_new(path):
+                entry = registry.read_entry(path)
+                name = paths.file_name(entry.session_id) if entry else ""
+                if entry and entry.pid and entry.session_id and name not in self.trackers:
+                    adopted.append(self._adopt(Tracker(name, self._keeps, registered(entry, profile))))
+        return adopted
+
+    def _follow(self, trackers: list[Tracker], now: float, news: News) -> None:
+        review_s = max(_REVIEW_S, len(self.trackers) / _REVIEWS_PER_S)
+        for tracker in trackers:
+            try:
+                if not self._look_at(tracker, now, review_s, news):
+                    self._retire(tracker, news)
+            except Exception as error:  # Its trouble is not the others'. Its next hook brings it back.
+                log("keeper", error)
+                self._retire(tracker, news)
+
+    def _look_at(self, tracker: Tracker, now: float, review_s: float, news: News) -> bool:
+        """Returns whether it lives."""
+        times, pid = self._times[tracker.id], tracker.pid
+        is_settled = abs(now - times.news_at) > SETTLED_S
+        takes_pulse = abs(now - times.pulsed_at) >= _PULSE_S
+        if is_news := tracker.glance(is_quiet=is_settled and tracker.is_idle and not takes_pulse):
+            self.news_at = times.news_at = now
+        if is_new := tracker.pid != pid or not times.reviewed_at:
+            self._is_sorted = False
+            self.profiles.add(tracker.known.profile)
+        is_reviewed = is_new or abs(now - times.reviewed_at) >= review_s
+        if takes_pulse or is_reviewed:
+            times.pulsed_at = now
+            if tracker.has_died(now, surely=is_reviewed):
+                return False
+        if is_reviewed:
+            times.reviewed_at = now
+            tracker.review()
+            news.reviewed.append(tracker)
+        is_due = abs(now - times.studied_at) >= _STUDY_S * (1 + is_settled)
+        if is_news or is_reviewed or (is_due and not (is_settled and tracker.is_idle)):
+            times.studied_at = now
+            tracker.study(now)
+            news.studied.append(tracker)
+        return not (is_news and tracker.has_left())
+
+    def _retire(self, tracker: Tracker, news: News) -> None:
+        del self.trackers[tracker.id], self._times[tracker.id]
+        news.ended.append(tracker)
+        if tracker.registered and tracker.entry.session_id not in ("", tracker.id):
+            self._stamps.pop(registry.entry_path(tracker.known.profile, tracker.pid), None)
+            self._listed_at = 0.0
+
+
+def _replaced(trackers: list[Tracker]) -> list[Tracker]:
+    """A process runs one session at a time, so `/clear` and `/resume` end the one before."""
+    ordered = sorted(trackers, key=lambda tracker: (not tracker.registered, tracker.known.since))
+    newest = {tracker.pid: tracker for tracker in ordered}
+    return [tracker for tracker in trackers if tracker.pid and newest[tracker.pid] is not tracker]

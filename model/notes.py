@@ -1,0 +1,57 @@
+"""What the person has said about a session: its nickname, and that it need not be reopened."""
+
+import msgspec
+from msgspec import Struct
+
+from ..config import paths
+from ..config.errors import CockpitError
+from ..state import files
+from ..state.log import log
+from ..text.clean import summary
+
+VERSION = 1
+MAX_NICKNAME = 40
+
+
+class Note(Struct):
+    v: int = VERSION
+    nickname: str = ""
+    dismissed_at: float = 0.0
+
+
+def notes_dir() -> str:
+    return f"{paths.state_dir()}/notes"
+
+
+def _path(session_id: str) -> str:
+    return f"{notes_dir()}/{paths.file_name(session_id)}.json"
+
+
+def note_of(session_id: str) -> Note:
+    try:
+        note = msgspec.json.decode(files.read(_path(session_id)).decode("utf-8-sig"), type=Note)
+        note.nickname = summary(note.nickname, MAX_NICKNAME)
+        return note
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        log("nickname", f"{_path(session_id)} is damaged: {error}")
+    except OSError:
+        pass
+    return Note()
+
+
+def _change(session_id: str, **fields: object) -> None:
+    note = msgspec.structs.replace(note_of(session_id), **fields)
+    files.replace(_path(session_id), msgspec.json.encode(note) + b"\n")
+
+
+def set_nickname(session_id: str, text: str) -> str:
+    """Empty text takes it away. Returns it as it is stored."""
+    nickname = summary(text)
+    if len(nickname) > MAX_NICKNAME:
+        raise CockpitError(f"a nickname has at most {MAX_NICKNAME} characters")
+    _change(session_id, nickname=nickname)
+    return nickname
+
+
+def dismiss(session_id: str, now: float) -> None:
+    _change(session_id, dismissed_at=now)

@@ -1,0 +1,168 @@
+"""The rows of the Sessions tab: a table where there is room, and two or three lines each where not."""
+
+import os
+from functools import partial
+
+from ..config.settings import Settings
+from ..reports.board import Board, Entry
+from ..state.context import context_tone
+from ..text.numbers import countdown, duration, money, percent, tokens
+from .line import Line, Span, cells_of, joined, padded, shown, soft, spread, width_of
+from .page import Row
+from .tabs.spending import TONES
+from .widgets import bar, facts
+
+TIMER_S, SLOW_S = 30, 120
+_TABLE_FROM, _TWO_LINES_FROM = 104, 54
+_GAP = Span("  ")
+# standing: its mark, its word and its colour
+_STANDINGS = {
+    "waiting": ("◆", "waiting", "amber"),
+    "held": ("■", "held", "red"),
+    "error": ("✗", "failed", "red"),
+    "finished": ("✓", "finished", "green"),
+    "working": ("●", "working", "blue"),
+    "idle": ("○", "idle", "soft"),
+    "ended": ("⊘", "crashed", "soft"),
+}
+_WINDOWS = {"five_hour": "5h", "seven_day": "7d"}
+
+
+def summary_line(board: Board, width: int) -> Line:
+    counts, usd = board.situation.counts, board.today.cost_usd
+    right: Line = []
+    for is_long in (True, False):
+        figures = [
+            Span(f" {text} ", "chip-amber") if state == "waiting" else Span(text, color)
+            for state, (mark, word, color) in _STANDINGS.items()
+            if counts[state] and (text := f"{mark} {counts[state]}" + f" {word}" * is_long)
+        ]
+        cost = Span("" if usd is None else f"{money(usd)} today", "gold")
+        right = [*joined([*figures, cost], 200, _GAP), Span(" ")]
+        if width_of(right) < width - 12:
+            break
+    title = Span("Sessions" * (width_of(right) < width - 12), "bold")
+    return spread([Span(" ✦ ", "orange"), title], right, width)
+
+
+def limit_rows(board: Board, width: int) -> list[Row]:
+    each: list[Line | Span | None] = []
+    settings, now = board.settings, board.now
+    for profile, limits in board.limits.items():
+        label = [soft(shown(os.path.basename(profile)) + " ")] * (len(board.limits) > 1)
+        for name, limit in limits.items():
+            levels = (limit.percent >= settings.limits_warn_percent) + (
+                limit.percent >= settings.limits_danger_percent
+            )
+            color = ("green", "amber", "red")[levels]
+            gauge = [*bar(limit.percent / 100, 6, color, "─"), Span(" ")] * (width >= _TWO_LINES_FROM)
+            share = Span(percent(limit.percent) + " " * bool(levels) + "▲" * levels, color)
+            resets = soft(f" ↻ {countdown(limit.resets_at - now)}" * bool(limit.resets_at))
+            figures = [soft("reset")] if 0 < limit.resets_at <= now else [*gauge, share, resets]
+            each.append([*label, soft(f"{_WINDOWS[name]} "), *figures])
+    if (waited_s := board.today.all_waited_s) >= 1:
+        each.append(soft(f"waited {duration(waited_s)} for you today"))
+    return facts(each, width)
+
+
+def _status(entry: Entry, now: float) -> tuple[Span, Span, Span]:
+    mark, word, color = _STANDINGS[entry.standing]
+    style = f"bold {color}" if entry.state == "waiting" else color
+    return (
+        Span(f"{mark} ", style),
+        Span(word, style),
+        Span(duration(now - entry.since) * bool(entry.since), color),
+    )
+
+
+def doing(entry: Entry, now: float) -> Line:
+    need, action = entry.need, entry.action
+    if need and need.kind != "finished":
+        return [Span(need.what, "amber" if entry.state == "waiting" else "red")]
+    if action:
+        ran_s = now - action.since
+        timer = Span(f"{'▲ ' * (ran_s >= SLOW_S)}{duration(ran_s)} ", "amber" if ran_s >= SLOW_S else "blue")
+        return [
+            *[timer] * (ran_s >= TIMER_S),
+            Span(action.text),
+            soft(f" ({action.agent})" * bool(action.agent)),
+        ]
+    if entry.state == "held":
+        return [soft(f"to go on: {shown(entry.remedy)}")]
+    return [soft("Enter resumes it" if entry.state == "ended" else f"› {entry.prompt}" * bool(entry.prompt))]
+
+
+def _figures(entry: Entry, settings: Settings) -> tuple[Span, Span, Span]:
+    context, gauge = entry.context, Span("")
+    if context and (context.percent is not None or context.tokens):
+        color, warning = TONES[
+            context_tone(context, settings.context_warn_points, settings.context_danger_points)
+        ]
+        size = tokens(context.tokens or 0) if context.percent is None else percent(context.percent)
+        gauge = Span(f"{'~' * context.approximate}{size}{warning}", color)
+    cost = Span("" if entry.cost_usd is None else money(entry.cost_usd), "gold")
+    return Span(f"◈ {entry.agents}" * bool(entry.agents), "purple"), gauge, cost
+
+
+def _names(entry: Entry) -> tuple[Span, Span, Span]:
+    origin = entry.origin
+    project = Span(origin.project, "soft" if entry.state == "ended" else "bold")
+    return project, Span(origin.branch, "cyan"), Span(entry.name, "pink" if origin.name else "soft")
+
+
+def _right(span: Span, width: int) -> Line:
+    return [Span(" " * (width - cells_of(span.text))), span]
+
+
+def _table(board: Board, entries: list[Entry], width: int) -> list[Row]:
+    titles = ("Project", "Branch", "Name", "Agents", "Context", "Cost")
+    cells = {entry.id: (*_names(entry), *_figures(entry, board.settings)) for entry in entries}
+    most = (width // 7, width // 8, width // 8, 9, 9, 12)
+    widths = [
+        min(most[index], max(len(title), *(cells_of(each[index].text) for each in cells.values())))
+        for index, title in enumerate(titles)
+    ]
+
+    def line(status: Line, spans: tuple[Span, ...], action: Line) -> Line:
+        names = [
+            each
+            for span, size in zip(spans[:3], widths, strict=False)
+            for each in (*padded([span], size), _GAP)
+        ]
+        figures = [
+            each for span, size in zip(spans[3:], widths[3:], strict=True) for each in _right(span, size + 2)
+        ]
+        return [*padded([*padded(status, 18), *names, *action], width - width_of(figures)), *figures]
+
+    def of(entry: Entry) -> Line:
+        mark, word, age = _status(entry, board.now)
+        return line([mark, *padded([word], 9), *_right(age, 5)], cells[entry.id], doing(entry, board.now))
+
+    heads = Row(line([soft("  Status")], tuple(map(soft, titles)), [soft("Doing")]))
+    return [heads, *(Row(partial(of, entry), entry.id) for entry in entries)]
+
+
+def _card(board: Board, entry: Entry, width: int) -> list[Row]:
+    (project, branch, name), (agents, gauge, cost) = _names(entry), _figures(entry, board.settings)
+    gauge = gauge._replace(text=f"ctx {gauge.text}" * bool(gauge.text))
+    figures, is_wide = joined((agents, gauge, cost), width, _GAP), width >= _TWO_LINES_FROM
+
+    def first() -> Line:
+        mark, word, age = _status(entry, board.now)
+        names = joined((project, *[branch] * is_wide, name), 1000, _GAP)
+        return spread([mark, *names], [word, Span(" "), age], width)
+
+    def second() -> Line:
+        return spread([_GAP, *doing(entry, board.now)], figures * is_wide, width)
+
+    has_words, has_figures = width_of(doing(entry, board.now)), width_of(figures)
+    rows = [Row(first, entry.id), *[Row(second, entry.id)] * bool(has_words or (is_wide and has_figures))]
+    if not is_wide and (has_figures or branch.text):
+        rows.append(Row(spread([_GAP, branch], figures, width), entry.id))
+    return rows
+
+
+def entry_rows(board: Board, entries: list[Entry], width: int) -> list[Row]:
+    if width >= _TABLE_FROM:
+        return _table(board, entries, width)
+    return [row for entry in entries for row in _card(board, entry, width)]

@@ -1,0 +1,131 @@
+"""When the real keeper rings."""
+
+import os
+import signal
+import time
+
+import pytest
+
+from agent_cockpit.alerts.channels import is_quiet
+from agent_cockpit.alerts.memory import recall
+from agent_cockpit.config.options import OPTIONS, checked
+from agent_cockpit.config.settings import Settings
+from agent_cockpit.keeper.control import keeper_pid
+from support.alerts import MARKS
+from support.payloads import five_hour
+from support.player import journal_of
+from support.waiting import until
+
+
+def test_a_wait_rings_once_also_when_the_keeper_is_killed_and_is_recorded(asker, inbox, told):
+    session, witness = asker("s1").work().ask(command="make"), asker("w").work()
+    [alert] = inbox.wait_for(1)
+    assert (alert["session_id"], alert["reminder"], alert["pane"]) == ("s1", False, None)
+    until(lambda: any(each.rung_at for each in recall().told.values()))
+    os.kill(first := keeper_pid(), signal.SIGKILL)
+    until(lambda: session.render() and keeper_pid() not in (None, first))
+    session.hook(
+        "Notification", notification_type="permission_prompt", message="Claude needs your permission"
+    )
+    assert inbox.all_before(witness) == ["wants to run Bash: make"]
+
+    session.answer()
+    [waited] = until(lambda: [each for each in journal_of("s1") if each.event == "Waited"])
+    asked_at = next(each.t for each in journal_of("s1") if each.event == "PermissionRequest")
+    assert waited.duration_ms / 1000 == pytest.approx(waited.t - asked_at, abs=0.5)
+    listed = {each["id"]: each for each in told("sessions", command="cockpit-pane")["sessions"]}
+    assert listed["s1"]["waited_s"] == waited.duration_ms / 1000
+
+
+def test_many_at_once_become_one_with_the_waits_first(asker, inbox):
+    sessions = [asker(f"s{number}").work().call("PermissionRequest", command="make") for number in range(8)]
+    until(lambda: keeper_pid() and recall().profiles)
+    for session in reversed(sessions):
+        session.register("waiting", waitingFor="permission prompt")
+    inbox.wait_for(8)
+    [ring] = inbox.rings
+    assert (ring["title"], ring["session_id"]) == ("8 sessions need you", "s7")
+    assert "and 3 more" in ring["text"]
+
+
+def test_it_reminds_of_a_wait_but_not_of_an_end(asker, inbox):
+    inbox.configure("remind_s = 1")
+    asker("s1").work().finish()
+    inbox.wait_for(1)
+    asker("s2").work().ask(command="make")
+    assert [(each["kind"], each["reminder"]) for each in inbox.wait_for(4)[:4]] == [
+        ("finished", False),
+        ("permission", False),
+        ("permission", True),
+        ("permission", True),
+    ]
+    assert " has waited for " in inbox.rings[2]["title"]
+
+
+def test_a_kind_can_be_left_out(asker, inbox):
+    inbox.configure('kinds = ["permission"]')
+    asker("s1").work().finish()
+    assert inbox.all_before(asker("w").work()) == []
+
+
+def test_a_limit_rings_once_for_all_the_sessions_of_a_profile(asker, inbox):
+    resets_at = time.time() + 3600
+    for number in range(3):
+        asker(f"s{number}").work().says(1, **five_hour(91 + number, resets_at + number))
+    inbox.wait_for(1)
+    assert len(inbox.all_before(asker("w").work())) == 1
+
+
+def test_quiet_hours_only_mark_and_what_still_waits_rings_after_them(asker, inbox, window):
+    hour = time.localtime().tm_hour
+    inbox.configure(f'quiet_hours = "{hour}-{(hour + 2) % 24}"')
+    first = asker("s1", window).work().ask(command="one")
+    asker("s2", window, window.new_window()).work().ask(command="two")
+    until(lambda: window.tmux("list-windows", "-F", MARKS).split() == ["@0◆", "@1◆"])
+    until(lambda: time.time() - max(each.since for each in recall().told.values()) > 1.5)
+    first.answer()
+    until(lambda: window.tmux("list-windows", "-F", MARKS).split() == ["@0", "@1◆"])
+    inbox.configure("")
+    assert [each["what"] for each in inbox.wait_for(1)] == ["wants to run Bash: two"]
+
+
+@pytest.mark.parametrize(
+    ("hours", "quiet"),
+    [("", []), ("22:00-07:30", [0, 7, 22, 23]), (" 7 - 8 ", [7]), ("0-24", [0, 7, 8, 22, 23]), ("8-8", [])],
+)
+def test_which_hours_are_quiet(hours, quiet):
+    settings = Settings({"alerts_quiet_hours": checked(OPTIONS["alerts.quiet_hours"], hours)})
+    moments = {hour: time.mktime((2026, 3, 11, hour, 0, 0, 0, 0, -1)) for hour in (0, 7, 8, 22, 23)}
+    assert [hour for hour, at in moments.items() if is_quiet(settings, at)] == quiet
+
+
+def test_nothing_rings_for_the_pane_in_front_of_the_person_until_they_are_away(
+    asker, inbox, window, attached
+):
+    inbox.configure("away_s = 3600")
+    attached()
+    witness = asker("w", window, window.new_window()).work()
+    asker("s1", window).work().ask(command="make")
+    until(lambda: any(each.watched_at for each in recall().told.values()))
+    assert inbox.all_before(witness) == []
+    inbox.configure("away_s = 1")
+    assert inbox.wait_for(2)[1]["what"] == "wants to run Bash: make"
+
+
+def test_what_they_have_seen_does_not_ring_when_they_leave(asker, inbox, window, attached):
+    inbox.configure("away_s = 3600")
+    outer, _ = attached(), window.new_window()
+    asker("s1", window).work().ask(command="make")
+    [told] = until(lambda: [each for each in recall().told.values() if each.watched_at])
+    until(lambda: time.time() > told.watched_at + 1)  # tmux counts in seconds.
+    outer.keys("C-b", "n")
+    until(lambda: any(each.is_seen for each in recall().told.values()))
+    inbox.configure("away_s = 0")
+    assert inbox.all_before(asker("w").work()) == []
+
+
+def test_a_budget_reaches_the_users_command(client, inbox, cockpit):
+    client("s1").begin_turn().spend(2)
+    cockpit("budget", "set", 1)
+    [alert] = inbox.wait_for(1)
+    assert (alert["kind"], alert["what"].startswith("budget spent")) == ("budget", True)

@@ -1,0 +1,88 @@
+"""Where a server's panes are, and what its terminals are looking at."""
+
+import os
+from dataclasses import dataclass
+
+from ..sources.tmux_variable import server_of
+from ..text.clean import summary
+from .server import LightTmux, TmuxError
+from .window import FOLLOWS
+
+OPENER = "@cockpit-opener"  # The key that opens our table.
+_OF_SERVER = f"server|#{{pid}}|#{{start_time}}|#{{version}}|#{{{OPENER}}}|#{{prefix}}"
+_OF_PANE = (
+    "pane|#{pane_id}|#{window_id}|#{session_id}|#{window_active}#{pane_active}"
+    "|#{session_name}:#{window_index}.#{pane_index}"
+)
+_OF_CLIENT = (
+    f"client|#{{client_tty}}|#{{session_id}}|#{{pane_id}}|#{{{FOLLOWS}}}|#{{client_flags}}|#{{client_activity}}"
+    "|#{client_width}|#{?SSH_CONNECTION,1,0}|#{client_termname} #{client_termtype}"
+)
+
+
+@dataclass(frozen=True)
+class Spot:
+    pane: str
+    window: str
+    session: str
+    is_selected: bool  # In its session.
+    label: str  # `work:2.1`
+
+
+@dataclass(frozen=True)
+class Viewer:
+    tty: str
+    session: str
+    panes: tuple[str, str]  # The active one, and the one that it follows if it is a side pane.
+    is_focused: bool  # Without tmux's `focus-events`, it always seems to be.
+    active_at: int
+    width: int
+    is_remote: bool
+    terminal: str
+
+
+@dataclass(frozen=True)
+class Overview:
+    socket: str
+    pid: int
+    started_at: int
+    keys: str  # `C-b a`; empty if ours are not bound.
+    spots: dict[str, list[Spot]]  # By pane. A window can be in several sessions.
+    viewers: list[Viewer]  # The last used first.
+
+    def spot_of(self, variable: str, pane: str, since: float) -> Spot | None:
+        """Of a client with this `$TMUX`. A new server on the same socket counts its panes from %0 again."""
+        socket, pid = server_of(variable)
+        is_here = socket == self.socket and (pid == self.pid or since >= self.started_at + 1)
+        spots, shown = self.spots.get(pane, []) * is_here, [viewer.session for viewer in self.viewers]
+        return min(spots, key=lambda spot: [*shown, spot.session].index(spot.session), default=None)
+
+    def watching(self, pane: str) -> Viewer | None:
+        return next((viewer for viewer in self.viewers if pane in viewer.panes and viewer.is_focused), None)
+
+
+def read_overview(socket: str) -> Overview:
+    lines = LightTmux(socket).run(
+        ["list-sessions", "-F", _OF_SERVER],
+        ["list-panes", "-a", "-F", _OF_PANE],
+        ["list-clients", "-F", _OF_CLIENT],
+    )
+    if not lines:
+        raise TmuxError("tmux has no session")
+    _, pid, started, version, opener, prefix = lines[0].split("|", 5)
+    spots: dict[str, list[Spot]] = {}
+    viewers: list[Viewer] = []
+    for line in lines:
+        if line.startswith("pane|"):
+            _, pane, window, session, active, label = line.split("|", 5)
+            spots.setdefault(pane, []).append(Spot(pane, window, session, active == "11", summary(label, 60)))
+        elif line.startswith("client|"):
+            _, tty, session, pane, follows, flags, at, width, ssh, terminal = line.split("|", 9)
+            is_focused = "focused" in flags or version.startswith("3.2")  # That one does not say.
+            if "control-mode" not in flags and "suspended" not in flags and os.path.isabs(tty):
+                shown = (pane, follows or pane)
+                viewers.append(
+                    Viewer(tty, session, shown, is_focused, int(at), int(width), ssh == "1", terminal)
+                )
+    viewers.sort(key=lambda viewer: -viewer.active_at)
+    return Overview(socket, int(pid), int(started), f"{prefix} {opener}" * bool(opener), spots, viewers)
