@@ -22,6 +22,7 @@ bench: setup
 pictures: setup
 	$(BIN)/python scripts/pictures.py
 	$(BIN)/python scripts/demo_pictures.py
+	$(BIN)/python scripts/sessions_picture.py
 
 setup: .venv/developing
 	scripts/system-packages

@@ -18,7 +18,7 @@ from .ringer import Ringer
 from .signs import Signs
 from .situation import Situation
 
-_COST_S = 2.0
+_COST_S = 3.0
 _COUNTING_SHARE = 0.003
 _MARKS = ("finished", "error", "held", "waiting")  # The weakest first.
 

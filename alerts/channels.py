@@ -18,7 +18,7 @@ from ..tmux.server import LightTmux, TmuxError
 from . import desktop, terminal
 from .alert import Alert, body_of, line_of, title_of
 
-_SHOWN_S = 5  # tmux draws nothing else meanwhile, until a key is pressed.
+_SHOWN_S, _NEWS_SHOWN_S = 5, 3  # tmux draws nothing else meanwhile, until a key is pressed.
 _ANSWERS_WITHIN_S = 0.25
 
 
@@ -106,7 +106,11 @@ class Delivery:
         def say(overview: Overview) -> list[str]:
             widths = {viewer.session: viewer.width for viewer in reversed(overview.viewers)}
             for session, width in widths.items():
-                LightTmux(overview.socket).say(line_of(self.alerts, width), session, _SHOWN_S)
+                LightTmux(overview.socket).say(
+                    line_of(self.alerts, width),
+                    session,
+                    _NEWS_SHOWN_S if self.alerts[0].need.kind == "finished" else _SHOWN_S,
+                )
             return [viewer.tty for viewer in overview.viewers]
 
         self._said_at = time.monotonic()

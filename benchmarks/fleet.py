@@ -143,7 +143,9 @@ def main() -> None:
     with scratch_home() as home, ExitStack() as stack:
         launchers.write()
         command = f'{sys.executable} -IS -c "{COMMAND}" >> {home}/inbox'
-        files.replace(paths.config_file(), f"[alerts]\ncommand = {json.dumps(command)}".encode())
+        files.replace(
+            paths.config_file(), f"[alerts]\ndesktop = 'terminal'\ncommand = {json.dumps(command)}".encode()
+        )
         sessions, pane = start_sessions(home, stack)
         (workers := Workers(sessions[:BUSY])).start()
         time.sleep(20)  # Until git has been asked about each repository.

@@ -17,6 +17,7 @@ from sessions import Session, make_repository
 
 from agent_cockpit.cli.demo.stage import scratch_home
 from agent_cockpit.config import editor, paths
+from agent_cockpit.config.options import OPTIONS
 from agent_cockpit.install import gate, launchers
 from agent_cockpit.install.entries import REFRESH_S
 from agent_cockpit.keeper.control import keeper_pid, stop_keeper
@@ -150,6 +151,7 @@ def main() -> None:
         os.chdir(project := make_repository(home / "shop"))
         launchers.write()
         files.replace(paths.config_file(), editor.template().encode())  # Having one costs a little.
+        editor.store(paths.config_file(), OPTIONS["alerts.desktop"], "off")
         measure_processes(project)
         measure_keeper(project)
         missed.extend(message for _, message in log.entries(paths.error_log(), 10))

@@ -14,7 +14,6 @@ from ..config.prices import Prices
 from ..config.reader import read_settings
 from ..config.settings import Settings
 from ..model import notes
-from ..model.fleet import SETTLED_S
 from ..model.tracker import Tracker
 from ..state import files, holds
 from ..state.client import payload_path
@@ -69,8 +68,7 @@ class Keeper:
         """Waking is most of what an idle keeper costs."""
         if self._guard and self._guard.is_busy:
             return _GUARDED_TICK_S
-        is_settled = time.time() - self._situation.fleet.news_at > SETTLED_S
-        return _IDLE_TICK_S if is_settled and all(each.is_idle for each in self.trackers.values()) else TICK_S
+        return _IDLE_TICK_S if self._situation.fleet.rests else TICK_S
 
     def round(self, thorough: bool, now: float) -> None:
         answered = self._job_done.is_set()

@@ -7,21 +7,24 @@ from ..config import paths
 from ..sources import registry
 from ..state import files
 from ..state.log import log
+from ..state.prompts import JITTER_S
 from .known import names_in, registered
 from .tracker import Tracker
 
-_STUDY_S = 1.0
-SETTLED_S = 2.5  # For so long after an event, what follows from it can change with time alone.
-_PULSE_S = 2.0
-_REVIEW_S = 3.7
-_REVIEWS_PER_S = 8  # Many sessions take turns.
-_LIST_S = 2.0
+_SETTLED_S = 1.1 * JITTER_S  # For so long after an event, what follows from it can change with time alone.
+_IDLE_GLANCE_S = 0.4
+_PULSE_S = 1.9  # Whether its process lives, and whether one that works has ended something in silence.
+_REVIEW_S = 3.5
+# Many sessions take turns.
+_IDLE_PULSES_PER_S, _REVIEWS_PER_S = 25, 3
+_LIST_S = 3.5
 
 
 @dataclass
 class _Times:
     news_at: float = 0.0
-    studied_at: float = 0.0
+    is_settled: bool = False
+    rests: bool = False  # Idle, and settled.
     pulsed_at: float = 0.0
     reviewed_at: float = 0.0
 
@@ -37,18 +40,26 @@ class Fleet:
     def __init__(self, keeps: bool, profiles: Iterable[str] = ()) -> None:
         self.trackers: dict[str, Tracker] = {}
         self.profiles = {paths.profile(), f"{paths.home().rstrip('/')}/.claude", *profiles}
-        self.news_at = 0.0
+        self._glanced_at = 0.0
         self._keeps, self._times = keeps, dict[str, _Times]()
         self._active_dir, self._listed_at = paths.active_dir(), 0.0
         self._stamps: dict[str, files.Stamp | None] = {}  # Of folders, and of the files of what has ended.
         self._is_sorted = True
+
+    @property
+    def rests(self) -> bool:
+        return all(times.rests for times in self._times.values())
 
     def refresh(self, now: float) -> News:
         news, is_due = News(), abs(now - self._listed_at) >= _LIST_S
         self._listed_at = now if is_due else self._listed_at
         if self._is_new(self._active_dir) or is_due:
             self._adopt_heard()
-        self._follow(list(self.trackers.values()), now, news)
+        if abs(now - self._glanced_at) >= _IDLE_GLANCE_S:
+            self._glanced_at, due = now, list(self.trackers.values())
+        else:
+            due = [self.trackers[name] for name, times in self._times.items() if not times.rests]
+        self._follow(due, now, news)
         unheard = [
             tracker
             for profile in self.profiles
@@ -94,21 +105,25 @@ class Fleet:
 
     def _follow(self, trackers: list[Tracker], now: float, news: News) -> None:
         review_s = max(_REVIEW_S, len(self.trackers) / _REVIEWS_PER_S)
+        idle_pulse_s = max(_PULSE_S, len(self.trackers) / _IDLE_PULSES_PER_S)
         for tracker in trackers:
             try:
-                if not self._look_at(tracker, now, review_s, news):
+                if not self._look_at(tracker, now, review_s, idle_pulse_s, news):
                     self._retire(tracker, news)
             except Exception as error:  # Its trouble is not the others'. Its next hook brings it back.
                 log("keeper", error)
                 self._retire(tracker, news)
 
-    def _look_at(self, tracker: Tracker, now: float, review_s: float, news: News) -> bool:
+    def _look_at(
+        self, tracker: Tracker, now: float, review_s: float, idle_pulse_s: float, news: News
+    ) -> bool:
         """Returns whether it lives."""
         times, pid = self._times[tracker.id], tracker.pid
-        is_settled = abs(now - times.news_at) > SETTLED_S
-        takes_pulse = abs(now - times.pulsed_at) >= _PULSE_S
-        if is_news := tracker.glance(is_quiet=is_settled and tracker.is_idle and not takes_pulse):
-            self.news_at = times.news_at = now
+        takes_pulse = abs(now - times.pulsed_at) >= (idle_pulse_s if times.rests else _PULSE_S)
+        if is_news := tracker.glance(3 if takes_pulse or not times.is_settled else 1 if times.rests else 2):
+            times.news_at, times.is_settled, times.rests = now, False, False
+        elif times.rests and not takes_pulse:
+            return True
         if is_new := tracker.pid != pid or not times.reviewed_at:
             self._is_sorted = False
             self.profiles.add(tracker.known.profile)
@@ -121,10 +136,10 @@ class Fleet:
             times.reviewed_at = now
             tracker.review()
             news.reviewed.append(tracker)
-        is_due = abs(now - times.studied_at) >= _STUDY_S * (1 + is_settled)
-        if is_news or is_reviewed or (is_due and not (is_settled and tracker.is_idle)):
-            times.studied_at = now
-            tracker.study(now)
+        if settles := not times.is_settled and abs(now - times.news_at) >= _SETTLED_S:
+            times.is_settled, times.rests = True, tracker.is_idle
+        is_wanted = is_news or is_reviewed or settles
+        if (is_wanted or (takes_pulse and not times.rests)) and (tracker.study(now) or is_wanted):
             news.studied.append(tracker)
         return not (is_news and tracker.has_left())
 

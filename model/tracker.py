@@ -72,12 +72,17 @@ class Tracker:
         self._stamps[name] = stamp
         return True
 
-    def glance(self, is_quiet: bool = False) -> bool:
-        """The quick look, several times a second. Returns whether anything is new."""
-        changed = bool(self._entry_path) and self._read_registry()
-        if is_quiet and not changed:
-            return False
+    def glance(self, depth: int) -> bool:
+        """The quick look, several times a second. Returns whether anything is new.
+
+        It goes so deep into the registry, the journal and the status line's part, or on from any news.
+        """
         journal_path, client_file, slow_file = self._paths
+        changed = bool(self._entry_path) and self._read_registry()
+        if not changed and (
+            depth == 1 or (depth == 2 and files.stamp(journal_path) == self._stamps["journal"])
+        ):
+            return False
         is_first, has_moved = "journal" not in self._stamps, False
         if self._changed("journal", stamp := files.stamp(journal_path)):
             self._fold(stamp, is_first)
@@ -144,9 +149,9 @@ class Tracker:
         slow.status, slow.status_at, slow.waiting_for = entry.status, entry.status_at, entry.waiting_for
         return True
 
-    def study(self, now: float) -> None:
-        """The longer look, when something is new and for a while after."""
-        slow, tail = self.slow, self.tail
+    def study(self, now: float) -> bool:
+        """The longer look, for what no hook tells. Returns whether it found anything."""
+        slow, tail, before = self.slow, self.tail, dict(vars(self.slow))
         tail.catch_up()
         if tail.compacted_at:
             slow.compacted_at, slow.compacted_to_tokens = tail.compacted_at, tail.compacted_to_tokens
@@ -154,6 +159,7 @@ class Tracker:
         slow.refused_at = tail.refused_at or slow.refused_at
         note_turn_end(self.live, slow, tail.interrupted_at, now)
         note_agent_ends(self.live, slow, tail.path, now)
+        return vars(slow) != before
 
     def review(self) -> None:
         """The rare look, at what changes with no event."""
@@ -179,7 +185,7 @@ class Tracker:
         return bool(has_moved_on or self.live.ended_at > self.known.since)
 
     def has_died(self, now: float, surely: bool) -> bool:
-        """Only `surely` tells its process from a later one with the same number."""
+        """Only `surely` tells its process from a zombie, or from a later one with the same number."""
         if self.process:
             return not (self.process.is_alive() if surely else self.process.is_there())
         return now - files.modified_at(self.mark) > QUIET_S

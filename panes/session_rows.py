@@ -153,7 +153,7 @@ def _card(board: Board, entry: Entry, width: int) -> list[Row]:
         return spread([mark, *names], [word, Span(" "), age], width)
 
     def second() -> Line:
-        return spread([_GAP, *doing(entry, board.now)], figures * is_wide, width)
+        return spread([_GAP, *doing(entry, board.now)], [Span(" "), *figures] * is_wide, width)
 
     has_words, has_figures = width_of(doing(entry, board.now)), width_of(figures)
     rows = [Row(first, entry.id), *[Row(second, entry.id)] * bool(has_words or (is_wide and has_figures))]

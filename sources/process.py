@@ -1,5 +1,6 @@
 """A Claude Code process that a hook or a render named."""
 
+import os
 import re
 from contextlib import suppress
 
@@ -31,11 +32,12 @@ class ClientProcess:
             return False
 
     def is_there(self) -> bool:
-        """Quicker than `is_alive`, for one that was alive a moment ago."""
-        try:
-            return bool(self._process and self._process.status() != psutil.STATUS_ZOMBIE)
-        except psutil.Error:
-            return False
+        """Far quicker than `is_alive`, for one that was alive a moment ago. A zombie is still there."""
+        with suppress(OSError):
+            if self._process:
+                os.kill(self._process.pid, 0)
+                return True
+        return False
 
     def standing(self) -> tuple[bool, float]:
         """Whether it is suspended, and when it began. Of the clients in a pane, the least is the person's."""

@@ -59,5 +59,7 @@ def test_every_json_key_is_documented(client, cockpit, told):
     cockpit("budget", "set", 1, "--pause")
     commands = ("budget show", "budget log", "ls", "report s1", "report 0030", "reuse 0030")
     found |= keys([told(*command.split()) for command in commands])
-    text = " ".join((ROOT / "docs" / page).read_text() for page in ("tabs.md", "teams.md", "budgets.md"))
+    text = " ".join(
+        (ROOT / "docs" / page).read_text() for page in ("tabs.md", "teams.md", "budgets.md", "alerts.md")
+    )
     assert sorted(found - set(re.findall(r"\w+", text))) == []

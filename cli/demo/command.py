@@ -48,6 +48,7 @@ def demo(style: str, theme: str, speed: float) -> None:
     """
     chosen = {OPTIONS["statusline.style"]: style, OPTIONS["statusline.theme"]: theme}
     values = {option: checked(option, value) for option, value in chosen.items()}
+    values[OPTIONS["alerts.kinds"]] = []  # Nobody's desktop should hear of a demo.
     for ending in (signal.SIGTERM, signal.SIGHUP):  # The scratch home must go all the same.
         signal.signal(ending, lambda number, _frame: sys.exit(128 + number))
     with scratch_home() as home:
