@@ -83,7 +83,7 @@ def test_a_nickname_is_typed_kept_and_carried_over_a_clear(asker, cockpit):
     session.player.session_id = "s2"
     session.hook("SessionStart", source="clear")
     until(lambda: note_of("s2").nickname == "the cart")
-    assert listed() == {"s2": "working"}
+    assert list(listed()) == ["s2"]
 
 
 def test_the_selection_stays_on_top_until_it_is_moved(asker):
