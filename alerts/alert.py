@@ -27,7 +27,7 @@ _ANSWERS = {
     "finished": "give it your next prompt",
     "error": "send the prompt again, or wait for the limit's reset",
     "context": "use /compact at a good moment, or /clear",
-    "limit": "`cockpit budget set --limit` holds the agents before it runs out",
+    "limit": "`cockpit budget set --limit` can hold the agents until the reset",
     "budget": "`cockpit budget show` says how it stands",
 }
 _PROGRAMS = {"vscode": "VS Code", "Apple_Terminal": "Terminal", "iTerm.app": "iTerm2"}
@@ -147,8 +147,13 @@ class Alert:
 
 def title_of(alerts: list[Alert]) -> str:
     first, sessions = alerts[0], {alert.origin.known.id for alert in alerts}
-    if len(sessions) > 1:
-        return f"{len(sessions)} sessions " + ("need you" if first.need.kind in WAITS else "have news")
+    waiting = {alert.origin.known.id for alert in alerts if alert.need.kind in WAITS}
+    if len(waiting) > 1:
+        return f"{len(waiting)} sessions need you"
+    if len(sessions) > 1 and not waiting:
+        return f"{len(sessions)} sessions have news"
+    if first.need.kind == "limit":
+        return "Your plan's limit"
     if first.need.kind in WAITS:
         return f"{first.who} has waited {first.age}" if first.age else f"{first.who} needs you"
     return first.who
@@ -170,8 +175,8 @@ def line_of(alerts: list[Alert], width: int) -> str:
     first, need = alerts[0], alerts[0].need
     if need.kind == "budget":
         return f"cockpit: {need.deed}"
-    start = f"cockpit: {title_of(alerts)}: " if len(alerts) > 1 or first.age else "cockpit: "
-    start += f"{first.who} " * (len(alerts) > 1 or not first.age)
+    count, age = f" ({len(alerts)} alerts)" * (len(alerts) > 1), f"still, {first.age}, " * bool(first.age)
+    start = f"cockpit{count}: {first.who} {age}"
     ends = [first.origin.place(first.spot).removeprefix("tmux "), first.way]
     end = f" ({need.agent})" * bool(need.agent) + "".join(f" · {each}" for each in ends if each)
-    return start + clip(need.deed, max(30, width - cells(start + end))) + end
+    return start + clip(need.deed, max(12, width - cells(start + end))) + end

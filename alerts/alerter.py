@@ -41,6 +41,8 @@ class Alerter:
             for socket in overviews:
                 self._signs[socket].overview = None
             ringer.note_looks(overviews, settings, now)
+        if self._looks:
+            ringer.note_jump()
         ringer.round(situation, settings, now)
         self._note(news)
         if self._signs and abs(now - self._costed_at) >= _COST_S:

@@ -103,18 +103,19 @@ class Delivery:
         )
 
     def message(self) -> list[str]:
+        shown_s = _NEWS_SHOWN_S if self.alerts[0].need.kind == "finished" else _SHOWN_S
+
         def say(overview: Overview) -> list[str]:
-            widths = {viewer.session: viewer.width for viewer in reversed(overview.viewers)}
-            for session, width in widths.items():
-                LightTmux(overview.socket).say(
-                    line_of(self.alerts, width),
-                    session,
-                    _NEWS_SHOWN_S if self.alerts[0].need.kind == "finished" else _SHOWN_S,
-                )
-            return [viewer.tty for viewer in overview.viewers]
+            for viewer, target in overview.targets():
+                LightTmux(overview.socket).show(line_of(self.alerts, viewer.width), target, shown_s * 1000)
+            return [viewer.tty for viewer, _ in overview.targets()]
 
         self._said_at = time.monotonic()
         return self._on_each_server(say)
+
+    @property
+    def is_on_the_bar(self) -> bool:
+        return bool(self._said_at) and time.monotonic() - self._said_at < _SHOWN_S
 
     def bell(self) -> list[str]:
         return self._on_each_terminal(lambda tty, _name: terminal.ring(tty))
@@ -159,9 +160,8 @@ class Delivery:
         """All its alerts have been answered."""
 
         def clear(overview: Overview) -> list[str]:
-            sessions = {viewer.session for viewer in overview.viewers}
-            for session in sessions:
-                LightTmux(overview.socket).run(["display-message", "-d", "1", "-t", session, ""])
+            for _, target in overview.targets():
+                LightTmux(overview.socket).show("", target, 1)
             return []
 
         def close() -> None:
@@ -170,7 +170,7 @@ class Delivery:
             for number in filter(None, self._notice):
                 desktop.close(number, self._display)
 
-        if is_latest and self._said_at and time.monotonic() - self._said_at < _SHOWN_S:
+        if is_latest and self.is_on_the_bar:
             in_thread("alerts.message", partial(self._on_each_server, clear))
         in_thread("alerts.desktop", close)
 

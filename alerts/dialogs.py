@@ -73,7 +73,7 @@ class Dialogs:
             return Look()
         look = self._looks.get(tracker.id)
         if look is None or look.asked_at != requests[-1].t:
-            look = self._looks[tracker.id] = Look(requests[-1].t, is_open=False)
+            look = self._looks[tracker.id] = Look(requests[-1].t, False, look.text if look else "")
         if not (look.is_reading or look.is_over) and abs(now - look.at) >= _AGAIN_S * (
             2 - bool(tracker.teammate)
         ):

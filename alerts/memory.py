@@ -6,6 +6,7 @@ from msgspec import Struct
 from ..config import paths
 from ..state import files
 from ..state.log import log
+from ..state.stored import Stored
 
 VERSION = 1
 
@@ -50,3 +51,24 @@ def remember(memory: Memory) -> None:
         files.replace(_path(), msgspec.json.encode(memory))
     except (OSError, UnicodeError) as error:
         log("alerts", str(error))
+
+
+class _Jump(Stored):
+    key: str = ""
+
+
+def _jump_path() -> str:
+    return f"{paths.cache_dir()}/jump.json"
+
+
+def jump_stamp() -> files.Stamp | None:
+    return files.stamp(_jump_path())
+
+
+def last_jump() -> str:
+    """The key of the need that it went to."""
+    return (_Jump.load(_jump_path()) or _Jump()).key
+
+
+def note_jump(key: str) -> None:
+    _Jump(key=key).save(_jump_path())

@@ -101,6 +101,14 @@ def _open_notice(tracker: Tracker) -> Event | None:
     return None
 
 
+def _queued(tracker: Tracker, look: Look) -> Event | None:
+    """The request in front, if it has waited behind another. The registry says `waiting` all the while."""
+    opened_at, requests = tracker.slow.status_at - _ASKED_WITHIN_S, open_requests(tracker)
+    front = look.in_front(requests) or next((each for each in requests if each.t > opened_at), None)
+    ahead = (each for each in tracker.doings.requests.values() if front and opened_at < each.t < front.t)
+    return front if front and front.t > tracker.slow.status_at and any(ahead) else None
+
+
 def _in_dialog(tracker: Tracker, teammates: list[Tracker], look: Look) -> tuple[str, str, str]:
     """The registry says only that one is open. The hooks that came with it say which."""
     slow, doings, requests = tracker.slow, tracker.doings, open_requests(tracker)
@@ -126,13 +134,14 @@ def wait_of(tracker: Tracker, teammates: list[Tracker], look: Look) -> Need | No
     slow, notice = tracker.slow, _open_notice(tracker)
     if slow.status == "waiting" and slow.waiting_for != "dialog open":
         since, (kind, deed, agent) = slow.status_at, _in_dialog(tracker, teammates, look)
+        since = queued.t if (queued := _queued(tracker, look)) else since
     elif not slow.status and look.is_open and (requests := open_requests(tracker)):
         since, (kind, deed, agent) = requests[0].t, _of_request(tracker, requests[0])
     elif notice and (not slow.status or (notice.cause == "agent_needs_input" and slow.status_at < notice.t)):
         since, (kind, deed, agent) = notice.t, _of_notice(notice, teammates)
     else:
         return None
-    return Need(kind, f"{tracker.id} wait {since}", since, deed, agent)
+    return Need(kind, f"{tracker.pid or tracker.id} wait {since}", since, deed, agent)
 
 
 def end_of(
@@ -167,8 +176,10 @@ def end_of(
     ends = [max(agent.ended_at, over_at.get(name, 0)) for name, agent in agents.by_id.items() if agent.type]
     since = max([stopped_at, *ends, *(each.since for _, each in teammates)])
     turn, prompt = live.last_turn(), tracker.doings.prompt
-    deed = f"has finished after {duration(since - turn.first_at)}" if turn else "has finished"
-    deed += f": {summary(prompt.text)}" if prompt and prompt.text else ""
+    took_s = since - turn.first_at if turn else 0
+    deed = "has finished" + f" after {duration(took_s)}" * (took_s >= 1)
+    if turn and prompt and prompt.text and prompt.t > turn.first_at - JITTER_S:  # `!` runs no hook.
+        deed += f": {summary(prompt.text)}"
     patience_s = _TEAMMATE_STARTS_S if awaits_teammate else _LEAD_ANSWERS_S * (since > stopped_at)
     sure_at = max(since + patience_s, slow.status_at + _FLICKER_S)
     return Need("finished", f"{tracker.id} finished {stopped_at}", since, deed, sure_at=sure_at)

@@ -10,7 +10,7 @@ from ..state import journal
 from ..tmux.overview import Overview
 from .alert import Alert, Origin, origin_of, place_of
 from .channels import Delivery, Servers, chosen, in_thread, is_quiet
-from .memory import Memory, Told
+from .memory import Memory, Told, jump_stamp, last_jump
 from .needs import WAITS, Need
 from .situation import Situation
 
@@ -26,7 +26,7 @@ class Ringer:
         self.memory, self.is_dirty = memory, False
         self.open: dict[str, tuple[Need, Tracker]] = {}
         self.due_at: float | None = None
-        self._version = -1
+        self._version, self._jump_stamp = -1, jump_stamp()
         self._deliveries: list[Delivery] = []
 
     def round(self, situation: Situation, settings: Settings, now: float) -> None:
@@ -82,15 +82,21 @@ class Ringer:
                 del told[key]
         for delivery in list(self._deliveries):
             if not any(alert.need.key in self.open for alert in delivery.alerts):
-                delivery.take_back(is_latest=delivery is self._deliveries[-1])
+                delivery.take_back(
+                    is_latest=not any(
+                        each.is_on_the_bar
+                        for each in self._deliveries[self._deliveries.index(delivery) + 1 :]
+                    )
+                )
                 self._deliveries.remove(delivery)
 
     def _ring(self, batch: list[tuple[Alert, Told]], sockets: list[str], settings: Settings) -> None:
         servers, alerts = Servers([*sockets, *(alert.origin.socket for alert, _ in batch)]), list[Alert]()
+        last_key_at = max((each.last_key_at for each in servers.overviews.values()), default=0)
         for alert, told in batch:
             overview = servers.overviews.get(alert.origin.socket)
             active_at = _watched_at(alert.origin, overview)
-            if alert.now - active_at < settings.alerts_away_s:
+            if alert.now - active_at < settings.alerts_away_s and active_at >= last_key_at - 1:
                 told.watched_at, self.is_dirty = 0.0 if alert.is_reminder else active_at, True
             else:
                 spot, keys = alert.origin.spot_in(overview), overview.keys if overview else ""
@@ -100,7 +106,9 @@ class Ringer:
                 key=lambda alert: (max(len(WAITS), _URGENCY.index(alert.need.kind) + 1), alert.need.since)
             )
             delivery = Delivery(alerts, servers, settings)
-            delivery.start(chosen(settings))
+            waits = (each for each in list(self._deliveries) if each.alerts[0].need.kind in WAITS)
+            gives_way = alerts[0].need.kind not in WAITS and any(each.is_on_the_bar for each in waits)
+            delivery.start(name for name in chosen(settings) if not (gives_way and name == "message"))
             self._deliveries.append(delivery)
 
     @property
@@ -112,17 +120,24 @@ class Ringer:
         )
 
     def note_looks(self, overviews: Mapping[str, Overview], settings: Settings, now: float) -> None:
-        """A need in the pane in front of them is seen at their next key. With no key, they were not there."""
+        """A wait rings once the person has left its pane. An end is seen if they were there after it."""
         for key, (need, tracker) in self.open.items():
             told, origin = self.memory.told[key], place_of(tracker)
             if told.is_seen or not (overview := overviews.get(origin.socket)):
                 continue
-            last_key_at = max((viewer.active_at for viewer in overview.viewers), default=0)
-            has_come = _watched_at(origin, overview) > need.since
-            if (told.watched_at and last_key_at > told.watched_at) or (has_come and need.kind not in WAITS):
+            watched_at = _watched_at(origin, overview)
+            is_shown = any(origin.pane in viewer.panes for viewer in overview.viewers)
+            has_moved_on = told.watched_at and not is_shown and overview.last_key_at >= told.watched_at
+            if need.kind not in WAITS and (watched_at > need.since or has_moved_on):
                 told.watched_at, told.is_seen, self.is_dirty = 0.0, True, True
-            elif told.watched_at and now - told.watched_at >= settings.alerts_away_s:
+            elif told.watched_at and now - watched_at >= settings.alerts_away_s:
                 told.watched_at, told.rung_at, self.is_dirty = 0.0, 0.0, True
+
+    def note_jump(self) -> None:
+        if (stamp := jump_stamp()) != self._jump_stamp:
+            self._jump_stamp = stamp
+            if (told := self.memory.told.get(last_jump())) and told.kind not in WAITS:
+                told.is_seen = self.is_dirty = True
 
 
 def _watched_at(origin: Origin, overview: Overview | None) -> float:

@@ -12,7 +12,7 @@ from ..tmux.server import LightTmux, TmuxError
 from .alert import Origin
 from .channels import in_thread
 
-_LOOK_S, _LOOK_UNATTENDED_S = 3.0, 10.0
+_LOOKS_S = (0.7, 4.0)  # The longer that no key has been pressed, the rarer.
 _RETRY_S = 2.0
 _TRIES = 3
 
@@ -27,7 +27,7 @@ class Signs:
         )
         self._windows: dict[str, str] | None = None
         self._segment: str | None = None
-        self._looked_at, self._look_s, self._failures = 0.0, _LOOK_S, 0
+        self._looked_at, self._look_s, self._failures = 0.0, 0.0, 0
 
     @property
     def is_gone(self) -> bool:
@@ -40,9 +40,8 @@ class Signs:
             self._failures and rested_s < _RETRY_S * self._failures
         ):
             return
-        reads = marks != self._marks or bool(
-            (looks or marks) and rested_s >= self._look_s
-        )  # A pane can move.
+        is_due = rested_s >= self._look_s if looks else marks and rested_s >= _LOOKS_S[1]  # A pane can move.
+        reads = bool(marks != self._marks or is_due)
         if reads or segment != self._segment:
             self._thread = in_thread("tmux", lambda: self._apply(marks, segment, reads))
 
@@ -60,8 +59,7 @@ class Signs:
                 if windows != self._windows:
                     self._windows = None
                     set_marks(tmux, windows)
-                is_attended = any(time.time() - viewer.active_at < 60 for viewer in overview.viewers)
-                self._look_s = _LOOK_S if is_attended else _LOOK_UNATTENDED_S
+                self._look_s = min(_LOOKS_S[1], max(_LOOKS_S[0], (time.time() - overview.last_key_at) / 10))
                 self.overview, self._marks, self._windows, self._looked_at = (
                     overview,
                     marks,

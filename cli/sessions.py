@@ -50,8 +50,12 @@ def jump(with_news: bool, session: str | None, key_pane: str | None) -> None:
         board = _board()
         board.locate()
         waiting = [each for each in board.entries if each.state == "waiting"]
-        news = [each for each in board.entries if each.standing in ("finished", "error")]
-        wanted = waiting or sorted(news * with_news, key=lambda each: each.since)
+        reachable = [each for each in board.entries if board.alert_of(each).spot]
+        news = sorted(
+            (each for each in reachable if each.standing in ("finished", "error")),
+            key=lambda each: each.since,
+        )
+        wanted = waiting + news * (with_news and not any(each in reachable for each in waiting))
         if session is not None:
             wanted = [
                 _named(

@@ -103,8 +103,9 @@ def _hours(value: object) -> str:
     """As `22:00-07:30`, however it was spelled."""
     clock = r"\s*([01]?\d|2[0-4])(?::([0-5]\d))?\s*"
     found = re.fullmatch(f"{clock}[-–]{clock}", str(value))
-    if not found and str(value).strip():
-        raise ValueError(f'takes local times such as "22:00-07:30", not {value!r}')
+    times = [int(found[at] or 0) * 60 + int(found[at + 1] or 0) for at in (1, 3)] if found else [0, 0]
+    if str(value).strip() and (times[0] == times[1] or max(times) > 24 * 60):
+        raise ValueError(f'takes two local times such as "22:00-07:30", not {value!r}')
     return "{:02}:{:02}-{:02}:{:02}".format(*(int(part or 0) for part in found.groups())) if found else ""
 
 

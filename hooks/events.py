@@ -4,6 +4,7 @@ from ..config import paths
 from ..state.codec import Json, items, number, string, table
 from ..state.journal import Event
 from ..text.clean import printable, summary
+from ..text.redact import HIDDEN
 
 # What the keeper may need of the session's environment. Nothing else of it is recorded.
 ENVIRONMENT = (
@@ -67,7 +68,10 @@ def _tool_fields(kind: str, payload: Json) -> Json:
         "duration_ms": number(payload.get("duration_ms")),
     }
     if kind != "PostToolUse":  # Its PreToolUse has said it, under the same call id.
-        fields["text"] = subject_of(given)
+        fields["text"] = text = subject_of(given)
+        command = string(given.get("command")).strip()
+        if kind == "PermissionRequest" and "\n" in command and HIDDEN not in text:  # It could split a secret.
+            fields["text"] = summary(command[:5000].replace("\n", " ↵ "))
     elif tool == "TaskStop":
         fields["ended_agent"] = _name(given.get("task_id"))
     elif tool == "Agent" and (response := table(payload.get("tool_response"))).get("status") == "completed":

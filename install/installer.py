@@ -15,6 +15,7 @@ from ..sources.tmux_variable import server_of
 from ..state import files
 from ..tmux.server import LightTmux, TmuxError
 from ..tmux.tidy import tidy
+from ..tmux.visited import visited
 from . import entries, launchers, records, slash_command
 from .client_version import OLDEST_USABLE, Version, events_for, spelled
 from .records import Record
@@ -150,7 +151,7 @@ def uninstall(change: Change) -> str | None:
 
 def _leave_tmux() -> None:
     variables = (os.environ.get("TMUX", ""), *(known.tmux for known in live_sessions()))
-    for socket in {*recall().servers, *(server_of(each)[0] for each in variables)} - {""}:
+    for socket in {*recall().servers, *visited(), *(server_of(each)[0] for each in variables)} - {""}:
         with suppress(TmuxError):  # It has ended.
             tidy(LightTmux(socket))
 

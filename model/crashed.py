@@ -21,6 +21,7 @@ from .notes import note_of
 LISTED_S = 7 * 86400
 _LOOKED_AT = 300
 _TOGETHER_S = 60
+_STARTS_WITHIN_S = 20  # Until then, a second key must start no second client.
 
 
 @dataclass(frozen=True)
@@ -66,18 +67,19 @@ class Crashes:
                 if entry.session_id not in ids and now - max(entry.status_at, entry.started_at) < LISTED_S:
                     ids.add(entry.session_id)
                     found.append(Crashed(registered(entry, profile), Live(), Client()))
-        wanted = (each for each in found if _can_be_resumed(each.known))
+        wanted = (each for each in found if _can_be_resumed(each.known, now))
         return sorted(wanted, key=lambda each: -each.known.heard_at)
 
 
-def _can_be_resumed(known: Known) -> bool:
+def _can_be_resumed(known: Known, now: float) -> bool:
     """Before its first prompt a session has no transcript, and nothing to lose."""
     process = known.process()
     return bool(
         process
         and not process.is_alive()
         and files.stamp(known.transcript)
-        and note_of(known.id).dismissed_at < known.heard_at
+        and (note := note_of(known.id)).dismissed_at < known.heard_at
+        and (note.reopened_at < known.heard_at or abs(now - note.reopened_at) > _STARTS_WITHIN_S)
     )
 
 

@@ -11,6 +11,7 @@ from ..sources.tmux_variable import server_of
 from ..sources.transcripts import places
 from ..state.files import modified_at
 from .known import Known, heard_of, journalled_ids, live_sessions
+from .notes import note_of
 
 _RECENT = 200  # Of the sessions that have ended, how many are looked at.
 
@@ -125,6 +126,7 @@ def by_id(prefix: str) -> Known:
     recorded = {places.session_id_of(path): path for path in reversed(places.transcripts(paths.profile()))}
     everyone = {*live, *recorded, *journalled_ids()}
     matches = sorted(name for name in everyone if name.lower().startswith(prefix.strip().lower()))
+    matches = matches or [name for name in live if note_of(name).nickname.lower() == prefix.strip().lower()]
     if prefix in everyone:
         matches = [prefix]
     if len(matches) > 1:

@@ -71,6 +71,7 @@ class Fleet:
             self._is_sorted = True
             for tracker in _replaced(list(self.trackers.values())):
                 self._retire(tracker, news)
+                self._stamps.pop(registry.entry_path(tracker.known.profile, tracker.pid), None)
         news.studied = [each for each in news.studied if each.id in self.trackers]
         return news
 
@@ -99,7 +100,8 @@ class Fleet:
             if name not in taken and name.endswith(".json") and self._is_new(path):
                 entry = registry.read_entry(path)
                 name = paths.file_name(entry.session_id) if entry else ""
-                if entry and entry.pid and entry.session_id and name not in self.trackers:
+                if entry and entry.pid and entry.session_id:
+                    name += f"-{entry.pid}" * (name in self.trackers)  # It is open in two terminals.
                     adopted.append(self._adopt(Tracker(name, self._keeps, registered(entry, profile))))
         return adopted
 
@@ -125,7 +127,7 @@ class Fleet:
         elif times.rests and not takes_pulse:
             return True
         if is_new := tracker.pid != pid or not times.reviewed_at:
-            self._is_sorted = False
+            self._is_sorted, self._listed_at = False, 0.0 if times.reviewed_at else self._listed_at
             self.profiles.add(tracker.known.profile)
         is_reviewed = is_new or abs(now - times.reviewed_at) >= review_s
         if takes_pulse or is_reviewed:
@@ -146,7 +148,7 @@ class Fleet:
     def _retire(self, tracker: Tracker, news: News) -> None:
         del self.trackers[tracker.id], self._times[tracker.id]
         news.ended.append(tracker)
-        if tracker.registered and tracker.entry.session_id not in ("", tracker.id):
+        if tracker.registered and tracker.entry.session_id not in ("", tracker.known.id):
             self._stamps.pop(registry.entry_path(tracker.known.profile, tracker.pid), None)
             self._listed_at = 0.0
 

@@ -55,7 +55,8 @@ def known_from(session_id: str, live: Live, client: Client, heard_at: float) -> 
         tmux=env.get("TMUX", "") if is_hooks else "",
         pane=env.get("TMUX_PANE", "") if is_hooks else "",
         attended=env.get("CLAUDE_CODE_SESSION_ATTENDED") != "0",
-        ended=live.ended_at > since,
+        # Two terminals can resume one session. The end of one is not the other's.
+        ended=live.ended_at > since and not (live.pid_at > live.ended_at and live.ended_pid not in (0, pid)),
     )
 
 

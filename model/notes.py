@@ -17,6 +17,7 @@ class Note(Struct):
     v: int = VERSION
     nickname: str = ""
     dismissed_at: float = 0.0
+    reopened_at: float = 0.0
 
 
 def notes_dir() -> str:
@@ -55,3 +56,7 @@ def set_nickname(session_id: str, text: str) -> str:
 
 def dismiss(session_id: str, now: float) -> None:
     _change(session_id, dismissed_at=now)
+
+
+def note_reopening(session_id: str, now: float) -> None:
+    _change(session_id, reopened_at=now)

@@ -170,7 +170,7 @@ class Tracker:
                 known.profile, known.project, given, window
             )
         if self.registered and not known.transcript:
-            self.registered = replace(known, transcript=find_transcript(known.profile, self.id))
+            self.registered = replace(known, transcript=find_transcript(known.profile, known.id))
             self._locate()
 
     def agents_left_running(self) -> list[str]:
@@ -181,8 +181,10 @@ class Tracker:
 
     def has_left(self) -> bool:
         """By what it has said itself."""
-        has_moved_on = self.registered and self.entry.session_id != self.id
-        return bool(has_moved_on or self.live.ended_at > self.known.since)
+        if not self.registered:
+            return self.known.ended
+        has_said_so = self.live.ended_at > self.known.since and self.live.ended_pid == self.pid
+        return has_said_so or self.entry.session_id != self.known.id
 
     def has_died(self, now: float, surely: bool) -> bool:
         """Only `surely` tells its process from a zombie, or from a later one with the same number."""

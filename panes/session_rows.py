@@ -1,6 +1,7 @@
 """The rows of the Sessions tab: a table where there is room, and two or three lines each where not."""
 
 import os
+from collections import Counter
 from functools import partial
 
 from ..config.settings import Settings
@@ -13,7 +14,7 @@ from .tabs.spending import TONES
 from .widgets import bar, facts
 
 TIMER_S, SLOW_S = 30, 120
-_TABLE_FROM, _TWO_LINES_FROM = 104, 54
+_TABLE_FROM, _TWO_LINES_FROM = 96, 54
 _GAP = Span("  ")
 # standing: its mark, its word and its colour
 _STANDINGS = {
@@ -29,12 +30,12 @@ _WINDOWS = {"five_hour": "5h", "seven_day": "7d"}
 
 
 def summary_line(board: Board, width: int) -> Line:
-    counts, usd = board.situation.counts, board.today.cost_usd
+    counts, usd = Counter(entry.standing for entry in board.entries), board.today.cost_usd
     right: Line = []
-    for is_long in (True, False):
+    for is_long, most in ((True, 7), (False, 7), (False, 5)):
         figures = [
             Span(f" {text} ", "chip-amber") if state == "waiting" else Span(text, color)
-            for state, (mark, word, color) in _STANDINGS.items()
+            for state, (mark, word, color) in list(_STANDINGS.items())[:most]
             if counts[state] and (text := f"{mark} {counts[state]}" + f" {word}" * is_long)
         ]
         cost = Span("" if usd is None else f"{money(usd)} today", "gold")
@@ -116,7 +117,7 @@ def _right(span: Span, width: int) -> Line:
 
 def _table(board: Board, entries: list[Entry], width: int) -> list[Row]:
     titles = ("Project", "Branch", "Name", "Agents", "Context", "Cost")
-    cells = {entry.id: (*_names(entry), *_figures(entry, board.settings)) for entry in entries}
+    cells = {entry.key: (*_names(entry), *_figures(entry, board.settings)) for entry in entries}
     most = (width // 7, width // 8, width // 8, 9, 9, 12)
     widths = [
         min(most[index], max(len(title), *(cells_of(each[index].text) for each in cells.values())))
@@ -136,10 +137,10 @@ def _table(board: Board, entries: list[Entry], width: int) -> list[Row]:
 
     def of(entry: Entry) -> Line:
         mark, word, age = _status(entry, board.now)
-        return line([mark, *padded([word], 9), *_right(age, 5)], cells[entry.id], doing(entry, board.now))
+        return line([mark, *padded([word], 9), *_right(age, 5)], cells[entry.key], doing(entry, board.now))
 
     heads = Row(line([soft("  Status")], tuple(map(soft, titles)), [soft("Doing")]))
-    return [heads, *(Row(partial(of, entry), entry.id) for entry in entries)]
+    return [heads, *(Row(partial(of, entry), entry.key) for entry in entries)]
 
 
 def _card(board: Board, entry: Entry, width: int) -> list[Row]:
@@ -156,9 +157,9 @@ def _card(board: Board, entry: Entry, width: int) -> list[Row]:
         return spread([_GAP, *doing(entry, board.now)], [Span(" "), *figures] * is_wide, width)
 
     has_words, has_figures = width_of(doing(entry, board.now)), width_of(figures)
-    rows = [Row(first, entry.id), *[Row(second, entry.id)] * bool(has_words or (is_wide and has_figures))]
+    rows = [Row(first, entry.key), *[Row(second, entry.key)] * bool(has_words or (is_wide and has_figures))]
     if not is_wide and (has_figures or branch.text):
-        rows.append(Row(spread([_GAP, branch], figures, width), entry.id))
+        rows.append(Row(spread([_GAP, branch], figures, width), entry.key))
     return rows
 
 

@@ -29,7 +29,6 @@ from ..tmux.overview import Overview
 
 _ORDER = ("waiting", "held", "error", "finished", "working", "idle", "ended")
 _SLOW_S = 5.0
-_STARTS_WITHIN_S = 15
 _COUNTING_SHARE = 0.05
 
 
@@ -42,6 +41,7 @@ class Action:
 
 @dataclass
 class Entry:
+    key: str  # Its id, unless it is open in two terminals.
     origin: Origin
     state: str  # waiting, held, working, idle or ended
     since: float
@@ -102,7 +102,6 @@ class Board:
         self._stamps: object = None
         self._slow_at = self._counted_at = 0.0
         self._ended: set[str] = set()
-        self._reopened_at: dict[str, float] = {}
 
     def refresh(self, now: float) -> bool:
         """Returns whether anything is new."""
@@ -156,12 +155,7 @@ class Board:
             name: (name not in changed and self._live.get(name)) or self._entry(status)
             for name, status in self.situation.statuses.items()
         }
-        crashed = (
-            each
-            for each in self._crashed
-            if self.now - self._reopened_at.get(each.known.id, 0) > _STARTS_WITHIN_S
-        )
-        entries = [*self._live.values(), *map(self._ended_entry, crashed)]
+        entries = [*self._live.values(), *map(self._ended_entry, self._crashed)]
         # Those that wait, the longest first. Those that work keep their places.
         self.entries = sorted(
             entries,
@@ -183,6 +177,7 @@ class Board:
             context = Context()
             context.tokens = tracker.tail.tokens
         return Entry(
+            tracker.id,
             self._origins[tracker],
             status.state,
             status.since,
@@ -201,6 +196,7 @@ class Board:
     def _ended_entry(self, crashed: Crashed) -> Entry:
         known = crashed.known
         return Entry(
+            known.id,
             Origin(known, name=note_of(known.id).nickname, branch=crashed.branch),
             "ended",
             known.heard_at,
@@ -212,13 +208,8 @@ class Board:
             remedy=resume_command(known.id, known.profile, known.project),
         )
 
-    def reopened(self, entry: Entry) -> None:
-        """It is left out until its client has started, so that a second key starts no second one."""
-        self._reopened_at[entry.id] = self.now
-        self._assemble(())
-
-    def entry(self, session_id: str) -> Entry | None:
-        return next((entry for entry in self.entries if entry.id == session_id), None)
+    def entry(self, key: str) -> Entry | None:
+        return next((entry for entry in self.entries if entry.key == key), None)
 
     def locate(self) -> Mapping[str, Overview]:
         """Asks tmux where the panes are."""

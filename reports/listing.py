@@ -13,6 +13,7 @@ from ..model.census import Census
 from ..model.crew import Crew
 from ..model.known import live_sessions
 from ..model.meter import Meter
+from ..model.notes import note_of
 from ..state import files, holds
 from ..state.codec import Json
 from ..text.clean import summary
@@ -66,7 +67,8 @@ def _line(meter: Meter, held: set[str], waits: dict[str, str]) -> SessionLine:
         name=summary(account.name, 60),
     )
     if session and session.alive:
-        line.title, line.pane = summary(session.title), summary(session.place()[1] or meter.known.pane)
+        line.title = note_of(meter.id).nickname or summary(session.title)
+        line.pane = summary(session.place()[1] or meter.known.pane)
         line.cwd = summary(session.cwd, 1000)
         if meter.id in waits:
             line.status, line.waiting_for = "waiting", waits[meter.id]
@@ -94,8 +96,8 @@ def groups(prices: Prices, now: float, only_live: bool) -> list[Group]:
     situation = Situation(False, memory.recall().profiles)
     situation.refresh(now, Settings())
     waits = {
-        name: each.need.what
-        for name, each in situation.statuses.items()
+        each.tracker.known.id: each.need.what
+        for each in situation.statuses.values()
         if each.need and each.state == "waiting"
     }
     census, live = Census(prices), live_sessions(situation.fleet.profiles)

@@ -33,6 +33,7 @@ class Live(Stored):
     started_by: str = ""
     ended_at: float = 0.0
     ended_by: str = ""
+    ended_pid: int = 0
     cleared: bool = False  # It was born of `/clear`.
     compacted_at: float = 0.0
     wrote_at: float = 0.0  # The last end of a tool that may have changed files.
@@ -73,7 +74,8 @@ class Live(Stored):
         if kind == READING:
             self._add_reading(event)
         elif kind == "SessionEnd":
-            self.ended_at, self.ended_by = max((self.ended_at, self.ended_by), (at, event.cause))
+            ended = max((self.ended_at, self.ended_by, self.ended_pid), (at, event.cause, event.pid))
+            self.ended_at, self.ended_by, self.ended_pid = ended
         elif kind == "SessionStart":
             self._add_start(event)
         else:

@@ -3,11 +3,13 @@
 import os
 import shlex
 import shutil
+import time
 from contextlib import suppress
 
 from ..config import paths
 from ..config.errors import CockpitError
 from ..model.known import Known
+from ..model.notes import note_reopening
 from ..sources.tmux_variable import server_of
 from ..text.clean import summary
 from .overview import Overview, Spot, read_overview
@@ -54,3 +56,4 @@ def reopen(known: Known, selected: bool) -> None:
     name = as_format(summary(os.path.basename(known.project), 30) or "claude")
     window = ["new-window", *["-d"] * (not selected), "-n", name, "-c", as_format(known.project)]
     tmux.run([*window, "--", *env, *WAITS_IF_IT_FAILS, client, "--resume", known.id])
+    note_reopening(known.id, time.time())

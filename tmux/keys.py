@@ -8,6 +8,7 @@ from ..config.settings import TABS
 from .overview import OPENER
 from .server import Tmux, TmuxError, as_format, quoted
 from .side_panes import pane_command
+from .visited import note_visit
 
 TABLE = "cockpit"
 # These hold the programs, so that their path is quoted only once.
@@ -101,6 +102,7 @@ def bind(tmux: Tmux, wanted: str, keep: bool = False) -> str:
         file.write("".join(f"unbind-key {quoted(old)}\n" for old in ours if old != key) + conf(key))
         file.flush()
         tmux.run(["source-file", file.name])
+    note_visit(tmux)
     return key
 
 

@@ -49,6 +49,7 @@ class Overview:
     keys: str  # `C-b a`; empty if ours are not bound.
     spots: dict[str, list[Spot]]  # By pane. A window can be in several sessions.
     viewers: list[Viewer]  # The last used first.
+    is_old: bool  # tmux 3.2
 
     def spot_of(self, variable: str, pane: str, since: float) -> Spot | None:
         """Of a client with this `$TMUX`. A new server on the same socket counts its panes from %0 again."""
@@ -57,8 +58,23 @@ class Overview:
         spots, shown = self.spots.get(pane, []) * is_here, [viewer.session for viewer in self.viewers]
         return min(spots, key=lambda spot: [*shown, spot.session].index(spot.session), default=None)
 
+    @property
+    def last_key_at(self) -> int:
+        return self.viewers[0].active_at if self.viewers else 0
+
     def watching(self, pane: str) -> Viewer | None:
-        return next((viewer for viewer in self.viewers if pane in viewer.panes and viewer.is_focused), None)
+        """The terminal that shows it, unless another has been used since."""
+        used_last = (viewer for viewer in self.viewers if viewer.active_at == self.last_key_at)
+        return next((viewer for viewer in used_last if pane in viewer.panes and viewer.is_focused), None)
+
+    def targets(self) -> list[tuple[Viewer, list[str]]]:
+        """How `display-message` reaches each terminal. That of tmux 3.2 takes no client."""
+        if self.is_old:
+            return [
+                (each, ["-t", session])
+                for session, each in {each.session: each for each in self.viewers}.items()
+            ]
+        return [(each, ["-c", each.tty]) for each in self.viewers]
 
 
 def read_overview(socket: str) -> Overview:
@@ -70,6 +86,7 @@ def read_overview(socket: str) -> Overview:
     if not lines:
         raise TmuxError("tmux has no session")
     _, pid, started, version, opener, prefix = lines[0].split("|", 5)
+    is_old = version.startswith("3.2")
     spots: dict[str, list[Spot]] = {}
     viewers: list[Viewer] = []
     for line in lines:
@@ -78,11 +95,13 @@ def read_overview(socket: str) -> Overview:
             spots.setdefault(pane, []).append(Spot(pane, window, session, active == "11", summary(label, 60)))
         elif line.startswith("client|"):
             _, tty, session, pane, follows, flags, at, width, ssh, terminal = line.split("|", 9)
-            is_focused = "focused" in flags or version.startswith("3.2")  # That one does not say.
+            is_focused = "focused" in flags or is_old  # That one does not say.
             if "control-mode" not in flags and "suspended" not in flags and os.path.isabs(tty):
                 shown = (pane, follows or pane)
                 viewers.append(
                     Viewer(tty, session, shown, is_focused, int(at), int(width), ssh == "1", terminal)
                 )
     viewers.sort(key=lambda viewer: -viewer.active_at)
-    return Overview(socket, int(pid), int(started), f"{prefix} {opener}" * bool(opener), spots, viewers)
+    return Overview(
+        socket, int(pid), int(started), f"{prefix} {opener}" * bool(opener), spots, viewers, is_old
+    )

@@ -2,6 +2,7 @@
 
 from ..text.numbers import money
 from .server import Tmux
+from .visited import note_visit
 
 OPTION = "@cockpit-status"
 FORMAT = f"#{{{OPTION}}}"
@@ -53,6 +54,7 @@ def add(tmux: Tmux) -> bool:
     text, length = _right(tmux)
     if FORMAT not in text:
         _set_right(tmux, _ADDED + text, min(1000, length + _ROOM))
+        note_visit(tmux)
     return FORMAT not in text
 
 

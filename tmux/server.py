@@ -97,9 +97,14 @@ class Tmux:
             self.run(["load-buffer", "-w", as_format(file.name)])
 
     def say(self, text: str, pane: str, seconds: int = 0) -> None:
+        self.show(text, ["-t", pane], seconds * 1000)
+
+    def show(self, text: str, target: list[str], milliseconds: int) -> None:
         """For the user's `display-time`, unless told. Any key ends it sooner."""
-        delay = ["-d", str(seconds * 1000)] if seconds else []
-        self.run(["display-message", *delay, "-t", pane, as_format(text).replace("%", "%%")])
+        delay = ["-d", str(milliseconds)] if milliseconds else []
+        # A run of # is halved when it is expanded, and unless it opens a style, again when it is drawn.
+        text = re.sub(r"#{2,}(?![#\[])", lambda run: run[0] * 2, text)
+        self.run(["display-message", *delay, *target, as_format(text).replace("%", "%%")])
 
 
 class LightTmux(Tmux):

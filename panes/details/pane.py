@@ -27,9 +27,9 @@ def _captured(socket: str, pane: str) -> Callable[[object], list[str]]:
 
 
 class PanePreview(Sheet):
-    def __init__(self, board: Board, background: Background, session_id: str) -> None:
+    def __init__(self, board: Board, background: Background, key: str) -> None:
         super().__init__()
-        self._board, self._background, self.session_id = board, background, session_id
+        self._board, self._background, self.key = board, background, key
 
     def _screen(self, entry: Entry | None) -> Outcome[list[str]]:
         if not entry or not self._board.alert_of(entry).spot:
@@ -45,11 +45,11 @@ class PanePreview(Sheet):
             board.version,
             self.height,
             id(board.overviews),
-            self._screen(board.entry(self.session_id)).value,
+            self._screen(board.entry(self.key)).value,
         )
 
     def rows(self, width: int) -> list[Row]:
-        board, entry = self._board, self._board.entry(self.session_id)
+        board, entry = self._board, self._board.entry(self.key)
         if entry is None:
             return []
         alert, known = board.alert_of(entry), entry.origin.known

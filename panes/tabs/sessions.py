@@ -87,15 +87,15 @@ class SessionsTab(Sheet):
         )
 
     def default_key(self) -> str:
-        return self._listed[0].id if self._listed else ""
+        return self._listed[0].key if self._listed else ""
 
     def preview(self, key: str) -> Sheet | None:
-        if not self._preview or self._preview.session_id != key:
+        if not self._preview or self._preview.key != key:
             self._preview = PanePreview(self._board, self._background, key) if key else None
         return self._preview
 
     def own_keys(self) -> list[Key]:
-        entry = self._board.entry(self._preview.session_id) if self._preview else None
+        entry = self._board.entry(self._preview.key) if self._preview else None
         state = entry.state if entry else ""
         is_live = state not in ("", "ended")
         return [
@@ -125,7 +125,7 @@ class SessionsTab(Sheet):
 
     def _reopen(self, entry: Entry, selected: bool) -> None:
         reopen(entry.origin.known, selected)
-        self._board.reopened(entry)
+        self._board.refresh(self._board.now)
         self.said = Span(f"✓ Resuming {entry.origin.project} in a new window", "green")
 
     def _name(self, entry: Entry) -> None:

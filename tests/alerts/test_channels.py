@@ -16,7 +16,7 @@ from support.player import configure, logged
 from support.repos import git, repository
 from support.waiting import until
 
-ODD = """#(touch ran) #S #[fg=red] 100%s %H "a" 'b' <b>&amp; \\n $(touch ran);"""
+ODD = """#(touch ran) #S ## ##[a] #[fg=red] 100%s %H "a" 'b' <b>&amp; \\n $(touch ran);"""
 BUS = """<busconfig><type>session</type><listen>unix:path={}</listen><policy context="default">
 <allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>"""
 

@@ -25,6 +25,7 @@ pytestmark = pytest.mark.usefixtures("no_keeper")
     [
         ({"command": "npm run deploy"}, ("permission", "wants to run Bash: npm run deploy")),
         ({"command": "ls", "agent": "a"}, ("permission", "wants to run Bash: ls (Explore)")),
+        ({"command": "cd /tmp\nrm x\n"}, ("permission", "wants to run Bash: cd /tmp ↵ rm x")),
         ({"tool": "mcp__bank__pay"}, ("permission", "wants to run mcp__bank__pay")),
         (
             {"tool": "AskUserQuestion", "questions": [{"question": "Red?"}]},
@@ -111,7 +112,7 @@ def test_it_has_finished_only_with_all_its_agents(asker):
     session.register("idle")
     assert statuses()["s1"].need.sure_at > time.time() + 1  # Its return is about to start a turn.
     kind, what = session.finish().need
-    assert (kind, what.startswith("has finished after "), what.endswith(": Mend the cart")) == (
+    assert (kind, what.startswith("has finished"), what.endswith(": Mend the cart")) == (
         "finished",
         True,
         True,

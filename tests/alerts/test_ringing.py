@@ -11,7 +11,7 @@ from agent_cockpit.alerts.memory import recall
 from agent_cockpit.config.options import OPTIONS, checked
 from agent_cockpit.config.settings import Settings
 from agent_cockpit.keeper.control import keeper_pid
-from support.alerts import MARKS
+from support.alerts import MARKS, statuses
 from support.payloads import five_hour
 from support.player import journal_of
 from support.waiting import until
@@ -91,7 +91,7 @@ def test_quiet_hours_only_mark_and_what_still_waits_rings_after_them(asker, inbo
 
 @pytest.mark.parametrize(
     ("hours", "quiet"),
-    [("", []), ("22:00-07:30", [0, 7, 22, 23]), (" 7 - 8 ", [7]), ("0-24", [0, 7, 8, 22, 23]), ("8-8", [])],
+    [("", []), ("22:00-07:30", [0, 7, 22, 23]), (" 7 - 8 ", [7]), ("0-24", [0, 7, 8, 22, 23])],
 )
 def test_which_hours_are_quiet(hours, quiet):
     settings = Settings({"alerts_quiet_hours": checked(OPTIONS["alerts.quiet_hours"], hours)})
@@ -112,16 +112,43 @@ def test_nothing_rings_for_the_pane_in_front_of_the_person_until_they_are_away(
     assert inbox.wait_for(2)[1]["what"] == "wants to run Bash: make"
 
 
-def test_what_they_have_seen_does_not_ring_when_they_leave(asker, inbox, window, attached):
+def test_when_they_leave_the_pane_a_wait_rings_and_an_end_does_not(asker, inbox, window, attached):
     inbox.configure("away_s = 3600")
-    outer, _ = attached(), window.new_window()
-    asker("s1", window).work().ask(command="make")
-    [told] = until(lambda: [each for each in recall().told.values() if each.watched_at])
-    until(lambda: time.time() > told.watched_at + 1)  # tmux counts in seconds.
+    outer, other = attached(), window.new_window()
+    asker("s1", window).work().finish()
+    until(lambda: any(each.watched_at for each in recall().told.values()))
     outer.keys("C-b", "n")
     until(lambda: any(each.is_seen for each in recall().told.values()))
-    inbox.configure("away_s = 0")
-    assert inbox.all_before(asker("w").work()) == []
+    asker("s2", window, other).work().ask(command="make")
+    until(lambda: any(each.watched_at for each in recall().told.values()))
+    outer.keys("C-b", "n")
+    assert [each["what"] for each in inbox.wait_for(1)] == ["wants to run Bash: make"]
+
+
+def test_a_pane_in_a_terminal_that_was_not_used_last_rings_in_all(asker, inbox, window, attached):
+    inbox.configure("away_s = 3600")
+    outer, attached_at = attached(), time.time()
+    window.tmux("new-session", "-d", "-s", "other")
+    until(lambda: time.time() > attached_at + 1)  # tmux counts in seconds.
+    second, third = (outer.new_window(f"TMUX= tmux -u -S {window.socket} attach -t other") for _ in range(2))
+    until(lambda: len(window.tmux("list-clients").splitlines()) == 3)
+    asker("s1", window).work().ask(command="make")
+    inbox.wait_for(1)
+    for pane in ("%0", second, third):
+        outer.wait_for("wants to run Bash: make", pane=pane)
+
+
+def test_a_session_that_is_open_twice_rings_for_each_and_outlives_the_other(asker, inbox):
+    first = asker("s1").work()
+    first.register("busy", pid=first.pid)
+    second = asker("s1", source="resume")
+    first.register("waiting", pid=first.pid, waitingFor="permission prompt")
+    inbox.wait_for(1)
+    assert [each.state for each in statuses().values()].count("waiting") == 1 == len(statuses()) - 1
+    second.hook("SessionEnd", reason="prompt_input_exit")
+    second.player.die()
+    first.answer().ask(command="again")
+    assert inbox.wait_for(2)[1]["what"] == "wants to run Bash: again"
 
 
 def test_a_budget_reaches_the_users_command(client, inbox, cockpit):

@@ -105,6 +105,22 @@ def test_uninstalling_leaves_nothing_in_tmux_even_after_a_keeper_was_killed(
     assert options(window) == before
 
 
+def test_uninstalling_also_finds_a_server_that_never_had_a_session(window, cockpit):
+    before = options(window)
+    cockpit("tmux", "bind", **window.env())
+    cockpit("tmux", "status", "--add", **window.env())
+    cockpit("uninstall", "--yes")
+    assert options(window) == before
+
+
+def test_a_jump_counts_as_a_look(asker, window, cockpit):
+    asker("outside").work().ask()
+    asker("s1", window, window.new_window()).work().finish()
+    marks(window, "@0 @1✓")
+    assert "has finished" in cockpit("jump", "--any")
+    marks(window, "@0 @1")
+
+
 def test_todays_cost_counts_each_session_once_however_it_is_known(asker, window, told, cockpit):
     yesterday = time.time() - 86400
     journal.append("old", Event(t=yesterday, event="SessionStart", cause="startup"))

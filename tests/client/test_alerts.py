@@ -158,6 +158,7 @@ def test_of_two_agents_that_ask_at_once_the_one_in_the_dialog_is_named(rig):
         return tool("Agent", description=name, prompt=f"[[{name}]] go")
 
     rig.script(go=[Reply([agent("one"), agent("another")]), Reply([text("Started.")])])
+    inbox = Inbox()
     rig.start()
     rig.say("[[go]] delegate")
     until(lambda: any(len(each.tracker.live.open_questions()) == 2 for each in statuses().values()))
@@ -167,6 +168,7 @@ def test_of_two_agents_that_ask_at_once_the_one_in_the_dialog_is_named(rig):
         accept(rig)
         until((rig.project / name).exists)
     until(lambda: waits() == [], waits)
+    assert [each["what"].split()[5] for each in inbox.alerts] == ["one", "another"]
 
 
 def test_a_plan_and_an_api_error(rig):
@@ -222,6 +224,7 @@ def test_a_killed_client_is_resumed_in_a_new_window_and_one_that_left_is_not_lis
     os.kill(entry["pid"], signal.SIGKILL)
     until(lambda: listed() == [(entry["sessionId"], "ended")], listed)
     assert cockpit("reopen", "--all", **rig.terminal.env()) == "Resuming shop in a new window.\n"
+    assert "No session was ended" in cockpit("reopen", "--all", **rig.terminal.env())
     rig.terminal.wait_for("Hello there.", pane="%1")
     until(lambda: listed() == [(entry["sessionId"], "idle")], listed)
     rig.terminal.keys("-l", "/exit", pane="%1")

@@ -43,7 +43,7 @@ def test_those_that_wait_come_first_across_profiles(asker, home):
     asker("done").work().finish()
     assert list(listed()) == ["first", "second", "done", "works", "idle"]
     text = Viewer("sessions", width=120).text
-    assert "◆ 2 waiting ● 1 working ○ 2 idle $4.18 today" in text
+    assert "◆ 2 waiting ✓ 1 finished ● 1 working ○ 1 idle $4.18 today" in text
     assert "38% ↻ 2h09" in text
     assert "shop main cart Bash: npm test ◈ 1 25% $4.18" in text
 
@@ -79,6 +79,8 @@ def test_a_nickname_is_typed_kept_and_carried_over_a_clear(asker, cockpit):
     assert "at most 40" in viewer.press("n", *"x" * 40, "enter").desk.message.text
     assert note_of("s1").nickname == "my q8"
     assert cockpit("name", "the", "cart") == "Session s1 is now the cart.\n"
+    assert "is now the cart" in cockpit("name", "the cart", "--session", "The Cart")
+    assert "the cart" in cockpit("ls")
     until(lambda: files.stamp(slow_path("s1")))
     session.player.session_id = "s2"
     session.hook("SessionStart", source="clear")

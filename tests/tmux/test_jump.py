@@ -50,9 +50,9 @@ def test_it_takes_the_terminal_to_another_server(asker, window, other, attached,
 
 def test_a_pane_is_never_guessed(asker, window, cockpit):
     asker("s1", TERM_PROGRAM="iTerm.app").work().ask(command="make")
-    assert "it is not in tmux, but in iTerm2" in cockpit("jump", status=1, **window.env())
+    assert "It is not in tmux, but in iTerm2" in cockpit("jump", status=1, **window.env())
     gone = asker("s2", window, "%77").work().ask()
-    assert "its pane is gone" in cockpit("jump", "--session", gone.id, status=1)
+    assert "Its pane is gone" in cockpit("jump", "--session", gone.id, status=1)
     assert "no running session is called 'x'" in cockpit("jump", "--session", "x", status=1)
 
 
