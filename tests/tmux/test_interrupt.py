@@ -1,5 +1,6 @@
 """`--kill`: one C-c to each pane whose own conversation is in a turn, and not a byte to any other."""
 
+import math
 import os
 import signal
 
@@ -7,6 +8,7 @@ import psutil
 import pytest
 
 from agent_cockpit.keeper.control import keeper_pid
+from agent_cockpit.sources.process import ClientProcess
 from support.clients import Listener, logged_actions, wait_for_action
 from support.waiting import until
 
@@ -126,7 +128,7 @@ def test_a_client_that_goes_on_is_named_and_is_ended_only_if_asked(in_pane, cock
         assert one.received() == C_C
     else:
         assert f"team-lead: stopped (terminated; to go on: cd {home}/shop && claude --resume s1)" in said
-        until(lambda: not psutil.pid_exists(one.pid))
+        until(lambda: not ClientProcess(one.pid, math.inf).is_alive())  # tmux may not have reaped it.
         assert "claude --resume s1" in cockpit("budget", "show")
 
 
