@@ -27,7 +27,10 @@ class _File:
     def row(self, kind: str, **fields: object) -> None:
         self.at += 0.5
         ids = {name: str(uuid.uuid4()) for name in ("parentUuid", "uuid")}
-        common = {"timestamp": datetime.fromtimestamp(self.at, UTC).isoformat(), "cwd": str(self.project)}
+        common = {
+            "timestamp": f"{datetime.fromtimestamp(self.at, UTC):%Y-%m-%dT%H:%M:%S.%f}"[:-3] + "Z",
+            "cwd": str(self.project),
+        }
         common |= {"userType": "external", "entrypoint": "cli", "version": "2.1.358", "gitBranch": "main"}
         self.file.write(json.dumps({**ids, "type": kind, **fields, **common}, separators=(",", ":")) + "\n")
 
@@ -84,7 +87,9 @@ class _File:
             self.call("Read", {"file_path": path}, text, {"file": {"content": text}})
 
 
-def write_crowd(transcript: Path, project: Path, size: int, agents: int, is_dense: bool = False) -> None:
+def write_crowd(
+    transcript: Path, project: Path, size: int, agents: int, is_dense: bool = False, began: float = 0.0
+) -> None:
     """A quarter of the bytes are the conversation's, in turns of twenty calls. The rest are the agents'.
 
     A dense one has only the rows that we must read, and so more calls in as many bytes.
@@ -93,7 +98,7 @@ def write_crowd(transcript: Path, project: Path, size: int, agents: int, is_dens
     folder.mkdir(parents=True)
     own, started = size // 4, 0
     with open(transcript, "w") as file:
-        main = _File(file, project, time.time() - size / 4000 - 3600, is_dense)
+        main = _File(file, project, began or time.time() - size / 4000 - 3600, is_dense)
         while file.tell() < own:
             main.row(
                 "user", message={"role": "user", "content": f"Step {main.calls}"}, origin={"kind": "human"}

@@ -9,12 +9,13 @@ from ..config import paths
 from ..config.prices import GUESSED_AS
 from ..model.crew import Crew
 from ..model.meter import Meter
-from ..model.readings import day_of, midnight
+from ..model.readings import day_of
 from ..state.holds import Hold
 from ..state.limits import Limit, limit_path
 from ..state.slow import Gauge
 from ..text.clean import summary
 from ..text.numbers import money
+from ..text.times import midnight
 from .amounts import WINDOWS
 from .orders import Action, Budget, Orders, Pause
 from .reach import blind_spot_of

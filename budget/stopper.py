@@ -4,9 +4,9 @@ import threading
 from collections.abc import Callable
 
 from ..alerts.budgets import tell
-from ..model.crashed import resume_command
 from ..model.meter import Meter
 from ..model.records import MAIN
+from ..model.resuming import resume_command
 from ..model.roster import AT_WORK, Member
 from ..sources.client_settings import user_file
 from ..state import files

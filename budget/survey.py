@@ -8,8 +8,9 @@ from ..config.prices import Prices
 from ..model.census import Census
 from ..model.kin import locate
 from ..model.known import live_sessions, names_in
-from ..model.readings import day_of, midnight
+from ..model.readings import day_of
 from ..state import files
+from ..text.times import midnight
 from .orders import Orders
 
 _LIVE_S = 2.0

@@ -1,6 +1,7 @@
 """The `cockpit` command. Each subcommand is imported only when it is asked for."""
 
 from importlib import import_module
+from keyword import iskeyword
 from typing import Any
 
 import click
@@ -27,6 +28,14 @@ _COMMANDS = {
     "ls": "ls",
     "report": "report",
     "reuse": "report",
+    "usage": "usage",
+    "day": "day",
+    "search": "search",
+    "replay": "replay",
+    "achievements": "history",
+    "forget": "history",
+    "export": "history",
+    "import": "history",
     "demo": "demo.command",
 }
 
@@ -37,7 +46,8 @@ class _Cockpit(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         module = _COMMANDS.get(cmd_name)
-        return getattr(import_module(f"{__package__}.{module}"), cmd_name) if module else None
+        name = cmd_name + "_" * iskeyword(cmd_name)
+        return getattr(import_module(f"{__package__}.{module}"), name) if module else None
 
     def invoke(self, ctx: click.Context) -> Any:
         with plain_errors():

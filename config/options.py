@@ -205,6 +205,14 @@ OPTIONS = {
         ),
         Option("pane.key", tmux_key, "The key after tmux's prefix, if it is free"),
         Option("team.stuck_timeout_s", _number(1, 10**6), "An agent with no progress for so long is stuck"),
+        Option(
+            "history.keep_days", _number(0, 10_000, whole=True), "Days for which detail is kept; 0 for ever"
+        ),
+        Option(
+            "history.billing_day",
+            _number(1, 31, whole=True),
+            "The day on which `usage monthly` begins a month",
+        ),
         Option("alerts.kinds", _list_of(*ALERT_KINDS), "What you are alerted to"),
         Option("alerts.message", _switch, "A message in tmux"),
         Option("alerts.mark", _switch, "A mark on the window, in tmux's status bar"),

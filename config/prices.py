@@ -18,6 +18,13 @@ class Price:
     fast: float = 1  # The factor in fast mode.
     long: float = 1  # The factor for a prompt of more than LONG_PROMPT_TOKENS.
 
+    def usd(self, given: int, output: int, read: int, write_5m: int, write_1h: int) -> float:
+        cached = read * self.cache_read + write_5m * self.cache_write_5m + write_1h * self.cache_write_1h
+        return (given * self.input + output * self.output + cached) / 1e6
+
+    def factor(self, is_long: bool, is_fast: bool) -> float:
+        return (self.long if is_long else 1) * (self.fast if is_fast else 1)
+
 
 LONG_PROMPT_TOKENS = 100_000
 US_ONLY_FACTOR = 1.1
@@ -88,6 +95,9 @@ class Prices:
         for name, entry in entries.items():
             if isinstance(entry, str) and plain_name(entry) in self._table:
                 self._table[name] = self._table[plain_name(entry)]
+        for model in chosen or ():  # The history knows an ARN only by its end.
+            if price := self.of(model):
+                self._table[plain_name(public_id(model))] = price
 
     def of(self, model_id: str) -> Price | None:
         """None for a model that we do not know, however much it looks like one that we do."""

@@ -48,6 +48,8 @@ class Settings:
     pane_width: int = 0
     pane_key: str = "a"
     team_stuck_timeout_s: float = 180
+    history_keep_days: int = 30
+    history_billing_day: int = 1
     alerts_kinds: "tuple[str, ...] | list[str]" = ALERT_KINDS
     alerts_message: bool = True
     alerts_mark: bool = True

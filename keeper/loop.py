@@ -18,6 +18,7 @@ from ..model.tracker import Tracker
 from ..state import files, holds
 from ..state.client import payload_path
 from ..state.log import log
+from .archive import Archive
 from .commands import Commands
 from .repositories import Repositories
 
@@ -39,7 +40,7 @@ class Keeper:
         self.trackers = self._situation.fleet.trackers
         self._job_done = threading.Event()
         self._repositories = Repositories(self._job_done)
-        self._commands = Commands(self._job_done)
+        self._commands, self._archive = Commands(self._job_done), Archive(self._job_done)
         self._last_of: dict[int, tuple[str, list[str]]] = {}  # By process: a session, and the agents it left.
         self._guard: Guard | None = None
         self._settings = Settings()
@@ -58,6 +59,8 @@ class Keeper:
             is_heard = any(not tracker.registered for tracker in self.trackers.values())
             if is_heard or (self._guard and self._guard.has_sessions):
                 needed_at = time.monotonic()
+            if self._archive.is_busy:
+                needed_at = max(needed_at, time.monotonic() - LINGER_S + 1)
             due_at, tick_s = self._alerter.ringer.due_at, self._tick_s()
             self._job_done.wait(min(tick_s, max(0.01, due_at - time.time())) if due_at else tick_s)
 
@@ -78,6 +81,7 @@ class Keeper:
         news = self._situation.refresh(now, self._settings)
         for tracker in news.ended:
             self._retire(tracker)
+        self._archive.refresh([each.known.id for each in news.ended if each.known.transcript], now)
         changed = {*news.studied, *self._keep_guard(now, thorough)}
         for tracker in news.studied:
             if tracker.live.cleared and tracker.pid in self._last_of:

@@ -61,15 +61,24 @@ _given, _patch, _result = (
 )
 
 
-def start_call(book: Book, block: Block, at: float, stretch: Stretch, cwd: str, ref: Ref) -> None:
-    if not block.id or block.id in book.calls:
-        return
-    given = shaped(block.input, _given)
+def _subject(given: _Given) -> str:
     subject = (
         given.command or given.file_path or given.notebook_path or given.pattern or given.url or given.query
     )
     subject = subject or given.skill or given.description or given.summary or given.subject or given.message
-    text, tool = string(subject or given.path)[:KEPT_CHARACTERS], sys.intern(block.name or "?")
+    return string(subject or given.path)[:KEPT_CHARACTERS]
+
+
+def subject_in(block: Block) -> str:
+    """The command, path, pattern or task of a tool's use."""
+    return _subject(shaped(block.input, _given))
+
+
+def start_call(book: Book, block: Block, at: float, stretch: Stretch, cwd: str, ref: Ref) -> None:
+    if not block.id or block.id in book.calls:
+        return
+    given = shaped(block.input, _given)
+    text, tool = _subject(given), sys.intern(block.name or "?")
     call = Call(block.id, tool, text, at, stretch, cwd, string(given.to or given.task_id or given.path), ref)
     book.uses[tool] += 1
     if tool == "Bash":
@@ -105,15 +114,19 @@ def end_call(book: Book, block: Block, row: Row, at: float, ref: Ref) -> Call | 
     return call
 
 
-def _fail(call: Call, block: Block, row: Row) -> None:
-    text = text_in(decoded(block.content))
+def failure_of(row: Row, text: str) -> str:
+    """Of a result that is an error: stopped, denied or failed."""
     if row.tool_call_ended or row.tool_denial_kind == "interrupted":
-        call.status = "stopped"
-    elif row.tool_denial_kind or text.startswith("The user doesn't want to proceed"):
-        call.status = "denied"
-    else:
-        code = re.match(r"(?:Error: )?Exit code (-?\d{1,4})", text)
-        call.status, call.exit_code = "failed", code and int(code[1])
+        return "stopped"
+    return (
+        "denied" if row.tool_denial_kind or text.startswith("The user doesn't want to proceed") else "failed"
+    )
+
+
+def _fail(call: Call, block: Block, row: Row) -> None:
+    call.status = failure_of(row, text := text_in(decoded(block.content)))
+    if call.status == "failed" and (code := re.match(r"(?:Error: )?Exit code (-?\d{1,4})", text)):
+        call.exit_code = int(code[1])
 
 
 def _end_command(book: Book, call: Call, row: Row) -> None:

@@ -1,13 +1,11 @@
 """Finds the sessions that a crash or a reboot ended, and that nobody has resumed."""
 
-import shlex
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import psutil
 
-from ..config import paths
 from ..sources import registry
 from ..sources.git import branch_of
 from ..sources.process import ClientProcess
@@ -33,12 +31,6 @@ class Crashed:
     @cached_property
     def branch(self) -> str:
         return branch_of(self.client.cwd or self.known.project)
-
-
-def resume_command(session_id: str, profile: str, project: str) -> str:
-    is_default = profile == f"{paths.home().rstrip('/')}/.claude"
-    variable = f"CLAUDE_CONFIG_DIR={shlex.quote(profile)} " * (not is_default)
-    return f"cd {shlex.quote(project)} && {variable}claude --resume {shlex.quote(session_id)}"
 
 
 class Crashes:

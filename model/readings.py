@@ -3,12 +3,12 @@
 import time
 from collections import defaultdict
 from contextlib import suppress
-from datetime import datetime, timedelta
 
 from ..config import paths
 from ..state import files, journal
 from ..state.journal import READING, WAITED, Event
 from ..state.spend import Spend
+from ..text.times import midnight
 
 _STEP_BYTES = 1 << 20
 _WANTED = (b'"Reading"', b'"SessionStart"', b'"SessionEnd"', b'"Waited"')
@@ -16,11 +16,6 @@ _WANTED = (b'"Reading"', b'"SessionStart"', b'"SessionEnd"', b'"Waited"')
 
 def day_of(at: float) -> str:
     return time.strftime("%Y-%m-%d", time.localtime(at))
-
-
-def midnight(now: float, days_on: int = 0) -> float:
-    day = datetime.fromtimestamp(now).date() + timedelta(days_on)
-    return datetime(day.year, day.month, day.day).timestamp()
 
 
 class Readings:

@@ -7,9 +7,9 @@ from collections.abc import Collection, Iterable
 from ..config import paths
 from ..config.prices import Prices
 from ..config.reader import read_settings
+from ..text.times import midnight
 from .census import Census
 from .known import live_sessions
-from .readings import midnight
 
 
 def recount(reported: Collection[str], profiles: Iterable[str]) -> None:

@@ -53,7 +53,7 @@ def total(tallies: Iterable[Tally]) -> Tally:
     return result
 
 
-def _cache_writes(usage: Usage) -> tuple[int, int]:
+def cache_writes(usage: Usage) -> tuple[int, int]:
     """All of them, and those for an hour. The total decides: a fork's copy keeps a split of nothing."""
     split, written = usage.cache_creation, usage.cache_creation_input_tokens
     hour = (split and split.ephemeral_1h_input_tokens) or 0
@@ -63,7 +63,7 @@ def _cache_writes(usage: Usage) -> tuple[int, int]:
 
 
 def prompt_tokens(usage: Usage) -> int:
-    written = usage.cache_creation_input_tokens or _cache_writes(usage)[0]
+    written = usage.cache_creation_input_tokens or cache_writes(usage)[0]
     return (usage.input_tokens or 0) + (usage.cache_read_input_tokens or 0) + written
 
 
@@ -74,7 +74,7 @@ def context_tokens(usage: Usage) -> int:
 
 
 def _step(usage: Usage, price: Price | None) -> Tally:
-    written, for_an_hour = _cache_writes(usage)
+    written, for_an_hour = cache_writes(usage)
     given, output, read = (
         usage.input_tokens or 0,
         usage.output_tokens or 0,
@@ -82,18 +82,9 @@ def _step(usage: Usage, price: Price | None) -> Tally:
     )
     if price is None:
         return Tally(0.0, 1, 1, given, output, read, written, _step(usage, PRICES[GUESSED_AS]).usd)
-    millionths = (
-        given * price.input
-        + output * price.output
-        + read * price.cache_read
-        + (written - for_an_hour) * price.cache_write_5m
-        + for_an_hour * price.cache_write_1h
-    )
-    if given + read + written > LONG_PROMPT_TOKENS:
-        millionths *= price.long
-    if usage.speed == "fast":
-        millionths *= price.fast
-    return Tally(millionths / 1e6, 1, 0, given, output, read, written)
+    usd = price.usd(given, output, read, written - for_an_hour, for_an_hour)
+    usd *= price.factor(given + read + written > LONG_PROMPT_TOKENS, usage.speed == "fast")
+    return Tally(usd, 1, 0, given, output, read, written)
 
 
 def priced(model_id: str, usage: Usage, prices: Prices) -> tuple[Tally, list[str]]:

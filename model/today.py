@@ -9,9 +9,10 @@ from msgspec.structs import replace
 
 from ..config import paths
 from ..state import files
+from ..text.times import midnight
 from .accounts import Account, Sums, larger_usd, load_account
 from .known import names_in
-from .readings import Readings, day_of, midnight
+from .readings import Readings, day_of
 from .tracker import Tracker
 
 

@@ -37,6 +37,7 @@ class Desk:
         self.tab, self._source, self._stuck_after_s = tab, source, stuck_after_s
         self.scene: Scene | None = None
         self.board: Board | None = None  # Of every session, once their tab has been shown.
+        self.banner: list[Line] = []  # Above all else.
         self.absence = ""  # Why there is no session.
         self.message = Span("")  # In the footer, until the next key.
         self.is_typing = False
@@ -98,7 +99,7 @@ class Desk:
             stack[-1].prepare(self._list_width(stack[-1], width))
             self.message, page.said = page.said or self.message, None
         top += [*notes[: height and max(1, height // 6)], self._rule(width)]
-        top = top[1:2] if height is not None and height < 7 else top
+        top = top[1:2] if height is not None and height < 7 else [*self.banner, *top]
         room = None if height is None else max(0, height - len(top) - 1)
         if stack:
             body = self._body(stack[-1], len(top), width, room)

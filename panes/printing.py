@@ -25,8 +25,8 @@ from .scene import Scene
 MIN_WIDTH = 20
 
 
-def scene_of(known: Known, background: Background, patience_s: float = math.inf) -> Scene:
-    settings, now = read_settings(paths.config_file()), time.time()
+def scene_of(known: Known, background: Background, patience_s: float = math.inf, now: float = 0.0) -> Scene:
+    settings, now = read_settings(paths.config_file()), now or time.time()
     if gc.get_freeze_count():  # An earlier session's.
         gc.unfreeze()
         gc.collect()
@@ -59,6 +59,10 @@ def frame(desk: Desk, find: Callable[[], Known], width: int, styled: bool) -> st
         desk.show_board(_counted_board(), Background())
     else:
         desk.show(scene_of(find(), Background()))
+    return painted(desk, width, styled)
+
+
+def painted(desk: Desk, width: int, styled: bool) -> str:
     palette, lines = palette_for(desk.scene), desk.frame(max(MIN_WIDTH, width), None)
     texts = (palette.paint(line) if styled else palette.spelled(plain(line)).rstrip() for line in lines)
     return "\n".join(texts).rstrip("\n")

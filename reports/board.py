@@ -12,9 +12,10 @@ from ..alerts.situation import Situation, Status
 from ..config import paths
 from ..config.reader import read_settings
 from ..config.settings import Settings
-from ..model.crashed import Crashed, Crashes, resume_command
+from ..model.crashed import Crashed, Crashes
 from ..model.notes import note_of, notes_dir
 from ..model.recounts import Recounts
+from ..model.resuming import resume_command
 from ..model.today import Today
 from ..model.tracker import Tracker
 from ..state import files

@@ -1,20 +1,14 @@
 """A report to paste into a pull request or a document."""
 
-import re
 import time
 
 from ..config.prices import model_label
+from ..text.markdown import escaped
 from ..text.numbers import duration, tokens
 from . import words
 from .report import Report
 
 HEADING = "# Cockpit report: "
-
-
-def escaped(text: str) -> str:
-    """No emphasis, link, table cell, HTML or formula. A zero-width space parts what GitHub would link."""
-    text = re.sub(r"([\\`*_\[\]<>|~&#$!])", r"\\\1", text)
-    return re.sub(r"(?i)(@(?=\w)|:(?=//)|\bwww(?=\.))", r"\1&#8203;", text)
 
 
 def _table(titles: list[str], rows: list[list[str]], right: int = 0) -> list[str]:

@@ -35,6 +35,7 @@ class Event(Stored):
     earlier_usd: float | None = None  # What this process last reported for the session before.
     tokens: float | None = None
     percent: float | None = None
+    resets_at: float | None = None  # Of the 5-hour limit.
 
 
 def append(session_id: str, event: Event) -> None:

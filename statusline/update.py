@@ -54,6 +54,8 @@ def _journal_reading(session_id: str, client: Client, live: Live, now: float) ->
     spend = live.spend
     if not spend.samples or spend.pid != client.pid or spend.samples[-1][0] < live.started_at:
         reading.earlier_usd = _take_over(client.pid, session_id)
+    if five_hour := (client.limits or {}).get("five_hour"):
+        reading.resets_at = five_hour[1]
     try:
         journal.append(session_id, reading)
     except OSError as error:

@@ -20,6 +20,7 @@ LAYERS = [
     "statusline",
     "sources",
     "model",
+    "history",
     "tmux",
     "alerts",
     "budget",

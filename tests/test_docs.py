@@ -57,9 +57,22 @@ def test_every_json_key_is_documented(client, cockpit, told):
     found = keys([data(tab, session) for tab in TABS for session in ("e113", "2c9b", "22bf", "0030")])
     client("s1").begin_turn().spend(2)
     cockpit("budget", "set", 1, "--pause")
-    commands = ("budget show", "budget log", "ls", "report s1", "report 0030", "reuse 0030")
+    commands = (
+        "budget show",
+        "budget log",
+        "ls",
+        "report s1",
+        "report 0030",
+        "reuse 0030",
+        "usage session",
+        "usage blocks",
+        "day",
+        "search go",
+        "achievements",
+    )
     found |= keys([told(*command.split()) for command in commands])
     text = " ".join(
-        (ROOT / "docs" / page).read_text() for page in ("tabs.md", "teams.md", "budgets.md", "alerts.md")
+        (ROOT / "docs" / page).read_text()
+        for page in ("tabs.md", "teams.md", "budgets.md", "alerts.md", "history.md")
     )
     assert sorted(found - set(re.findall(r"\w+", text))) == []

@@ -1,7 +1,7 @@
 """Moments, for people and for programs."""
 
 import time
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 
 def clock(at: float, now: float) -> str:
@@ -11,3 +11,8 @@ def clock(at: float, now: float) -> str:
 
 def iso(at: float | None) -> str | None:
     return datetime.fromtimestamp(at, UTC).isoformat(timespec="milliseconds") if at else None
+
+
+def midnight(now: float, days_on: int = 0) -> float:
+    day = datetime.fromtimestamp(now).date() + timedelta(days_on)
+    return datetime(day.year, day.month, day.day).timestamp()

@@ -5,7 +5,7 @@ from dataclasses import replace
 from ...config.errors import CockpitError
 from ...text.clean import summary
 from ..client_version import installed_version
-from . import budgets, machine, running, settings
+from . import budgets, history, machine, running, settings
 from .finding import Finding
 
 
@@ -23,6 +23,7 @@ def examine(project: str) -> list[Finding]:
         *running.check_launchers(commands),
         running.check_keeper(commands),
         *budgets.check_budgets(layers, project),
+        *history.check_history(),
         *machine.check_config(),
         machine.check_storage(),
         machine.check_git(),

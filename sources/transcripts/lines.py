@@ -1,9 +1,12 @@
 """Follows a file of JSON lines as it grows, and reads any of its lines again by its place."""
 
+import math
 import os
 import stat
 import time
+import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import BinaryIO
 
 import msgspec
@@ -36,19 +39,28 @@ class Rewritten(Exception):
 
 
 class Lines:
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, offset: int = 0, marks: int = 0) -> None:
+        """It can go on from where an earlier one stood."""
         self.path = path
         self.error = ""  # Why it cannot be read.
         self.skipped = 0  # Lines that were too long, or that their reader could make nothing of.
         self._stamp: tuple[int, int] | None = None
-        self._offset = 0
-        self._marks = (b"", b"")  # The start and the end of what was read.
+        self.offset = offset
+        self.marks = marks  # A checksum of the start and the end of what was read.
         self.size = 0
         self.modified_at = 0.0
 
+    @classmethod
+    def from_offset(cls, path: str, offset: int) -> "Lines":
+        """Whatever is before that."""
+        lines = cls(path, offset)
+        with suppress(OSError), open(path, "rb", buffering=0) as file:
+            lines.marks = lines._present_marks(file)
+        return lines
+
     @property
     def is_cut(self) -> bool:
-        return not self.error and self.size > self._offset and time.time() - self.modified_at > _WRITING_S
+        return not self.error and self.size > self.offset and time.time() - self.modified_at > _WRITING_S
 
     def has_changed(self) -> bool:
         return self._present_stamp() != self._stamp
@@ -60,7 +72,14 @@ class Lines:
             return None
         return status.st_ctime_ns, status.st_size  # The ctime also moves when it is made readable.
 
-    def new(self) -> Iterator[tuple[Ref, bytes]]:
+    def was_rewritten(self) -> bool:
+        try:
+            with open(os.open(self.path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as file:
+                return self._present_marks(file) != self.marks
+        except OSError:
+            return False
+
+    def new(self, most_bytes: float = math.inf) -> Iterator[tuple[Ref, bytes]]:
         """The whole lines since the last call. Raises Rewritten if the file was not just added to."""
         self._stamp, self.error = self._present_stamp(), ""
         try:
@@ -68,26 +87,28 @@ class Lines:
                 status = os.fstat(file.fileno())
                 if not stat.S_ISREG(status.st_mode):
                     raise OSError(0, "Not a file")
-                if self._present_marks(file) != self._marks:
+                if self._present_marks(file) != self.marks:
                     raise Rewritten
                 self.size, self.modified_at = status.st_size, status.st_mtime
-                file.seek(self._offset)
-                yield from self._lines(file)
-                self._marks = self._present_marks(file)
+                file.seek(self.offset)
+                yield from self._lines(file, self.offset + most_bytes)
+                self.marks = self._present_marks(file)
         except FileNotFoundError:
-            self.error = "it was deleted" if self._offset else ""
+            self.error = "it was deleted" if self.offset else ""
         except (OSError, ValueError) as error:
             self.error = getattr(error, "strerror", None) or str(error)
 
-    def _present_marks(self, file: BinaryIO) -> tuple[bytes, bytes]:
-        size = min(self._offset, _MARK_BYTES)
-        return os.pread(file.fileno(), size, 0), os.pread(file.fileno(), size, self._offset - size)
+    def _present_marks(self, file: BinaryIO) -> int:
+        size = min(self.offset, _MARK_BYTES)
+        return zlib.crc32(
+            os.pread(file.fileno(), size, 0) + os.pread(file.fileno(), size, self.offset - size)
+        )
 
-    def _lines(self, file: BinaryIO) -> Iterator[tuple[Ref, bytes]]:
-        while line := file.readline(MAX_LINE_BYTES):
-            start, size = self._offset, len(line)
+    def _lines(self, file: BinaryIO, end: float) -> Iterator[tuple[Ref, bytes]]:
+        while self.offset < end and (line := file.readline(MAX_LINE_BYTES)):
+            start, size = self.offset, len(line)
             if line[-1] == 10 or (size < MAX_LINE_BYTES and _is_whole(line)):
-                self._offset += size
+                self.offset += size
                 if not line.startswith(_UNUSED):
                     yield Ref(self.path, start, size), line
             elif size < MAX_LINE_BYTES:
@@ -95,7 +116,7 @@ class Lines:
             else:
                 while (line := file.readline(1 << 20)) and line[-1] != 10:
                     pass
-                self._offset = file.tell()
+                self.offset = file.tell()
                 self.skipped += 1
 
 

@@ -77,6 +77,7 @@ class Row(Struct, gc=False, rename="camel"):
     uuid: str | None = None
     timestamp: datetime | None = None
     cwd: str | None = None
+    git_branch: str | None = None
     prompt_id: str | None = None
     session_id: str | None = None
     first_session_id: str | None = field(default=None, name="session_id")  # Of the process that wrote it.

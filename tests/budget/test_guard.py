@@ -11,8 +11,8 @@ import pytest
 from agent_cockpit.config import paths
 from agent_cockpit.hooks import gate
 from agent_cockpit.keeper.control import keeper_pid, stop_keeper
-from agent_cockpit.model.readings import midnight
 from agent_cockpit.state import holds
+from agent_cockpit.text.times import midnight
 from support.clients import has_passed, logged_actions, wait_for_action
 from support.payloads import five_hour, status
 from support.player import logged

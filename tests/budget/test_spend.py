@@ -10,7 +10,7 @@ from agent_cockpit.budget.orders import Budget, Orders
 from agent_cockpit.budget.standings import standings
 from agent_cockpit.budget.survey import Survey
 from agent_cockpit.config.prices import Prices
-from agent_cockpit.model.readings import midnight
+from agent_cockpit.text.times import midnight
 from support import homes
 from support.desk import Writer, known
 

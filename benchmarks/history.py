@@ -1,0 +1,105 @@
+"""Measures the history beside `ccusage daily`, on the same transcripts. Exits 1 if a target is missed."""
+
+import json
+import os
+import random
+import shlex
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+import uuid
+from collections.abc import Callable
+from pathlib import Path
+
+import peers
+from crowds import write_crowd
+from processes import Case, peak_mb
+from report import against, heading, missed, row
+
+from agent_cockpit.cli.demo.scribe import Scribe, use
+from agent_cockpit.cli.demo.stage import scratch_home
+from agent_cockpit.config import paths
+from agent_cockpit.history.ledger import folder
+
+BYTES, SESSIONS, PROJECTS, DAYS = 500 * 10**6, 200, 10, 28
+ROUNDS = 5
+COCKPIT = str(Path(sys.executable).with_name("cockpit"))
+USAGE, SEARCH, DAY = ("usage", "daily", "--json"), ("search", "module123.py"), ("day", "yesterday")
+
+
+def write_sessions(home: Path, count: int) -> Path:
+    shuffler, transcript = random.Random(count), home
+    for number in range(count):
+        transcript = Path(paths.profile(), "projects", f"shop{number % PROJECTS}", f"{uuid.uuid4()}.jsonl")
+        began = time.time() - shuffler.uniform(0.1, DAYS) * 86400
+        write_crowd(transcript, home / transcript.parent.name, BYTES // SESSIONS, 3, began=began)
+    os.sync()
+    return transcript
+
+
+def seconds(command: list[str], before: Callable[[], object] = int) -> tuple[float, str]:
+    before()
+    began = time.perf_counter()
+    printed = subprocess.run(command, capture_output=True, check=True, text=True).stdout
+    return time.perf_counter() - began, printed
+
+
+def forget_all() -> None:
+    shutil.rmtree(folder(), ignore_errors=True)
+
+
+def peak_of_a_first_mb(arguments: tuple[str, ...]) -> float:
+    """Of the process, or of any of its workers."""
+    forget_all()
+    return peak_mb(Case([COCKPIT, *arguments], dict(os.environ), lambda _: b""))
+
+
+def main() -> None:
+    with scratch_home() as home:
+        scribe = Scribe(write_sessions(home, SESSIONS), home, "claude-sonnet-4-6")
+
+        def take_a_turn() -> None:
+            scribe.prompt("Go on")
+            scribe.reply("Next.", call := use("Bash", command="npm test"))
+            scribe.result(call, "a line\n" * 200)
+            scribe.reply("Done.")
+
+        peer = [shlex.split(peers.commands()["ccusage"])[0], "daily", "--json", "--offline"]
+        # name: the command, what is done before it, and the most that it may take beside ccusage
+        cases = {
+            "the first `usage daily`": (USAGE, forget_all, 1.0),
+            "a later one": (USAGE, take_a_turn, 0.15),
+            "the first search": (SEARCH, forget_all, 3.0),
+            "a later search": (SEARCH, take_a_turn, 0.15),
+            "a day report": (DAY, take_a_turn, 0.15),
+        }
+        times = {name: list[float]() for name in ("ccusage", *cases)}
+        for _ in range(ROUNDS):
+            times["ccusage"].append(seconds(peer)[0])
+            for name, (arguments, before, _) in cases.items():
+                times[name].append(seconds([COCKPIT, *arguments], before)[0])
+        took = {name: statistics.median(each) for name, each in times.items()}
+        ours, theirs = (json.loads(seconds(each)[1])["totals"] for each in ([COCKPIT, *USAGE], peer))
+        heading("Target", "Measured", "At most")
+        row(
+            "requests; their cost, and by ccusage",
+            f"{ours['requests']:,}; ${ours['cost_usd']:,.2f}, ${theirs['totalCost']:,.2f}",
+            "",
+        )
+        row("ccusage", f"{took['ccusage']:.2f} s", "")
+        for name, (_, _, most) in cases.items():
+            against(f"{name}, {took[name]:.3f} s, ÷ ccusage", took[name] / took["ccusage"], most, "×")
+        against("the first `usage daily`, memory", small_mb := peak_of_a_first_mb(USAGE), 150, " MB")
+        against("the first search, memory", peak_of_a_first_mb(SEARCH), 150, " MB")
+        if "--quick" not in sys.argv:
+            write_sessions(home, 9 * SESSIONS)
+            large_s = seconds([COCKPIT, *USAGE], forget_all)[0]
+            against(f"5 GB, {large_s:.1f} s, ÷ 500 MB", large_s / took["the first `usage daily`"], 10, "×")
+            against(f"5 GB, memory (500 MB: {small_mb:.0f} MB)", peak_of_a_first_mb(USAGE), 150, " MB")
+    sys.exit(f"\nMissed: {'; '.join(missed)}" if missed else 0)
+
+
+if __name__ == "__main__":
+    main()

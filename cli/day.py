@@ -1,0 +1,153 @@
+"""`cockpit day`."""
+
+import json
+import time
+from collections import Counter
+from datetime import date
+
+import click
+
+from ..config.prices import Prices
+from ..history import day as report
+from ..history.choosing import project_named
+from ..history.day import Day
+from ..history.records import ACTIONS
+from ..history.store import Store
+from ..history.summary import failure_in_words, markdown, name_of
+from ..text.numbers import counted, dollars, duration
+from .indexing import DAY, from_history, json_option, project_option, user_settings
+from .output import hanging, say, styled
+from .tables import Column, bars, heading, page_width, print_table
+from .usage import cost_of
+
+# kind: how it is drawn. The shade alone tells them apart.
+_INKS = dict(
+    zip(
+        ACTIONS,
+        (("█", "blue"), ("▓", "green"), ("▒", "yellow"), ("░", "cyan"), ("·", "magenta")),
+        strict=True,
+    )
+)
+_LISTED = 5
+
+
+def _by_hour(day: Day) -> None:
+    busy = [hour for hour, counts in enumerate(day.hours) if counts]
+    top, width = max(counts.total() for counts in day.hours), min(60, page_width() - 13)
+    heading("By hour")
+    for hour in busy:
+        counts = day.hours[hour]
+        sizes = {
+            kind: max(1, (width - len(ACTIONS)) * counts[kind] // top) for kind in ACTIONS if counts[kind]
+        }
+        stack = "".join(styled(_INKS[kind][0] * size, fg=_INKS[kind][1]) for kind, size in sizes.items())
+        click.echo(f"{hour:02}:00 {counts.total():5,}  {stack}")
+    totals = sum(day.hours, Counter[str]())
+    line = ""
+    for kind in filter(totals.get, ACTIONS):
+        entry = f"{styled(_INKS[kind][0], fg=_INKS[kind][1])} {kind} {totals[kind]:,}"
+        if len(click.unstyle(line + entry)) > page_width():
+            click.echo(line.rstrip())
+            line = ""
+        line += f"{entry}  "
+    click.echo(line.rstrip())
+
+
+def _files(title: str, counts: Counter[tuple[str, str]], names_projects: bool) -> None:
+    if top := counts.most_common(_LISTED):
+        heading(title)
+        paths = Column("", [path for (_, path), _ in top], False, keeps_end=True)
+        projects = Column(
+            "", [name_of(project) * names_projects for (project, _), _ in top], False, 1, {"dim": True}
+        )
+        print_table([Column("", [f"{count}×" for _, count in top]), paths, projects])
+
+
+def _print(day: Day) -> None:
+    click.echo(
+        styled(f"{day.day:%A} {day.day}" + (f" · {name_of(day.project)}" if day.project else ""), bold=True)
+    )
+    failures, projects = day.failures, day.projects
+    facts = [
+        counted(day.actions, "action"),
+        f"{duration(day.active_s)} active",
+        counted(len(failures), "failure"),
+    ]
+    facts += [f"{duration(day.waited_s)} waiting for you"] * (day.waited_s >= 1) + [cost_of(day.cost)] * bool(
+        day.cost.amounts.tokens
+    )
+    say(" · ".join(facts) if projects else "No work on this day.")
+    if day.actions:
+        _by_hour(day)
+    if projects and not day.project:
+        heading("Time by project")
+        print_table(
+            [
+                Column("", [name_of(each.path) for each in projects], False),
+                Column("", [duration(each.active_s) for each in projects]),
+                bars([each.active_s for each in projects], 1),
+                Column(
+                    "", [counted(each.actions, "action") for each in projects], leaves=2, style={"dim": True}
+                ),
+                Column("", [cost_of(each.cost) * bool(each.cost.amounts.tokens) for each in projects]),
+            ]
+        )
+    if any(count or usd for _, count, usd in day.week):
+        heading("The last 7 days")
+        print_table(
+            [
+                Column("", [f"{each:%a %d}" for each, _, _ in day.week], False),
+                Column("", [counted(count, "action") if count else "" for _, count, _ in day.week]),
+                bars([count for _, count, _ in day.week], 1),
+                Column(
+                    "", ["unpriced" if usd is None else dollars(usd) * bool(usd) for _, _, usd in day.week]
+                ),
+            ]
+        )
+    _files("Most edited", day.edited, len(projects) > 1)
+    _files("Most read", day.read, len(projects) > 1)
+    if slowest := [deed for deed in day.slowest[:_LISTED] if (deed.seconds or 0) >= 1]:
+        heading("Slowest")
+        texts = [f"{deed.tool}: {deed.subject}".removesuffix(": ") for deed in slowest]
+        print_table([Column("", [duration(deed.seconds or 0) for deed in slowest]), Column("", texts, False)])
+    if failures:
+        heading("Failures" + f", the last {_LISTED} of {len(failures)}" * (len(failures) > _LISTED))
+        for failure, call in failures[-_LISTED:]:
+            hanging(
+                styled(time.strftime("%H:%M  ", time.localtime(failure.at)), fg="red"),
+                failure_in_words(failure, call) or "…",
+            )
+    if day.agents:
+        heading("Agents")
+        say(" · ".join(f"{count} {name}" for name, count in day.agents.most_common()))
+    if projects and not day.has_detail:
+        say("\nThis day is older than `history.keep_days`, so only its figures are left.", dim=True)
+
+
+@click.command()
+@click.argument("which", metavar="[DATE]", type=DAY, default="today")
+@project_option
+@click.option("--md", is_flag=True, help="A summary in Markdown, for a stand-up.")
+@json_option
+def day(which: date, project: str | None, md: bool, as_json: bool) -> None:
+    """Show what was done on one day: 2026-03-11, today, yesterday or 7d.
+
+    \b
+    Example:
+      cockpit day yesterday --md
+    """
+    if md and as_json:
+        raise click.UsageError("give either --md or --json")
+    settings = user_settings()
+
+    def work(store: Store) -> Day:
+        chosen = None if project is None else project_named(store.db, project)
+        return report.day_of(store.db, which, chosen, Prices(settings.prices))
+
+    found = from_history(work, settings, with_events=True)
+    if as_json:
+        click.echo(json.dumps(report.data(found), indent=2))
+    elif md:
+        click.echo(markdown(found), nl=False)
+    else:
+        _print(found)

@@ -1,0 +1,153 @@
+"""`cockpit achievements`, `forget`, `export` and `import`."""
+
+import json
+import os
+import shutil
+import sys
+import tempfile
+import time
+from datetime import date
+
+import click
+
+from ..config.errors import CockpitError
+from ..history import achievements as medals
+from ..history import exchange
+from ..history import forget as forgetting
+from ..history.choosing import project_named, session_named
+from ..history.dates import start_of
+from ..history.store import Store
+from ..model.known import live_sessions
+from ..state import files
+from ..text.numbers import counted
+from .indexing import DAY, from_history, json_option, user_settings
+from .output import say
+from .tables import Column, print_table
+
+
+@click.command()
+@json_option
+def achievements(as_json: bool) -> None:
+    """Show the medals that your agents have earned, and how near the others are.
+
+    \b
+    Example:
+      cockpit achievements
+    """
+    found = from_history(lambda store: medals.achievements(store.db), user_settings(), with_events=True)
+    if as_json:
+        click.echo(json.dumps(medals.data(found), indent=2))
+        return
+    found.sort(key=lambda each: (each.earned_on or "~", -each.progress / each.goal))
+    say(f"{sum(bool(each.earned_on) for each in found)} of {len(found)} earned", bold=True)
+    filled = [each.progress * 8 // each.goal for each in found]
+    print_table(
+        [
+            Column("", ["★" if each.earned_on else "☆" for each in found], style={"fg": "yellow"}),
+            Column("", [each.name for each in found], False),
+            Column("", ["▰" * count + "▱" * (8 - count) for count in filled], leaves=2, style={"fg": "blue"}),
+            Column("", [each.earned_on or f"{each.progress:,}/{each.goal:,}" for each in found]),
+            Column("", [each.rule for each in found], False, 1, {"dim": True}),
+        ]
+    )
+
+
+@click.command()
+@click.argument("named", metavar="[SESSION]", required=False)
+@click.option("--session", metavar="ID", help="Or its start.")
+@click.option("--project", metavar="DIR", help="All its sessions so far.")
+@click.option("--before", type=DAY, help="All that was before this day.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+def forget(
+    named: str | None, session: str | None, project: str | None, before: date | None, yes: bool
+) -> None:
+    """Remove a session, a project or all before a date from the history, for good.
+
+    Claude Code's own transcripts stay, and are never read into the history again.
+
+    \b
+    Example:
+      cockpit forget --before 2020-01-01 --yes
+    """
+    if sum(each is not None for each in (named, session, project, before)) != 1:
+        raise click.UsageError("give one of --session, --project and --before")
+    if before and before > date.today():
+        raise click.UsageError(f"{before} is still to come; to forget today, name its sessions or projects")
+    settings, session, now = user_settings(), named if session is None else session, time.time()
+
+    def plan(store: Store) -> forgetting.Plan:
+        one = None if session is None else session_named(store.db, session)
+        folder = None if project is None else project_named(store.db, project)
+        chosen = forgetting.plan(store, now, one, folder, start_of(before) if before else None)
+        if not chosen.sessions and not before:
+            raise CockpitError(
+                f"the history has no session in {folder}. `cockpit usage project` lists those it has"
+            )
+        return chosen
+
+    def told(chosen: forgetting.Plan) -> str:
+        return f"{counted(chosen.requests, 'request')} of {counted(len(chosen.sessions), 'session')}"
+
+    def work(store: Store) -> forgetting.Plan:
+        forgetting.carry_out(store, chosen := plan(store), {known.id for known in live_sessions()})
+        return chosen
+
+    try:  # The lock is not held while the person thinks.
+        is_agreed = yes or click.confirm(f"Forget {told(from_history(plan, settings, True))}, for good?")
+    except click.Abort:
+        is_agreed = False
+        click.echo()
+    if not is_agreed:
+        raise CockpitError("nothing was forgotten. To go ahead without being asked, add --yes")
+    say(f"Forgot {told(from_history(work, settings, with_events=True))}.")
+
+
+@click.command()
+@click.argument("path", metavar="[FILE]", default="-")
+def export(path: str) -> None:
+    """Write the history to a file, or to stdout, for `cockpit import` on another machine.
+
+    \b
+    Example:
+      cockpit export history.jsonl
+    """
+    settings = user_settings()
+    if path == "-":
+        from_history(lambda store: exchange.export_to(store, sys.stdout.buffer), settings, True)
+        return
+    if os.path.exists(path) and os.path.getsize(path):
+        with open(path, "rb") as file:
+            if not exchange.is_export(file.read(100)):
+                raise CockpitError(f"{path} exists and is no export, so it was left as it is")
+    draft = f"{os.path.abspath(path)}.{os.getpid()}.tmp"
+
+    def write(store: Store) -> None:
+        with open(files.open_private(draft, os.O_WRONLY | os.O_TRUNC), "wb") as file:
+            exchange.export_to(store, file)
+
+    try:
+        from_history(write, settings, with_events=True)
+        os.replace(draft, path)
+    finally:
+        files.remove(draft)
+    say(f"Wrote {path}. It holds your prompts, commands and paths, shortened and redacted.")
+
+
+@click.command("import")
+@click.argument("path", metavar="FILE")
+def import_(path: str) -> None:
+    """Merge another machine's export into this history. Nothing counts twice. - is stdin.
+
+    \b
+    Example:
+      cockpit export | cockpit import -
+    """
+    with tempfile.TemporaryFile() as copy:  # First, since whoever writes the pipe may need the history too.
+        with click.open_file(path, "rb") as given:
+            shutil.copyfileobj(given, copy)
+
+        def work(store: Store) -> int:
+            copy.seek(0)
+            return exchange.import_from(store, copy, "stdin" if path == "-" else path)
+
+        say(f"Imported {counted(from_history(work, user_settings(), with_events=True), 'new request')}.")

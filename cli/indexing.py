@@ -1,0 +1,85 @@
+"""What the commands of the history share: their options, and how they wait for the index."""
+
+import sys
+import time
+from collections.abc import Callable
+from datetime import date
+from typing import Any, TypeVar
+
+import click
+
+from ..config import paths
+from ..config.errors import CockpitError
+from ..config.settings import Settings
+from ..history.dates import day_named
+from ..history.store import Store
+from ..history.using import with_history
+from ..state import files
+from ..text.clean import summary
+from .output import shortened
+
+T = TypeVar("T")
+_SHOWN_AFTER_S = 0.3
+_TITLES = {"money": "Reading the transcripts", "events": "Reading what was done"}
+
+
+class _Day(click.ParamType[date]):
+    name = "date"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> date:
+        try:
+            return day_named(str(value))
+        except CockpitError as error:
+            self.fail(str(error), param, ctx)
+
+
+DAY = _Day()
+project_option = click.option(
+    "--project", metavar="DIR", help="Only this one: its folder, or that folder's name."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="For a program.")
+since_option = click.option("--since", type=DAY, help="From this day: 2026-03-11, today, yesterday or 7d.")
+until_option = click.option("--until", type=DAY, help="Up to and including this day.")
+
+
+def user_settings() -> Settings:
+    if not files.stamp(paths.config_file()):
+        return Settings()
+    from ..config.reader import read_settings  # Slow.
+
+    settings = read_settings(paths.config_file())
+    for problem in settings.problems[:3]:
+        click.echo(f"config.toml: {summary(problem, 400)}", err=True)
+    return settings
+
+
+class _Bar:
+    def __init__(self) -> None:
+        self.is_shown, self._drawn_at = False, time.monotonic() + _SHOWN_AFTER_S
+
+    def draw(self, reader: str, done: int, total: int) -> None:
+        if sys.stderr.isatty() and (not total or time.monotonic() > self._drawn_at):
+            self.is_shown, self._drawn_at = True, time.monotonic() + 0.1
+            filled = min(10, done * 10 // (total or 1))
+            text = (
+                f"{_TITLES.get(reader)} {'▰' * filled}{'▱' * (10 - filled)} "
+                f"{min(100, done * 100 // (total or 1))}%"
+            )
+            click.echo(f"\r{text if total else 'Waiting for another report…'}\x1b[K", nl=False, err=True)
+
+
+def from_history(work: Callable[[Store], T], settings: Settings, with_events: bool = False) -> T:
+    bar = _Bar()
+
+    def after_the_bar(store: Store) -> T:
+        click.echo("\r\x1b[K" * bar.is_shown, nl=False, err=True)
+        bar.is_shown = False
+        return work(store)
+
+    try:
+        return with_history(
+            after_the_bar, settings, with_events, bar.draw, lambda text: click.echo(shortened(text), err=True)
+        )
+    except KeyboardInterrupt:
+        click.echo("\r\x1b[K" * bar.is_shown + "Stopped. The next run goes on from here.", err=True)
+        raise SystemExit(130) from None

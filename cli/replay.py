@@ -1,0 +1,82 @@
+"""`cockpit replay`."""
+
+import os
+import shutil
+import sys
+import tempfile
+from datetime import date, datetime
+from pathlib import Path
+
+import click
+
+from ..config import paths
+from ..config.settings import SESSION_TABS
+from ..history.choosing import project_named, session_named
+from ..history.dates import Period
+from ..history.programme import Programme
+from ..history.store import Store
+from ..panes import printing
+from ..panes.background import Background
+from ..panes.desk import Desk
+from ..panes.replay import SPEEDS, Player, ReplayApp
+from ..state import files
+from .indexing import DAY, from_history, project_option, user_settings
+
+
+@click.command()
+@click.argument("which", metavar="[DATE]", type=DAY, required=False)
+@click.option("--session", metavar="ID", help="Only this one, or its start. With no date, all of it.")
+@project_option
+@click.option(
+    "--at", "moment", type=click.DateTime(["%H:%M:%S", "%H:%M"]), metavar="TIME", help="Begin here, paused."
+)
+@click.option("--speed", type=click.Choice(SPEEDS), default=SPEEDS[1], show_default=True)
+@click.option(
+    "--tab", type=click.Choice(SESSION_TABS, case_sensitive=False), default="turns", show_default=True
+)
+@click.option("--once", is_flag=True, help="Print the frame of --at, or the last, and exit.")
+def replay(
+    which: date | None,
+    session: str | None,
+    project: str | None,
+    moment: datetime | None,
+    speed: int,
+    tab: str,
+    once: bool,
+) -> None:
+    """Play a day, or a session, through the tabs. Long pauses are skipped.
+
+    Space pauses, + and - choose 1×, 10× or 60×, and , . < > seek.
+
+    \b
+    Example:
+      cockpit replay today --once
+    """
+    which = which or (date.today() if session is None else None)
+
+    def work(store: Store) -> Programme:
+        one = None if session is None else session_named(store.db, session)
+        return Programme(
+            store.db, Period(which, which), one, None if project is None else project_named(store.db, project)
+        )
+
+    programme, desk = from_history(work, user_settings(), with_events=True), Desk(tab)
+    files.make_folder(scratch := f"{paths.cache_dir()}/replays")
+    for left in Path(scratch).iterdir():  # By a replay that was killed.
+        if not files.is_locked(str(left / "lock")):
+            shutil.rmtree(left, ignore_errors=True)
+    with tempfile.TemporaryDirectory(dir=scratch) as folder:
+        files.try_lock(f"{folder}/lock")
+        player = Player(programme, Path(folder), desk)
+        player.speed, player.is_paused = speed, bool(moment)
+        if moment:
+            day = which or date.fromtimestamp(programme.time_at(0))
+            player.move(programme.position_of(datetime.combine(day, moment.time()).timestamp()))
+        if once or not (sys.stdin.isatty() and sys.stdout.isatty()) or os.environ.get("TERM") == "dumb":
+            width, player.is_paused = shutil.get_terminal_size((100, 0)).columns, True
+            player.move(0 if moment else programme.length_s)
+            player.show(Background())
+            desk.banner = [line for index, line in enumerate(player.banner(width)) if index != 1]
+            click.echo(printing.painted(desk, width, sys.stdout.isatty()))
+        else:
+            ReplayApp(desk, player).run()

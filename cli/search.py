@@ -1,0 +1,95 @@
+"""`cockpit search`."""
+
+import json
+import re
+import time
+from datetime import date
+
+import click
+
+from ..history import search as finding
+from ..history.choosing import project_named
+from ..history.dates import Period
+from ..history.records import MAIN
+from ..history.search import Result
+from ..history.store import Store
+from ..history.summary import name_of
+from ..text.cells import clip
+from ..text.clean import printable
+from .indexing import from_history, json_option, project_option, since_option, until_option, user_settings
+from .output import say, styled
+from .tables import page_width
+
+
+def _print(results: list[Result], words: list[str]) -> None:
+    """By session, which one command resumes."""
+    width, pattern = page_width(), re.compile("|".join(map(re.escape, words)), re.IGNORECASE)
+    for index, session in enumerate(dict.fromkeys(each.deed.session for each in results)):
+        own = [each for each in results if each.deed.session == session]
+        click.echo(
+            "\n" * bool(index)
+            + styled(clip(f"{name_of(own[0].deed.project)} · {session[:8]}", width), bold=True)
+        )
+        for result in own:
+            text, found = result.text, pattern.search(result.text)
+            text += f" ({result.deed.agent})" * (result.deed.agent != MAIN and result.deed.kind != "agent")
+            if found and found.end() > (room := width - 14):
+                text = "…" + text[found.end() - max(len(found[0]), room * 2 // 3) :]
+            text = pattern.sub(lambda match: styled(match[0], fg="yellow", bold=True), clip(text, width - 14))
+            click.echo(f"{time.strftime('%b %d %H:%M', time.localtime(result.deed.at))}  {text}")
+            click.echo(styled(f"  {result.replay}", dim=True))
+        click.echo(
+            styled(
+                f"  {printable(own[0].resume) or 'Claude Code has deleted it, so it cannot be resumed.'}",
+                dim=True,
+            )
+        )
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("text", nargs=-1, required=True)
+@since_option
+@until_option
+@project_option
+@click.option(
+    "--limit", type=click.IntRange(1, 10**6), help="So many results.  [default: 20; with --json, 1000]"
+)
+@json_option
+def search(
+    text: tuple[str, ...],
+    since: date | None,
+    until: date | None,
+    project: str | None,
+    limit: int | None,
+    as_json: bool,
+) -> None:
+    """Find files, commands, prompts, errors, projects and agent types. All the words must match.
+
+    \b
+    Example:
+      cockpit search npm test --since 7d
+    """
+    words, period, most = (
+        finding.words_of(" ".join(text)),
+        Period(since, until),
+        limit or (1000 if as_json else 20),
+    )
+    settings = user_settings()
+
+    def work(store: Store) -> list[Result]:
+        chosen = None if project is None else project_named(store.db, project)
+        return finding.search(store.db, words, period, chosen, most + 1)
+
+    results = from_history(work, settings, with_events=True)
+    if as_json:
+        click.echo(json.dumps(finding.data(results[:most], len(results) > most), indent=2))
+    elif results:
+        _print(results[:most], words)
+        if len(results) > most:
+            click.echo(f"\nThese are the latest {most}. --limit shows more.")
+    else:
+        say(
+            "Nothing matches"
+            + f" in the last {settings.history_keep_days} days" * bool(settings.history_keep_days)
+            + "."
+        )

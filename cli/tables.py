@@ -1,0 +1,92 @@
+"""Tables and bars that fit a terminal."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import click
+
+from ..text.cells import cells, clip
+from .output import styled, terminal_columns
+
+_EIGHTHS, _LEVELS = " ▏▎▍▌▋▊▉█", "▁▂▃▄▅▆▇█"
+_IN_A_PIPE = 120
+_LEAST = 10
+
+
+@dataclass
+class Column:
+    title: str
+    texts: list[str]
+    is_figure: bool = True
+    leaves: int = 0  # The highest is the first to go when there is no room. 0 stays.
+    style: dict[str, Any] = field(default_factory=dict[str, Any])
+    keeps_end: bool = False  # A path is known by its end.
+
+
+def page_width() -> int:
+    return max(24, (terminal_columns() or _IN_A_PIPE + 1) - 1)
+
+
+def bar(share: float, width: int) -> str:
+    """Anything above nothing shows."""
+    whole, part = divmod(max(share > 0, round(min(1, share) * width * 8)), 8)
+    return ("█" * whole + _EIGHTHS[part].strip()).ljust(width)
+
+
+def bars(values: Sequence[float], leaves: int = 0, color: str = "blue") -> Column:
+    top, width = max(values, default=0) or 1, max(5, min(24, page_width() // 6))
+    return Column("", [bar(value / top, width) for value in values], False, leaves, {"fg": color})
+
+
+def spark(values: Sequence[float]) -> str:
+    top = max(values, default=0) or 1
+    return "".join(_LEVELS[round(value / top * 7)] if value else "·" for value in values)
+
+
+def heading(title: str) -> None:
+    click.echo("\n" + styled(clip(title, page_width()), bold=True))
+
+
+def print_table(columns: list[Column], has_total: bool = False) -> None:
+    """The last row may be the total. Text gives way before a figure does."""
+    shown = [column for column in columns if any(text.strip() for text in column.texts)]
+    widths = {id(column): max(map(cells, (column.title, *column.texts))) for column in shown}
+
+    def excess(least: int) -> int:
+        sizes = (
+            widths[id(each)] if each.is_figure or each.style.get("fg") else min(least, widths[id(each)])
+            for each in shown
+        )
+        return sum(sizes) + 2 * len(shown) - 2 - page_width()
+
+    while excess(max(_LEAST, page_width() // 3)) > 0 and any(each.leaves for each in shown):
+        shown.remove(max(shown, key=lambda each: each.leaves))
+    most = next((size for size in range(page_width(), 4, -1) if excess(size) <= 0), 4)
+    rows = [[column.title for column in shown]] * any(column.title for column in shown)
+    count = len(rows)
+    rows += [list(row) for row in zip(*(column.texts for column in shown), strict=True)]
+    for index, row in enumerate(rows):
+        parts: list[str] = []
+        for column, text in zip(shown, row, strict=True):
+            width = (
+                widths[id(column)]
+                if column.is_figure or column.style.get("fg")
+                else min(most, widths[id(column)])
+            )
+            text = clip(text[::-1], width)[::-1] if column.keeps_end else clip(text, width)
+            padding = " " * (width - cells(text))
+            text = (
+                padding + text
+                if column.is_figure
+                else (text + padding if column is not shown[-1] else text.rstrip())
+            )
+            style = (
+                {"dim": True}
+                if index < count
+                else {"bold": True}
+                if has_total and row is rows[-1]
+                else column.style
+            )
+            parts.append(styled(text, **style) if style and text.strip() else text)
+        click.echo("  ".join(parts).rstrip())

@@ -1,0 +1,192 @@
+"""`cockpit usage`."""
+
+import csv
+import json
+import os
+import sys
+from datetime import date, datetime, timedelta
+from itertools import pairwise
+
+import click
+
+from ..config.prices import Prices, model_label
+from ..history import usage as report
+from ..history.choosing import project_named
+from ..history.dates import Period
+from ..history.health import skipped_lines
+from ..history.store import Store
+from ..history.usage import GROUPINGS, IN_TIME, Line, Usage
+from ..text.numbers import counted, dollars, tokens
+from .indexing import from_history, json_option, project_option, since_option, until_option, user_settings
+from .output import say, shortened
+from .tables import Column, bars, page_width, print_table, spark
+
+_TITLES = {"daily": "Day", "weekly": "Week of", "monthly": "Month", "agent": "Agent type", "blocks": "Block"}
+_ALSO = {
+    "day": "daily",
+    "week": "weekly",
+    "month": "monthly",
+    "block": "blocks",
+    **{f"{name}s": name for name in ("session", "project", "model", "agent")},
+}
+_TREND_DAYS = 7
+
+
+def cost_of(line: Line) -> str:
+    usd = line.amounts.cost_usd
+    return "unpriced" if usd is None else "≥" * bool(line.amounts.unpriced_models) + dollars(usd)
+
+
+def _label(line: Line, grouping: str) -> str:
+    if grouping == "blocks":
+        start, end = (datetime.fromisoformat(str(line.more[name])).astimezone() for name in ("start", "end"))
+        return f"{start:%b %d %H:%M}–{end:%H:%M}" + " ~" * bool(line.more["estimated"])
+    named = {"session": line.key[:8], "project": shortened(line.key), "model": model_label(line.key)}
+    return named.get(grouping, line.key) or "(none)"
+
+
+def _change(before: float, after: float) -> str:
+    if not before or not after or abs(after / before - 1) < 0.005:
+        return ""
+    return (
+        f"▲ {after / before:.0f}×"
+        if after >= 10 * before
+        else f"{'▲' if after > before else '▼'} {abs(after / before - 1):.0%}"
+    )
+
+
+def _trend(usage: Usage) -> str:
+    """The last days up to the end of the period, those with no work among them."""
+    last = min(usage.period.until or date.today(), date.today())
+    first = max(date.fromisoformat(usage.lines[0].key), last - timedelta(min(29, page_width() - 12)))
+    costs = {line.key: line.amounts.usd for line in usage.lines}
+    values = [costs.get(str(first + timedelta(days)), 0.0) for days in range((last - first).days + 1)]
+    if len(values) < 3 or not any(values):
+        return ""
+    recent, before = sum(values[-_TREND_DAYS:]), sum(values[-2 * _TREND_DAYS : -_TREND_DAYS])
+    change = _change(before, recent) * (len(values) >= 2 * _TREND_DAYS)
+    return (
+        f"Trend {spark(values)}"
+        + f" {dollars(recent)} in the last 7 days, {change} on the 7 before." * bool(change)
+    )
+
+
+def _print(usage: Usage) -> None:
+    lines, grouping, total = usage.lines, usage.grouping, usage.total
+    costs, everything = [line.amounts.usd for line in lines], [*lines, total]
+    if grouping in IN_TIME:
+        side = Column(
+            "Change", ["", *(_change(*pair) for pair in pairwise(costs)), ""], leaves=2, style={"dim": True}
+        )
+    else:
+        side = Column(
+            "Share",
+            [*(f"{usd / total.amounts.usd:.0%}" if usd else "" for usd in costs), ""],
+            leaves=3,
+            style={"dim": True},
+        )
+    about = (
+        " · ".join(
+            filter(
+                None,
+                (os.path.basename(str(line.more.get("project") or "")), str(line.more.get("title") or "")),
+            )
+        )
+        for line in everything
+    )
+    kinds = {"Input": "input", "Output": "output", "Cache read": "cache_read", "Cache write": "cache_write"}
+    labels = [*(_label(line, grouping) for line in lines), "Total"]
+    print_table(
+        [
+            Column(_TITLES.get(grouping, grouping.title()), labels, False, keeps_end=grouping == "project"),
+            Column("", list(about), False, leaves=2),
+            Column("Cost", list(map(cost_of, everything))),
+            bars([*costs, 0], leaves=1),
+            side,
+            *(
+                Column(title, [tokens(getattr(line.amounts, name)) for line in everything], leaves=leaves)
+                for leaves, (title, name) in enumerate(kinds.items(), 4)
+            ),
+        ],
+        has_total=True,
+    )
+    click.echo()
+    amounts = total.amounts
+    notes = [
+        _trend(usage) if grouping == "daily" else "",
+        f"The cache saved {dollars(amounts.saved_usd)}; its misses cost {dollars(amounts.missed_usd)}."
+        * bool(amounts.cache_read or amounts.missed_usd),
+        (
+            f"Claude Code charged {dollars(total.unattributed_usd or 0)} more, for calls that are in "
+            "no transcript or have no price."
+        )
+        * bool(total.unattributed_usd),
+        f"No price for {', '.join(sorted(amounts.unpriced_models))}: add one under [prices]."
+        * bool(amounts.unpriced_models),
+        "~ is estimated: no reset was recorded for it." * any(line.more.get("estimated") for line in lines),
+    ]
+    for note in filter(None, notes):
+        say(note)
+    say("On a subscription these are list prices, not a bill.", dim=True)
+
+
+def _cell(value: object) -> object:
+    """A spreadsheet takes what begins with one of these for a formula."""
+    return (
+        f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value
+    )
+
+
+def _print_csv(usage: Usage) -> None:
+    more = list(usage.lines[0].more) if usage.lines else []
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(["key", *report.figures_of(usage.total), *more])
+    for line in usage.lines:
+        writer.writerow(map(_cell, (line.key, *report.figures_of(line).values(), *map(line.more.get, more))))
+
+
+@click.command()
+@click.argument("grouping", metavar=f"[{'|'.join(GROUPINGS)}]", default="daily")
+@since_option
+@until_option
+@project_option
+@json_option
+@click.option("--csv", "as_csv", is_flag=True, help="For a spreadsheet.")
+def usage(
+    grouping: str, since: date | None, until: date | None, project: str | None, as_json: bool, as_csv: bool
+) -> None:
+    """Show what all sessions have cost, also those that Claude Code has deleted.
+
+    \b
+    Examples:
+      cockpit usage --since 7d
+      cockpit usage project --csv
+    """
+    if (grouping := _ALSO.get(grouping.lower(), grouping.lower())) not in GROUPINGS:
+        raise click.UsageError(f"there is no grouping {grouping!r}; choose from {', '.join(GROUPINGS)}")
+    if as_json and as_csv:
+        raise click.UsageError("give either --json or --csv")
+    settings, period = user_settings(), Period(since, until)
+
+    def work(store: Store) -> tuple[Usage, int]:
+        chosen = None if project is None else project_named(store.db, project)
+        found = report.usage_of(
+            store.db, grouping, period, chosen, Prices(settings.prices), settings.history_billing_day
+        )
+        return found, sum(count or 1 for _, count in skipped_lines(store.db))
+
+    found, skipped = from_history(work, settings)
+    if as_json:
+        click.echo(json.dumps(report.data(found) | {"skipped_lines": skipped}, indent=2))
+    elif as_csv:
+        _print_csv(found)
+    elif found.lines:
+        _print(found)
+    else:
+        say(
+            "Nothing was spent in that period or project."
+            if since or until or project
+            else "No sessions yet."
+        )
+    if skipped and not (as_json or as_csv):
+        say(f"Skipped {counted(skipped, 'broken line')}; `cockpit doctor` says where.")

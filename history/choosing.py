@@ -1,0 +1,40 @@
+"""Finds in the history the session or the project that the person names."""
+
+import os
+import sqlite3
+
+from ..config.errors import CockpitError
+from .projects import project_of
+
+
+def project_named(db: sqlite3.Connection, text: str) -> str:
+    """By its folder or one within it, or by the folder's name alone."""
+    if not text.strip():
+        raise CockpitError("the project's name is empty")
+    known = [project for (project,) in db.execute("SELECT DISTINCT project FROM sessions")]
+    folder = os.path.abspath(os.path.expanduser(text))
+    for spelling in (project_of(folder), project_of(os.path.realpath(folder))):
+        if spelling in known:
+            return spelling
+    named = sorted(each for each in known if os.path.basename(each).lower() == text.strip().lower())
+    if len(named) > 1:
+        raise CockpitError(f"{len(named)} projects are called {text}: {', '.join(named[:4])}")
+    if named or os.path.isabs(text):
+        return named[0] if named else project_of(folder)
+    if not os.path.isdir(folder):
+        raise CockpitError(f"there is no project {text!r}. `cockpit usage project` lists them")
+    around = (each for each in known if folder.startswith(f"{each}/") and os.path.exists(f"{each}/.git"))
+    return max(around, key=len, default=project_of(folder))
+
+
+def session_named(db: sqlite3.Connection, start: str) -> str:
+    if not (start := start.strip()):
+        raise CockpitError("the session's id is empty")
+    found = sorted(
+        name for (name,) in db.execute("SELECT id FROM sessions") if name.lower().startswith(start.lower())
+    )
+    if start in found or len(found) == 1:
+        return start if start in found else found[0]
+    if found:
+        raise CockpitError(f"{len(found)} sessions begin with {start}: {', '.join(found[:4])}")
+    raise CockpitError(f"no session in the history begins with {start}. `cockpit usage session` lists them")

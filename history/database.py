@@ -1,0 +1,89 @@
+"""The index in SQLite: its schema, and what is done when it is old or damaged."""
+
+import os
+import sqlite3
+import time
+
+from ..config.errors import CockpitError
+from ..state import files
+from .ledger import folder
+from .records import FIGURES
+
+_FIGURES = ", ".join(f"{name} INTEGER NOT NULL" for name in FIGURES)
+SLOT_S = 900  # Every time zone is a whole number of these.
+# Step N leads from version N to the next. Only ever add one.
+MIGRATIONS = [
+    f"""
+    CREATE TABLE facts (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
+    -- How far each of two readers has got in each file.
+    CREATE TABLE files (
+        key INTEGER NOT NULL, reader TEXT NOT NULL, stamp TEXT NOT NULL, offset INTEGER NOT NULL,
+        marks INTEGER NOT NULL, carry BLOB NOT NULL, broken INTEGER NOT NULL, broken_path TEXT,
+        PRIMARY KEY (reader, key)
+    ) WITHOUT ROWID;
+    CREATE TABLE sessions (
+        number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, project TEXT NOT NULL, profile TEXT NOT NULL,
+        record BLOB NOT NULL, title TEXT NOT NULL DEFAULT '', transcript TEXT NOT NULL DEFAULT ''
+    );
+    CREATE TABLE sources (
+        number INTEGER PRIMARY KEY, session INTEGER NOT NULL, agent TEXT NOT NULL, branch TEXT NOT NULL,
+        model TEXT NOT NULL, flags INTEGER NOT NULL, UNIQUE (session, agent, branch, model, flags)
+    );
+    CREATE TABLE requests (
+        key INTEGER PRIMARY KEY, at INTEGER NOT NULL, rank INTEGER NOT NULL, source INTEGER NOT NULL,
+        {_FIGURES}
+    );
+    -- The requests, added up for each slot.
+    CREATE TABLE sums (source INTEGER, slot INTEGER, {_FIGURES}, PRIMARY KEY (source, slot)) WITHOUT ROWID;
+    CREATE TABLE resets (profile TEXT, at REAL, PRIMARY KEY (profile, at)) WITHOUT ROWID;
+    CREATE TABLE events (
+        number INTEGER PRIMARY KEY AUTOINCREMENT, key INTEGER NOT NULL UNIQUE, at REAL NOT NULL,
+        kind TEXT NOT NULL, tool TEXT NOT NULL, agent TEXT NOT NULL, text TEXT NOT NULL, seconds REAL,
+        call INTEGER, session INTEGER NOT NULL
+    );
+    CREATE INDEX events_by_time ON events (at, session, kind);
+    CREATE TABLE forgotten_scopes (scope INTEGER PRIMARY KEY, until REAL NOT NULL);
+    CREATE TABLE forgotten_keys (key INTEGER PRIMARY KEY);
+    """
+]
+
+
+def database_path() -> str:
+    return f"{folder()}/index.sqlite"
+
+
+def connect() -> sqlite3.Connection:
+    os.close(files.open_private(database_path(), os.O_RDWR))  # Its log takes the same mode.
+    db = sqlite3.connect(database_path(), timeout=60)
+    try:
+        db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000")
+        [version] = db.execute("PRAGMA user_version").fetchone()
+        if version > len(MIGRATIONS):
+            raise CockpitError(f"{database_path()} was written by a newer agent-cockpit; upgrade this one")
+        for number, step in enumerate(MIGRATIONS[version:], version + 1):
+            db.executescript(f"BEGIN; {step}; PRAGMA user_version = {number}; COMMIT")
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+def is_damage(error: sqlite3.DatabaseError) -> bool:
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or "no such table" in str(error)
+
+
+def set_aside() -> str:
+    aside = f"{database_path()}.damaged-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
+    for suffix in ("-wal", "-shm", ""):
+        if os.path.exists(database_path() + suffix):
+            os.rename(database_path() + suffix, aside + suffix)
+    return aside
+
+
+def fact(db: sqlite3.Connection, name: str) -> float:
+    return next(db.execute("SELECT value FROM facts WHERE name = ?", [name]), [0])[0]
+
+
+def set_facts(db: sqlite3.Connection, **values: float) -> None:
+    db.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?)", values.items())

@@ -1,0 +1,24 @@
+"""What the index could not read, for `cockpit doctor`. It changes nothing."""
+
+import os
+import sqlite3
+from contextlib import closing
+
+from .database import database_path
+
+
+def skipped_lines(db: sqlite3.Connection) -> list[tuple[str, int]]:
+    """By file. One that cannot be read at all has the cause after its name."""
+    asked = (
+        "SELECT broken_path, max(broken) FROM files WHERE broken_path IS NOT NULL GROUP BY key "
+        "ORDER BY 2 DESC"
+    )
+    return [(path, count) for path, count in db.execute(asked) if os.path.exists(path.partition(": ")[0])]
+
+
+def skipped_so_far() -> list[tuple[str, int]] | None:
+    """None with no index. Raises sqlite3.DatabaseError."""
+    if not os.path.exists(database_path()):
+        return None
+    with closing(sqlite3.connect(database_path(), timeout=5)) as db:
+        return skipped_lines(db)

@@ -1,0 +1,48 @@
+"""Turns stored figures into money, at the prices of the moment."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from ..config.prices import US_ONLY_FACTOR, WEB_SEARCH_USD, Prices
+from .records import FAST, LONG, US_ONLY
+
+
+@dataclass(slots=True)
+class Amounts:
+    usd: float = 0.0  # Of the priced requests.
+    requests: int = 0
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+    saved_usd: float = 0.0  # What the reads from the cache would have cost more as input.
+    missed_usd: float = 0.0  # What writing again cost more than reading would have.
+    unpriced_requests: int = 0
+    unpriced_models: set[str] = field(default_factory=set[str])
+
+    @property
+    def tokens(self) -> int:
+        return self.input + self.output + self.cache_read + self.cache_write
+
+    @property
+    def cost_usd(self) -> float | None:
+        """None when nothing in it has a price."""
+        return None if self.unpriced_models and not self.usd else self.usd
+
+    def add(self, model: str, flags: int, figures: Sequence[int], prices: Prices) -> None:
+        requests, given, output, read, write_5m, write_1h, searches, missed_5m, missed_1h = figures
+        self.requests += requests
+        self.input += given
+        self.output += output
+        self.cache_read += read
+        self.cache_write += write_5m + write_1h
+        if (price := prices.of(model)) is None:
+            self.unpriced_requests += requests
+            self.unpriced_models.add(model or "unnamed")
+            return
+        factor = price.factor(bool(flags & LONG), bool(flags & FAST)) * (
+            US_ONLY_FACTOR if flags & US_ONLY else 1
+        )
+        self.usd += price.usd(given, output, read, write_5m, write_1h) * factor + searches * WEB_SEARCH_USD
+        self.saved_usd += price.usd(read, 0, -read, 0, 0) * factor
+        self.missed_usd += price.usd(0, 0, -missed_5m - missed_1h, missed_5m, missed_1h) * factor

@@ -1,0 +1,64 @@
+"""What there is to replay: the sessions of a day, and a clock that leaves out their long pauses."""
+
+import sqlite3
+from bisect import bisect_right
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+
+from ..config.errors import CockpitError
+from .dates import Period
+from .day import DEEDS, Deed
+
+_LONG_S, _SHOWN_S = 30.0, 3.0  # A pause longer than the first is played as the second.
+_STAYS_S = 60.0
+
+
+@dataclass
+class Part:
+    id: str
+    project: str
+    profile: str
+    transcript: str
+    deeds: list[Deed]
+
+
+class Programme:
+    def __init__(
+        self, db: sqlite3.Connection, period: Period, session: str | None, project: str | None
+    ) -> None:
+        asked = f"{DEEDS} WHERE at >= ?1 AND at < ?2 AND ?3 IN (id, '') AND ?4 IN (project, '') ORDER BY at"
+        known = {row[0]: row for row in db.execute("SELECT id, project, profile, transcript FROM sessions")}
+        self.parts: dict[str, Part] = {}
+        moments: set[tuple[float, str]] = set()
+        for deed in map(
+            Deed._make, db.execute(asked, (period.start, period.end, session or "", project or ""))
+        ):
+            if deed.kind != "wait":
+                self.parts.setdefault(deed.session, Part(*known[deed.session], deeds=[])).deeds.append(deed)
+                moments |= {(deed.at, deed.session), (deed.at + (deed.seconds or 0), deed.session)}
+        if not moments:
+            when = f" on {period.since}" if period.since else ""
+            raise CockpitError(f"there is nothing to replay{when}. `cockpit usage` lists the days with work")
+        self._moments = sorted(moments)
+        self._times = [at for at, _ in self._moments]
+        gaps = (other - one for one, other in pairwise(self._times))
+        self._played = [0.0, *accumulate(_SHOWN_S if gap > _LONG_S else gap for gap in gaps)]
+        self.length_s = self._played[-1] + 1
+
+    def time_at(self, position_s: float) -> float:
+        index = max(0, bisect_right(self._played, position_s) - 1)
+        return self._times[index] + position_s - self._played[index]
+
+    def position_of(self, at: float) -> float:
+        if (index := bisect_right(self._times, at) - 1) < 0:
+            return 0.0
+        room_s = (self._played[index + 1] if index + 1 < len(self._played) else self.length_s) - self._played[
+            index
+        ]
+        return self._played[index] + min(at - self._times[index], room_s * 0.999)
+
+    def session_at(self, at: float, shown: str) -> str:
+        """The one that acted last. The one that is `shown` stays for as long as it works too."""
+        last = max(0, bisect_right(self._times, at) - 1)
+        recent = self._moments[bisect_right(self._times, self._times[last] - _STAYS_S) : last + 1]
+        return shown if any(name == shown for _, name in recent) else self._moments[last][1]

@@ -1,0 +1,124 @@
+"""Reads a journal for what no transcript has: the client's totals, its limits' resets, and the waits."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import msgspec
+from msgspec import Struct
+
+from ..state import codec
+from ..state.journal import READING, WAITED, Event
+from ..state.spend import Spend
+from ..text.clean import summary
+from .projects import project_of
+from .records import MAIN, MAX_TIME, VERSION, Events, Reset, Session, encode, key_of
+from .records import Event as Row
+from .scan import Batch, Scan, Task
+
+_SAME_RESET_S = 120
+
+
+class _Line(Struct):
+    t: float
+    event: str
+    pid: int = 0
+    agent_type: str = ""
+    tool: str = ""
+    call_id: str = ""
+    text: str = ""
+    cause: str = ""
+    returned: bool = False
+    duration_ms: float | None = None
+    cwd: str = ""
+    env: dict[str, str] | None = None
+    usd: float | None = None
+    earlier_usd: float | None = None
+    resets_at: float | None = None
+
+
+class _Carry(Struct, omit_defaults=True):
+    born_of: str = ""
+    profile: str = ""
+    resets_at: float = 0.0
+    spend: dict[str, object] = {}
+
+
+_decode = msgspec.json.Decoder(_Line).decode
+
+
+def _lines(scan: Scan, only: tuple[bytes, ...]) -> Iterator[_Line]:
+    for text in scan.lines():
+        if len(text) > 2 and any(map(text.__contains__, only)):
+            with suppress(ValueError):  # A torn one.
+                if 0 <= (line := _decode(text)).t < MAX_TIME:
+                    yield line
+
+
+def scan_totals(task: Task) -> Batch:
+    scan, session = Scan(task), Session(VERSION, task.file.session)
+    carry = msgspec.json.decode(task.carry, type=_Carry)
+    spend, resets = Spend(**carry.spend), list[Reset]()
+    for line in _lines(scan, (b'"Reading"', b'"env"', b'"Session')):
+        session.last_at = max(session.last_at, line.t)
+        if line.env is not None:
+            carry.profile = session.profile = line.env.get("CLAUDE_CONFIG_DIR") or task.file.profile
+            session.project = session.project or project_of(line.env.get("CLAUDE_PROJECT_DIR") or line.cwd)
+        if line.event == "SessionStart" and not carry.born_of:
+            carry.born_of, session.started_at = summary(line.cause), line.t
+        if line.event == READING and codec.number(line.usd) is not None:
+            is_first = spend.total_usd is None
+            spend.add(Event(t=line.t, pid=line.pid, usd=line.usd, earlier_usd=codec.number(line.earlier_usd)))
+            session.charged_usd = spend.total_usd
+            if is_first and carry.born_of in ("fork", "clear"):
+                session.began_usd = line.usd if carry.born_of == "fork" else spend.leftover_usd
+        resets_at = codec.number(line.resets_at, MAX_TIME)
+        if resets_at and abs(resets_at - carry.resets_at) > _SAME_RESET_S:
+            carry.resets_at = resets_at
+            resets.append(Reset(VERSION, carry.profile or task.file.profile, resets_at))
+    spend.samples, carry.spend = [], vars(spend)
+    task.carry, scan.batch.records = encode(carry), [*[session] * bool(session.last_at), *resets]
+    return scan.batch
+
+
+def scan_hooks(task: Task) -> Batch:
+    from .scan_events import call_key, kind_of, without_content
+
+    scan, name, rows = Scan(task), task.file.session, list[Row]()
+    only = (b'"Waited"', b'"duration_ms"') if task.has_transcript else (b'"event"',)
+    for line in _lines(scan, only):
+        at, kind, agent, key = (
+            line.t,
+            line.event,
+            summary(line.agent_type) or MAIN,
+            call_key(name, line.call_id),
+        )
+        seconds = (
+            milliseconds / 1000
+            if (milliseconds := codec.number(line.duration_ms, 1e11)) is not None
+            else None
+        )
+        if kind == WAITED:
+            rows.append((key_of(name, kind, at), at, "wait", summary(line.cause), MAIN, "", seconds, None))
+        elif seconds is not None:  # Without the wait for permission, unlike a transcript's.
+            scan.batch.ends.append((seconds, key, True))
+        if task.has_transcript:
+            continue
+        if kind == "PreToolUse":
+            rows.append(
+                (
+                    key,
+                    at,
+                    kind_of(line.tool),
+                    summary(line.tool),
+                    agent,
+                    summary(without_content(line.text)),
+                    None,
+                    None,
+                )
+            )
+        elif kind == "PostToolUseFailure":
+            rows.append((key_of("failure", key), at, "failure", "", agent, summary(line.cause), None, key))
+        elif kind == "UserPromptSubmit" and not line.returned:
+            rows.append((key_of(name, kind, at), at, "prompt", "", MAIN, summary(line.text), None, None))
+    scan.batch.records = [Events(VERSION, name, "", rows)]
+    return scan.batch

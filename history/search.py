@@ -1,0 +1,118 @@
+"""Finds the events that hold all of some words."""
+
+import os
+import shlex
+import sqlite3
+import time
+from dataclasses import dataclass
+
+from ..config.errors import CockpitError
+from ..model.resuming import resume_command
+from ..state.codec import Json
+from ..text.clean import printable
+from ..text.times import iso
+from . import words as word_index
+from .dates import Period
+from .day import DEEDS, Deed
+from .records import MAIN
+from .store import listed
+
+MAX_CHARACTERS, MAX_WORDS = 400, 20
+_TRIGRAM = 3
+
+
+@dataclass(frozen=True)
+class Result:
+    deed: Deed
+    text: str
+    resume: str  # Empty once Claude Code has deleted the session.
+
+    @property
+    def replay(self) -> str:
+        moment = time.localtime(self.deed.at + 1)  # Just after it.
+        return time.strftime("cockpit replay %Y-%m-%d --at %H:%M:%S --session ", moment) + shlex.quote(
+            self.deed.session[:8]
+        )
+
+
+def words_of(text: str) -> list[str]:
+    found = printable(text).split()
+    if not found:
+        raise CockpitError("there is nothing to search for")
+    if len(text) > MAX_CHARACTERS or len(found) > MAX_WORDS:
+        raise CockpitError(f"a search has at most {MAX_WORDS} words and {MAX_CHARACTERS} characters")
+    return found
+
+
+def _in_text(word: str) -> tuple[str, list[str]]:
+    pattern = "%" + "".join(f"\\{each}" if each in "\\%_" else each for each in word) + "%"
+    of_agent = "(kind = 'agent' AND agent LIKE ? ESCAPE '\\')"
+    if len(word) < _TRIGRAM:
+        return f"(text LIKE ? ESCAPE '\\' OR {of_agent})", [pattern, pattern]
+    phrase = '"' + word.replace('"', '""') + '"'
+    return f"(events.number IN (SELECT rowid FROM words WHERE words MATCH ?) OR {of_agent})", [
+        phrase,
+        pattern,
+    ]
+
+
+def search(
+    db: sqlite3.Connection, words: list[str], period: Period, project: str | None, most: int
+) -> list[Result]:
+    """The latest first. A word may also be in the project's name; if all are, its prompts are the results."""
+    word_index.catch_up(db)
+    sessions = {
+        row[1]: row for row in db.execute("SELECT number, id, project, profile, transcript FROM sessions")
+    }
+    each: list[str] = []
+    given: list[object] = [period.start, period.end, project, project]
+    tests = list(map(_in_text, words))
+    for word, (test, values) in zip(words, tests, strict=True):
+        named = [
+            row[0]
+            for row in sessions.values()
+            if word.lower() in (row[2] if "/" in word else os.path.basename(row[2])).lower()
+        ]
+        each.append(f"({test} OR session IN (SELECT value FROM json_each(?)))" if named else test)
+        given += [*values, *[listed(named)] * bool(named)]
+    if len(given) - 4 == sum(len(values) + 1 for _, values in tests):
+        each.append(f"(kind = 'prompt' OR {' OR '.join(test for test, _ in tests)})")
+        given += [value for _, values in tests for value in values]
+    asked = (
+        f"{DEEDS} WHERE at >= max(?, (SELECT coalesce(max(value), 0) FROM facts "
+        "WHERE name = 'detail_from')) AND at < ? AND (? IS NULL OR project = ?)"
+    )
+    deeds = map(
+        Deed._make, db.execute(f"{asked} AND {' AND '.join(each)} ORDER BY at DESC LIMIT {most}", given)
+    )
+    results: list[Result] = []
+    for deed in list(deeds):
+        *_, profile, transcript = sessions[deed.session]
+        resume = resume_command(deed.session, profile, deed.project) if os.path.exists(transcript) else ""
+        results.append(Result(deed, _told(db, deed), resume))
+    return results
+
+
+def _told(db: sqlite3.Connection, deed: Deed) -> str:
+    if deed.kind == "failure":
+        row = db.execute(f"{DEEDS} WHERE key = ?", [deed.call]).fetchone()
+        return f"{_told(db, Deed._make(row)) if row else deed.tool or 'A call'} failed: {deed.text}"
+    label = {"prompt": "", "agent": f"{deed.agent} agent"}.get(deed.kind, deed.tool)
+    return ": ".join(filter(None, (label, deed.subject)))
+
+
+def data(results: list[Result], has_more: bool) -> Json:
+    rows = [
+        {
+            "time": iso(each.deed.at),
+            "session_id": each.deed.session,
+            "text": each.text,
+            "kind": each.deed.kind,
+            "project": each.deed.project or None,
+            "agent": None if each.deed.agent == MAIN else each.deed.agent,
+            "replay": each.replay,
+            "resume": each.resume or None,
+        }
+        for each in results
+    ]
+    return {"results": rows, "has_more": has_more}

@@ -1,0 +1,58 @@
+"""A day in Markdown, to paste into a stand-up."""
+
+import os
+
+from ..text.markdown import escaped
+from ..text.numbers import counted, dollars, duration
+from .day import Day, Deed, ProjectDay
+
+_PROMPTS, _FILES, _FAILURES = 12, 12, 5
+
+
+def name_of(project: str) -> str:
+    return os.path.basename(project) or project or "(none)"
+
+
+def failure_in_words(failure: Deed, call: Deed | None) -> str:
+    return " → ".join(
+        filter(
+            None, (f"{call.tool}: {call.subject}".removesuffix(": ") if call else failure.tool, failure.text)
+        )
+    )
+
+
+def _list(title: str, texts: list[str], most: int) -> list[str]:
+    more = [f"- and {len(texts) - most} more"] * (len(texts) > most)
+    return [f"{title}:\n\n" + "\n".join([*(f"- {escaped(text)}" for text in texts[:most]), *more])] * bool(
+        texts
+    )
+
+
+def _facts(active_s: float, actions: int, failures: int, usd: float | None) -> list[str]:
+    cost = [] if not usd else [escaped(dollars(usd))]
+    return [f"{duration(active_s)} active", counted(actions, "action"), counted(failures, "failure"), *cost]
+
+
+def _section(project: ProjectDay) -> list[str]:
+    facts = _facts(project.active_s, project.actions, len(project.failures), project.cost.amounts.cost_usd)
+    edited = [name + f" ({count}×)" * (count > 1) for name, count in project.edited.most_common()]
+    failures = dict.fromkeys(failure_in_words(*pair) for pair in project.failures if pair[0].text)
+    return [
+        f"## {escaped(name_of(project.path))}",
+        " · ".join(facts),
+        *_list("Asked", list(dict.fromkeys(deed.text for deed in project.prompts if deed.text)), _PROMPTS),
+        *_list("Edited", edited, _FILES),
+        *_list("Failed", list(failures), _FAILURES),
+    ]
+
+
+def markdown(report: Day) -> str:
+    facts = _facts(report.active_s, report.actions, len(report.failures), report.cost.amounts.cost_usd)
+    facts += [f"{duration(report.waited_s)} waiting for me"] * (report.waited_s >= 1)
+    sections = (part for project in report.projects for part in _section(project))
+    parts = [
+        f"# {report.day:%A} {report.day}",
+        " · ".join(facts) if report.projects else "No work.",
+        *sections,
+    ]
+    return "\n\n".join(parts) + "\n"

@@ -1,0 +1,37 @@
+"""Has each session that ends taken into the history, before Claude Code can delete it."""
+
+import sys
+import threading
+
+from ..sources import programs
+from .jobs import Job
+
+_LAST_WORDS_S = 2.0
+_TIMEOUT_S = 600
+
+
+class Archive:
+    def __init__(self, done: threading.Event) -> None:
+        self._job = Job[object]("history", done)
+        self._ended_at: dict[str, float] = {}
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._ended_at) or self._job.rested_s() < 0
+
+    def refresh(self, ended: list[str], now: float) -> None:
+        self._ended_at |= dict.fromkeys(ended, now)
+        due = [name for name, at in self._ended_at.items() if abs(now - at) >= _LAST_WORDS_S]
+        if due and self._job.rested_s() >= 0:
+            self._ended_at = {name: at for name, at in self._ended_at.items() if name not in due}
+            self._job.start(lambda: _take_in(due))
+
+
+def _take_in(sessions: list[str]) -> None:
+    try:
+        programs.run(
+            [sys.executable, "-P", "-m", "agent_cockpit.history.after_end", *sessions], "/", _TIMEOUT_S
+        )
+    except OSError:
+        if not programs.is_closing():
+            raise

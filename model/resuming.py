@@ -1,0 +1,11 @@
+"""The command that goes on with a session."""
+
+import shlex
+
+from ..config import paths
+
+
+def resume_command(session_id: str, profile: str, project: str) -> str:
+    is_default = profile == f"{paths.home().rstrip('/')}/.claude"
+    variable = f"CLAUDE_CONFIG_DIR={shlex.quote(profile)} " * (not is_default)
+    return f"cd {shlex.quote(project)} && {variable}claude --resume {shlex.quote(session_id)}"
