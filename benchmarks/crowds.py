@@ -55,7 +55,7 @@ class _File:
             "stop_reason": ending,
         }
         for block in blocks:
-            self.row("assistant", message={**message, "content": [block]})
+            self.row("assistant", message={**message, "content": [block]}, requestId=f"req{message['id']}")
 
     def call(self, tool: str, given: dict[str, object], told: str, kept: dict[str, object]) -> None:
         self.calls += 1
