@@ -1,6 +1,6 @@
 """What the history is made of. The ledger and an export hold these, one on each line."""
 
-from hashlib import blake2b
+from _blake2 import blake2b  # `hashlib` would load OpenSSL.
 from typing import Annotated, Literal
 
 import msgspec
@@ -50,8 +50,8 @@ Kind = Literal["read", "edit", "command", "web", "other", "prompt", "answer", "a
 Event = tuple[Key, Time, Kind, str, str, str, Time | None, Key | None]
 
 
-def key_of(*parts: object) -> int:
-    text = "\0".join(map(str, parts)).encode(errors="surrogatepass")
+def key_of(one: object, other: object = "") -> int:
+    text = f"{one}\0{other}".encode("utf-8", "surrogatepass")
     return int.from_bytes(blake2b(text, digest_size=8).digest(), signed=True)
 
 

@@ -47,11 +47,10 @@ class Scan:
             task.offset, task.carry, task.broken = 0, b"{}", 0
             self._lines = Lines(task.file.path)
 
-    def lines(self) -> Iterator[bytes]:
+    def batches(self) -> Iterator[list[bytes]]:
         task, lines = self.task, self._lines
         try:
-            for _, line in lines.new(STEP_BYTES):
-                yield line
+            yield from lines.batches(STEP_BYTES)
         except Rewritten:  # Just now.
             self.batch.is_whole = False
             return
@@ -59,22 +58,22 @@ class Scan:
         task.offset, task.marks, self.batch.error = lines.offset, lines.marks, lines.error
         task.broken += lines.skipped
 
-    def rows(self, skipped: tuple[bytes, ...], last_at: float) -> Iterator[tuple[Row, float]]:
-        """With their times. Long lines of the `skipped` kinds are not parsed."""
-        has_place = False  # The first row that names a folder says which project this is.
-        for line in self.lines():
-            if len(line) > _SHORT_BYTES:
-                told = _TELLING.search(line, 0, _SHORT_BYTES)
-                if has_place and told and told[1] in skipped and line.endswith((b"}\n", b"}\r\n")):
-                    yield from [(_AN_INPUT, last_at)] * (told[1] == b"user")
-                    continue
-            row = parse_row(line)
-            at = row.timestamp.timestamp() if row and row.timestamp else last_at
-            if row is None or not 0 <= at < MAX_TIME:
-                self.task.broken += 1
-            else:
-                has_place = has_place or bool(row.cwd)
-                yield row, (last_at := at)
+    def rows(self, skipped: tuple[bytes, ...]) -> Iterator[Row]:
+        """Long lines of the `skipped` kinds are not parsed, once a row has said which project this is."""
+        tell, has_place = _TELLING.search, False
+        for lines in self.batches():
+            for line in lines:
+                if len(line) > _SHORT_BYTES and has_place:
+                    told = tell(line, 0, _SHORT_BYTES)
+                    if told and told[1] in skipped and line.endswith((b"}\n", b"}\r\n")):
+                        if told[1] == b"user":
+                            yield _AN_INPUT
+                        continue
+                if row := parse_row(line):
+                    has_place = has_place or bool(row.cwd)
+                    yield row
+                else:
+                    self.task.broken += 1
 
     def agent_type(self) -> str:
         from ..sources.agent_files import meta_path, read_meta
@@ -96,3 +95,7 @@ def agent_of(row: Row, usual: str) -> str:
         if row.team_name and row.agent_name != "team-lead"
         else MAIN
     )
+
+
+def time_of(row: Row, otherwise: float) -> float:
+    return at if row.timestamp and 0 < (at := row.timestamp.timestamp()) < MAX_TIME else otherwise

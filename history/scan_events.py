@@ -6,14 +6,13 @@ from functools import lru_cache
 import msgspec
 from msgspec import Struct
 
-from ..model.calls import failure_of, subject_in
-from ..model.edits import EDIT_TOOLS
 from ..model.prompts import as_typed, opener_of
 from ..sources.agent_files import meta_path, read_meta
 from ..sources.transcripts.rows import Block, Row, blocks_of, decoded, text_in, text_of
+from ..sources.transcripts.tools import EDIT_TOOLS, failure_of, given_to, subject_of
 from ..text.clean import summary
 from .records import MAIN, VERSION, Event, Events, Kind, encode, key_of
-from .scan import Batch, Scan, Task, agent_of
+from .scan import Batch, Scan, Task, agent_of, time_of
 
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("Read", "Grep", "Glob", "LS", "NotebookRead"), "read"),
@@ -64,11 +63,17 @@ class _EventScan(Scan):
     def read(self) -> Batch:
         task, file = self.task, self.task.file
         carry, is_first = msgspec.json.decode(task.carry, type=_Carry), not task.offset
-        for row, at in self.rows((b"attachment", b"progress", b"api-request"), carry.last_at):
-            carry.last_at = at
+        for row in self.rows((b"attachment", b"progress", b"api-request")):
+            at = carry.last_at = time_of(row, carry.last_at)
             if is_first and at and file.kind == "agent":
                 is_first, told = False, read_meta(meta_path(file.path)).description
-                self._add(key_of(file.session, os.path.basename(file.path)), at, "agent", row, text=told)
+                self._add(
+                    key_of(file.session, os.path.basename(file.path)),
+                    at,
+                    "agent",
+                    row,
+                    text=f"{self._agent} agent: {told}".removesuffix(": "),
+                )
             if row.type == "assistant":
                 self._add_reply(row, at)
             elif row.type == "user":
@@ -91,13 +96,15 @@ class _EventScan(Scan):
             if block.type == "tool_use" and block.id:
                 tool = _summary(block.name or "?", 80)
                 self._add(
-                    self._call_key(block.id), at, kind_of(tool), row, tool, without_content(subject_in(block))
+                    call_key(self.task.file.session, block.id),
+                    at,
+                    kind_of(tool),
+                    row,
+                    tool,
+                    without_content(subject_of(given_to(block))),
                 )
         if row.message and row.message.stop_reason == "end_turn":
-            self._add(key_of("answer", row.message.id or name, row.message.usage), at, "answer", row)
-
-    def _call_key(self, call_id: str) -> int:
-        return call_key(self.task.file.session, call_id)
+            self._add(key_of(row.message.id or name, row.message.usage), at, "answer", row)
 
     def _add_input(self, row: Row, at: float) -> None:
         results = [block for block in blocks_of(row) if block.type == "tool_result"]
@@ -113,7 +120,7 @@ class _EventScan(Scan):
             )
 
     def _end_call(self, row: Row, block: Block, at: float) -> None:
-        key = self._call_key(block.tool_use_id or "")
+        key = call_key(self.task.file.session, block.tool_use_id or "")
         if call := self._events.get(key):
             self._events[key] = (*call[:6], max(0, at - call[1]), None)
         else:

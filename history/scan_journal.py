@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 
 import msgspec
 from msgspec import Struct
@@ -47,7 +48,7 @@ _decode = msgspec.json.Decoder(_Line).decode
 
 
 def _lines(scan: Scan, only: tuple[bytes, ...]) -> Iterator[_Line]:
-    for text in scan.lines():
+    for text in chain.from_iterable(scan.batches()):
         if len(text) > 2 and any(map(text.__contains__, only)):
             with suppress(ValueError):  # A torn one.
                 if 0 <= (line := _decode(text)).t < MAX_TIME:
@@ -98,7 +99,7 @@ def scan_hooks(task: Task) -> Batch:
             else None
         )
         if kind == WAITED:
-            rows.append((key_of(name, kind, at), at, "wait", summary(line.cause), MAIN, "", seconds, None))
+            rows.append((key_of(name, (kind, at)), at, "wait", summary(line.cause), MAIN, "", seconds, None))
         elif seconds is not None:  # Without the wait for permission, unlike a transcript's.
             scan.batch.ends.append((seconds, key, True))
         if task.has_transcript:
@@ -119,6 +120,6 @@ def scan_hooks(task: Task) -> Batch:
         elif kind == "PostToolUseFailure":
             rows.append((key_of("failure", key), at, "failure", "", agent, summary(line.cause), None, key))
         elif kind == "UserPromptSubmit" and not line.returned:
-            rows.append((key_of(name, kind, at), at, "prompt", "", MAIN, summary(line.text), None, None))
+            rows.append((key_of(name, (kind, at)), at, "prompt", "", MAIN, summary(line.text), None, None))
     scan.batch.records = [Events(VERSION, name, "", rows)]
     return scan.batch

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from ..config.prices import LONG_PROMPT_TOKENS, public_id
 from ..model.requests import cache_writes, prompt_tokens
-from ..sources.transcripts.rows import Row, Usage
+from ..sources.transcripts.rows import Message, Row, Usage
 from ..state.codec import number
 from ..text.clean import summary
 from .projects import project_of
@@ -24,8 +24,9 @@ from .records import (
     encode,
     key_of,
 )
-from .scan import Batch, Scan, Task, agent_of
+from .scan import Batch, Scan, Task, agent_of, time_of
 
+Head = tuple[int, int, int, int]  # What a request has before its figures.
 _COPY, _AGENTS = 2, 1  # What a rank is made of.
 
 
@@ -53,14 +54,24 @@ class _MoneyScan(Scan):
     def read(self) -> Batch:
         carry, session, file, cwd = self._carry, self._session, self.task.file, ""
         skipped = (b"user", b"progress", b"api-request", *[b"attachment"] * (file.kind != "compactions"))
-        for row, at in self.rows(skipped, carry.last_at):
-            cwd, carry.last_at = cwd or row.cwd, at
-            if row.type == "assistant":
-                self._add_reply(row, at or file.written_at)
-            else:
-                self._add_other(row, at or file.written_at)
-            if at > session.last_at:
-                session.started_at, session.last_at = session.started_at or at, at
+        first = last = None  # The rows with a time.
+        for row in self.rows(skipped):
+            if row.timestamp:
+                first, last, cwd = first or row, row, cwd or row.cwd
+            if row.type == "user":
+                carry.streaming = 0
+            elif row.type != "assistant":
+                self._add_other(row, time_of(last or row, carry.last_at or file.written_at))
+            elif (message := row.message) and (usage := message.usage):
+                reply, before = (message.id or row.uuid, usage, row.is_sidechain), self._last
+                self._last = reply
+                if reply != before:  # Each block of a reply is a line of its own.
+                    self._add_reply(
+                        row, message, usage, time_of(last or row, carry.last_at or file.written_at)
+                    )
+        if first and last:
+            session.started_at, carry.last_at = time_of(first, 0), time_of(last, carry.last_at)
+            session.last_at = max(session.last_at, carry.last_at)
         session.project = project_of(cwd) if cwd else ""
         times = [row[1] for rows in self._rows.values() for row in rows.values()]
         session.started_at, session.last_at = (
@@ -85,9 +96,7 @@ class _MoneyScan(Scan):
 
     def _add_other(self, row: Row, at: float) -> None:
         carry, session = self._carry, self._session
-        if row.type == "user":
-            carry.streaming = 0
-        elif row.subtype == "compact_boundary":
+        if row.subtype == "compact_boundary":
             carry.cached = 0
         elif row.type == "cost-state" and (usd := number(row.total_cost_usd)) is not None:
             session.saved, session.charged_usd = (
@@ -107,22 +116,14 @@ class _MoneyScan(Scan):
                 key = key_of(row.uuid or (session.id, at), prompt_tokens(came.usage))
                 self._charge(row, carry.called_model, came.usage, (key, int(at), 0, 0), 0)
 
-    def _add_reply(self, row: Row, at: float) -> None:
-        carry, session, message = self._carry, self._session, row.message
-        if (
-            not message
-            or not (usage := message.usage)
-            or row.is_api_error_message
-            or message.model == "<synthetic>"
-        ):
+    def _add_reply(self, row: Row, message: Message, usage: Usage, at: float) -> None:
+        carry, session, prompt = self._carry, self._session, prompt_tokens(usage)
+        if row.is_api_error_message or message.model == "<synthetic>":
             return
         name = message.id or row.uuid or f"{session.id} {at}"
-        if (usage, name, row.is_sidechain) == self._last:  # Each block of a reply is a line of its own.
-            return
-        self._last, prompt = (usage, name, row.is_sidechain), prompt_tokens(usage)
         origin = row.first_session_id or row.session_id or session.id
         if is_copy := origin != session.id:  # Or it came after a `/clear`, and then no other file has it.
-            session.origin = summary(origin)
+            session.origin = session.origin or summary(origin)
         if not prompt and not usage.output_tokens:  # What a fork copied of what a compaction kept.
             session.parent = session.parent or session.origin
             return
@@ -140,40 +141,34 @@ class _MoneyScan(Scan):
         rank = _COPY * is_copy + _AGENTS * bool(row.is_sidechain or self._agent != MAIN)
         self._charge(row, message.model or "", usage, (key, int(at), rank, replaces), carry.missed)
 
-    def _charge(
-        self, row: Row, model: str, usage: Usage, head: tuple[int, int, int, int], missed: int
-    ) -> None:
-        """An advisor's tokens, or a compaction's, are steps that the top level leaves out."""
-        steps = [step for step in usage.iterations or () if step.type != "message"]
+    def _charge(self, row: Row, model: str, usage: Usage, head: Head, missed: int) -> None:
+        self._add_step(row, model, usage, head, missed, 1)
+        if usage.iterations:  # An advisor's tokens, or a compaction's, are not in the top level.
+            for index, step in enumerate(step for step in usage.iterations if step.type != "message"):
+                step.inference_geo = usage.inference_geo
+                self._add_step(row, step.model or model, step, (key_of(head[0], index), *head[1:3], 0), 0, 0)
+
+    def _add_step(self, row: Row, model: str, usage: Usage, head: Head, missed: int, count: int) -> None:
+        written, hour = cache_writes(usage)
+        given, output, read = (
+            usage.input_tokens or 0,
+            usage.output_tokens or 0,
+            usage.cache_read_input_tokens or 0,
+        )
+        searches = (usage.server_tool_use and usage.server_tool_use.web_search_requests) or 0
+        if not 0 <= given | output | read | written | hour | searches <= MAX_TOKENS:
+            self.task.broken += 1
+            return
+        missed, missed_1h = (min(missed, written), min(missed, hour)) if missed else (0, 0)
+        figures = (count, given, output, read, written - hour, hour, searches, missed - missed_1h, missed_1h)
+        flags = FAST * (usage.speed == "fast") + US_ONLY * (usage.inference_geo == "us")
+        flags += LONG * (given + read + written > LONG_PROMPT_TOKENS)
         agent = MAIN if self.task.file.kind == "compactions" else agent_of(row, self._agent)
-        for index, step in enumerate((usage, *steps)):
-            written, for_an_hour = cache_writes(step)
-            given, read = step.input_tokens or 0, step.cache_read_input_tokens or 0
-            searches = (step.server_tool_use and step.server_tool_use.web_search_requests) or 0
-            lost = 0 if index else min(missed, written)
-            lost_1h = min(lost, for_an_hour)
-            figures = (
-                int(not index),
-                given,
-                step.output_tokens or 0,
-                read,
-                written - for_an_hour,
-                for_an_hour,
-                searches,
-                lost - lost_1h,
-                lost_1h,
-            )
-            if min(figures) < 0 or max(figures) > MAX_TOKENS:
-                self.task.broken += 1
-                return
-            flags = FAST * (step.speed == "fast") + US_ONLY * (usage.inference_geo == "us")
-            flags += LONG * (given + read + written > LONG_PROMPT_TOKENS)
-            rows = self._rows[agent, row.git_branch or "", (index and step.model) or model, flags]
-            key = key_of(head[0], index) if index else head[0]
-            if (before := rows.get(key)) is None:
-                rows[key] = (key, head[1], head[2], 0 if index else head[3], *figures)
-            elif figures[2] > before[6]:
-                rows[key] = (*before[:4], *figures)
+        rows = self._rows[agent, row.git_branch or "", model, flags]
+        if (before := rows.get(head[0])) is None:
+            rows[head[0]] = head + figures
+        elif output > before[6]:
+            rows[head[0]] = before[:4] + figures
 
 
 def scan_money(task: Task) -> Batch:

@@ -1,6 +1,7 @@
 """Finds the events that hold all of some words."""
 
 import os
+import re
 import shlex
 import sqlite3
 import time
@@ -45,14 +46,10 @@ def words_of(text: str) -> list[str]:
 
 
 def _in_text(word: str) -> tuple[str, list[str]]:
-    pattern = "%" + "".join(f"\\{each}" if each in "\\%_" else each for each in word) + "%"
-    of_agent = "(kind = 'agent' AND agent LIKE ? ESCAPE '\\')"
     if len(word) < _TRIGRAM:
-        return f"(text LIKE ? ESCAPE '\\' OR {of_agent})", [pattern, pattern]
-    phrase = '"' + word.replace('"', '""') + '"'
-    return f"(events.number IN (SELECT rowid FROM words WHERE words MATCH ?) OR {of_agent})", [
-        phrase,
-        pattern,
+        return "text LIKE ? ESCAPE '\\'", ["%" + re.sub(r"[\\%_]", r"\\\g<0>", word) + "%"]
+    return "events.number IN (SELECT rowid FROM words WHERE words MATCH ?)", [
+        '"' + word.replace('"', '""') + '"'
     ]
 
 
@@ -97,8 +94,7 @@ def _told(db: sqlite3.Connection, deed: Deed) -> str:
     if deed.kind == "failure":
         row = db.execute(f"{DEEDS} WHERE key = ?", [deed.call]).fetchone()
         return f"{_told(db, Deed._make(row)) if row else deed.tool or 'A call'} failed: {deed.text}"
-    label = {"prompt": "", "agent": f"{deed.agent} agent"}.get(deed.kind, deed.tool)
-    return ": ".join(filter(None, (label, deed.subject)))
+    return ": ".join(filter(None, (deed.tool, deed.subject)))
 
 
 def data(results: list[Result], has_more: bool) -> Json:

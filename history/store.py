@@ -176,11 +176,33 @@ class Store:
         rows: list[Request] = self._remembered(found[1], given.rows) if found else []
         if not found or not rows:
             return
-        source, keys = self._source(found[0], given), [key for row in rows for key in (row[0], row[3]) if key]
+        source, keys = (
+            self._source(found[0], given),
+            [row[0] for row in rows] + [row[3] for row in rows if row[3]],
+        )
         known = {
             row[0]: row
             for row in db.execute(f"SELECT * FROM requests WHERE key IN {_LISTED}", [listed(keys)])
         }
+        if not known and len(set(keys)) == len(rows) == len(keys):
+            self._add_requests(rows, source)
+            self.news += [msgspec.structs.replace(given, rows=some) for some in _in_parts(rows)]
+        else:
+            self._merge_requests(given, rows, source, known)
+
+    def _add_requests(self, rows: list[Request], source: int) -> None:
+        """Nearly always none of them is known, and that needs no look at each."""
+        figures = ", ".join(f"?{number}" for number in range(5, 5 + len(FIGURES)))
+        self.db.executemany(f"INSERT INTO requests VALUES (?1, ?2, ?3, {source}, {figures})", rows)
+        slots = groupby(rows, lambda row: row[1] // SLOT_S)
+        sums = [(source, slot, *map(sum, islice(zip(*own, strict=True), 4, None))) for slot, own in slots]
+        self.db.executemany(_ADD_SUMS, sums)
+        self.added += len(rows)
+
+    def _merge_requests(
+        self, given: Requests, rows: list[Request], source: int, known: dict[int, tuple[int, ...]]
+    ) -> None:
+        db = self.db
         changed: dict[int, tuple[int, ...]] = {}
         sums: dict[tuple[int, int], tuple[int, ...]] = {}
         news: list[Request] = []

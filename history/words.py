@@ -16,6 +16,7 @@ def catch_up(db: sqlite3.Connection) -> None:
         "USING fts5(text, content='', tokenize='trigram', columnsize=0)"
     )
     if last > done:
+        db.execute("INSERT INTO words (words, rank) VALUES ('hashsize', ?)", [16 << 20])  # Fewer merges.
         db.execute(
             "INSERT INTO words (rowid, text) SELECT number, text FROM events WHERE number > ? AND text != ''",
             [done],

@@ -10,30 +10,14 @@ from msgspec import Struct
 from ..sources.hunks import Hunk
 from ..sources.transcripts.lines import Ref
 from ..sources.transcripts.rows import Block, Row, blocks_of, decoded, row_at, shaped, text_in
+from ..sources.transcripts.tools import EDIT_TOOLS, failure_of, given_to, subject_of
 from ..state.codec import Json, string, table
 from .book import Book
 from .edited import edited_files
-from .edits import EDIT_TOOLS, edit_hunks
-from .records import KEPT_CHARACTERS, Call, Notice, Stretch
+from .edits import edit_hunks
+from .records import Call, Notice, Stretch
 
 _LAUNCHERS = ("Agent", "Task", "Workflow")
-
-
-class _Given(Struct, gc=False):
-    command: object = None
-    file_path: object = None
-    notebook_path: object = None
-    pattern: object = None
-    url: object = None
-    query: object = None
-    skill: object = None
-    description: object = None
-    summary: object = None
-    subject: object = None
-    message: object = None
-    path: object = None
-    to: object = None
-    task_id: object = None
 
 
 class _Piece(Struct, gc=False):
@@ -54,31 +38,17 @@ class _Result(Struct, gc=False, rename="camel"):
     return_code_interpretation: str | None = None
 
 
-_given, _patch, _result = (
-    msgspec.json.Decoder(_Given),
+_patch, _result = (
     msgspec.json.Decoder(_Patch),
     msgspec.json.Decoder(_Result),
 )
 
 
-def _subject(given: _Given) -> str:
-    subject = (
-        given.command or given.file_path or given.notebook_path or given.pattern or given.url or given.query
-    )
-    subject = subject or given.skill or given.description or given.summary or given.subject or given.message
-    return string(subject or given.path)[:KEPT_CHARACTERS]
-
-
-def subject_in(block: Block) -> str:
-    """The command, path, pattern or task of a tool's use."""
-    return _subject(shaped(block.input, _given))
-
-
 def start_call(book: Book, block: Block, at: float, stretch: Stretch, cwd: str, ref: Ref) -> None:
     if not block.id or block.id in book.calls:
         return
-    given = shaped(block.input, _given)
-    text, tool = _subject(given), sys.intern(block.name or "?")
+    given = given_to(block)
+    text, tool = subject_of(given), sys.intern(block.name or "?")
     call = Call(block.id, tool, text, at, stretch, cwd, string(given.to or given.task_id or given.path), ref)
     book.uses[tool] += 1
     if tool == "Bash":
@@ -112,15 +82,6 @@ def end_call(book: Book, block: Block, row: Row, at: float, ref: Ref) -> Call | 
     elif call.tool == "TaskStop":
         book.notices[call.target] = Notice(at, "stopped")
     return call
-
-
-def failure_of(row: Row, text: str) -> str:
-    """Of a result that is an error: stopped, denied or failed."""
-    if row.tool_call_ended or row.tool_denial_kind == "interrupted":
-        return "stopped"
-    return (
-        "denied" if row.tool_denial_kind or text.startswith("The user doesn't want to proceed") else "failed"
-    )
 
 
 def _fail(call: Call, block: Block, row: Row) -> None:

@@ -6,8 +6,6 @@ from collections.abc import Callable
 from ..sources.hunks import Hunk, compared, whole_file
 from ..state.codec import Json, items, number, string, table
 
-EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
-
 
 def absolute(path: str, cwd: str) -> str:
     return os.path.normpath(path if path.startswith("/") else os.path.join(cwd, path))

@@ -3,10 +3,13 @@
 import re
 import textwrap
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from ..sources.transcripts.lines import Ref
 from ..sources.transcripts.rows import Row, between, row_at, text_of
-from .records import Stretch
+
+if TYPE_CHECKING:
+    from .records import Stretch
 
 _LOCAL = ("<local-command-", "<command-name>", "<bash-stdout>", "<bash-stderr>", "<system-reminder>")
 _TEAMMATE = re.compile(r"(?s)<teammate-message[^>]*>\n?(.*?)\n?</teammate-message>")
@@ -48,5 +51,5 @@ def text_at(ref: Ref) -> str:
     return text_of(row_at(ref))[:200_000]
 
 
-def full_prompt(stretch: Stretch) -> str:
+def full_prompt(stretch: "Stretch") -> str:
     return (stretch.prompt_ref and as_typed(text_at(stretch.prompt_ref))) or stretch.prompt

@@ -8,7 +8,6 @@ from ..sources.transcripts.lines import Ref
 from .requests import Tally
 
 MAIN = ""  # The agent id of the main conversation.
-KEPT_CHARACTERS = 4097  # One more than redaction looks at, so that it knows when a text was cut.
 
 
 @dataclass(slots=True, eq=False)

@@ -16,11 +16,12 @@ from ..sources.transcripts.rows import (
     text_in,
     text_of,
 )
+from ..sources.transcripts.tools import KEPT_CHARACTERS
 from ..state.codec import number, string, table
 from .book import Book, Key, request_key
 from .calls import end_call, start_call
 from .prompts import as_typed, opener_of
-from .records import KEPT_CHARACTERS, Call, Compaction, Stretch
+from .records import Call, Compaction, Stretch
 from .requests import context_tokens
 
 _GOES_ON = (None, "tool_use", "pause_turn")

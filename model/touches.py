@@ -4,8 +4,9 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
+from ..sources.transcripts.tools import EDIT_TOOLS
 from .bash_files import Touch, files_of
-from .edits import EDIT_TOOLS, absolute
+from .edits import absolute
 from .records import Call
 
 GLOW_S = 8.0

@@ -5,8 +5,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from ..sources.transcripts.rows import Row, between, blocks_of
+from ..sources.transcripts.tools import KEPT_CHARACTERS
 from .book import Book
-from .records import KEPT_CHARACTERS, Call
+from .records import Call
 
 BYTES_PER_TOKEN = 4
 _IMAGE_TOKENS = 1600  # An image is charged by its area, up to about this, and not by its bytes.

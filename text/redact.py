@@ -89,12 +89,15 @@ _RULES = (
         rf"|password (?=[\"']|\S*\d)){_VALUE}",
     ),
 )
+_MARKERS = (*_NAMES, *(marker for markers, _ in _RULES for marker in markers))
 _ASSIGNMENT = rf"""(?i)({_NAME}{_ENDINGS}\\?["']?\]?\s*(?:: ?[a-z\[\] |]{{1,20}} =|:=|=>|[:=])\s*)(?![=:])"""
 
 
 def redact(text: str, is_code: bool = False) -> str:
     """`text` with each secret replaced by HIDDEN. In code, `token = next(words)` holds none."""
     lowered = text.lower()
+    if not _holds(lowered, _MARKERS):
+        return text
     patterns = [pattern for markers, pattern in _RULES if _holds(lowered, markers)]
     if ("=" in text or ":" in text) and _holds(lowered, _NAMES):
         patterns.append(_ASSIGNMENT + _NO_SECRET + (_IN_CODE if is_code else _VALUE))

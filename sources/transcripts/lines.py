@@ -1,17 +1,20 @@
 """Follows a file of JSON lines as it grows, and reads any of its lines again by its place."""
 
-import math
 import os
 import stat
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import BinaryIO
+from functools import partial
+from itertools import islice
+from typing import BinaryIO, TypeVar
 
 import msgspec
 
+T = TypeVar("T")
 MAX_LINE_BYTES = 32 << 20
+_BATCH_LINES = 50
 _MARK_BYTES = 256
 _UNUSED = b'{"type":"api-request'  # The client's copy of each request: most of a transcript's bytes.
 _WRITING_S = 5  # Half a line is no fault while its writer may still be at it.
@@ -79,8 +82,28 @@ class Lines:
         except OSError:
             return False
 
-    def new(self, most_bytes: float = math.inf) -> Iterator[tuple[Ref, bytes]]:
+    def new(self) -> Iterator[tuple[Ref, bytes]]:
         """The whole lines since the last call. Raises Rewritten if the file was not just added to."""
+        return self._read(self._lines)
+
+    def batches(self, most_bytes: int) -> Iterator[list[bytes]]:
+        """The same without their places, which is far quicker. It stops a little past `most_bytes`."""
+
+        def read(file: BinaryIO) -> Iterator[list[bytes]]:
+            end, pieces = self.offset + most_bytes, iter(partial(file.readline, MAX_LINE_BYTES), b"")
+            while self.offset < end and (lines := list(islice(pieces, _BATCH_LINES))):
+                sizes = list(map(len, lines))
+                if lines[-1][-1] == 10 and max(sizes) < MAX_LINE_BYTES:
+                    self.offset += sum(sizes)
+                    yield [line for line in lines if not line.startswith(_UNUSED)]
+                else:
+                    file.seek(self.offset)
+                    yield from ([line] for _, line in self._lines(file))
+                    return
+
+        return self._read(read)
+
+    def _read(self, read: Callable[[BinaryIO], Iterator[T]]) -> Iterator[T]:
         self._stamp, self.error = self._present_stamp(), ""
         try:
             with open(os.open(self.path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=1 << 17) as file:
@@ -91,7 +114,7 @@ class Lines:
                     raise Rewritten
                 self.size, self.modified_at = status.st_size, status.st_mtime
                 file.seek(self.offset)
-                yield from self._lines(file, self.offset + most_bytes)
+                yield from read(file)
                 self.marks = self._present_marks(file)
         except FileNotFoundError:
             self.error = "it was deleted" if self.offset else ""
@@ -104,8 +127,8 @@ class Lines:
             os.pread(file.fileno(), size, 0) + os.pread(file.fileno(), size, self.offset - size)
         )
 
-    def _lines(self, file: BinaryIO, end: float) -> Iterator[tuple[Ref, bytes]]:
-        while self.offset < end and (line := file.readline(MAX_LINE_BYTES)):
+    def _lines(self, file: BinaryIO) -> Iterator[tuple[Ref, bytes]]:
+        while line := file.readline(MAX_LINE_BYTES):
             start, size = self.offset, len(line)
             if line[-1] == 10 or (size < MAX_LINE_BYTES and _is_whole(line)):
                 self.offset += size

@@ -222,7 +222,9 @@ def test_what_the_cache_saved_and_what_a_miss_cost(past, told):
     assert (totals["cache_saved_usd"], totals["cache_missed_usd"]) == pytest.approx((0.27, 0.345))
 
 
-@pytest.mark.parametrize(("name", "reported"), [*((name, True) for name in homes.NAMES), ("lifecycle", False)])
+@pytest.mark.parametrize(
+    ("name", "reported"), [*((name, True) for name in homes.NAMES), ("lifecycle", False)]
+)
 def test_recorded_calls_and_the_unattributed_are_what_the_client_charged(told, name, reported):
     truth = homes.unpack(name, reported)
     # The fork's total begins with its parent's.
