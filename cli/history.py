@@ -3,10 +3,10 @@
 import json
 import os
 import shutil
-import sys
 import tempfile
 import time
 from datetime import date
+from typing import BinaryIO, cast
 
 import click
 
@@ -21,7 +21,7 @@ from ..model.known import live_sessions
 from ..state import files
 from ..text.numbers import counted
 from .indexing import DAY, from_history, json_option, user_settings
-from .output import say
+from .output import say, shortened
 from .tables import Column, print_table
 
 
@@ -77,16 +77,16 @@ def forget(
 
     def plan(store: Store) -> forgetting.Plan:
         one = None if session is None else session_named(store.db, session)
-        folder = None if project is None else project_named(store.db, project)
-        chosen = forgetting.plan(store, now, one, folder, start_of(before) if before else None)
-        if not chosen.sessions and not before:
-            raise CockpitError(
-                f"the history has no session in {folder}. `cockpit usage project` lists those it has"
-            )
-        return chosen
+        folder = None if project is None else project_named(store.db, project, strictly=True)
+        return forgetting.plan(store, now, one, folder, start_of(before) if before else None)
 
     def told(chosen: forgetting.Plan) -> str:
-        return f"{counted(chosen.requests, 'request')} of {counted(len(chosen.sessions), 'session')}"
+        first = chosen.sessions[0] if chosen.sessions else None
+        whose = (
+            f"before {before}" if before or not first else f"in {shortened(first.project) or 'no project'}"
+        )
+        which = f"session {first.id[:8]}" if first and session else counted(len(chosen.sessions), "session")
+        return f"{counted(chosen.requests, 'request')} of {which}, {whose}"
 
     def work(store: Store) -> forgetting.Plan:
         forgetting.carry_out(store, chosen := plan(store), {known.id for known in live_sessions()})
@@ -112,14 +112,15 @@ def export(path: str) -> None:
       cockpit export history.jsonl
     """
     settings = user_settings()
-    if path == "-":
-        from_history(lambda store: exchange.export_to(store, sys.stdout.buffer), settings, True)
+    if path == "-" or (os.path.exists(path) and not os.path.isfile(path)):  # A pipe.
+        with click.open_file(path, "wb") as pipe:
+            from_history(lambda store: exchange.export_to(store, cast("BinaryIO", pipe)), settings, True)
         return
     if os.path.exists(path) and os.path.getsize(path):
         with open(path, "rb") as file:
             if not exchange.is_export(file.read(100)):
                 raise CockpitError(f"{path} exists and is no export, so it was left as it is")
-    draft = f"{os.path.abspath(path)}.{os.getpid()}.tmp"
+    draft = f"{os.path.realpath(path)}.{os.getpid()}.tmp"
 
     def write(store: Store) -> None:
         with open(files.open_private(draft, os.O_WRONLY | os.O_TRUNC), "wb") as file:
@@ -127,14 +128,14 @@ def export(path: str) -> None:
 
     try:
         from_history(write, settings, with_events=True)
-        os.replace(draft, path)
+        os.replace(draft, os.path.realpath(path))
     finally:
         files.remove(draft)
     say(f"Wrote {path}. It holds your prompts, commands and paths, shortened and redacted.")
 
 
 @click.command("import")
-@click.argument("path", metavar="FILE")
+@click.argument("path", metavar="FILE", type=click.Path(exists=True, dir_okay=False, allow_dash=True))
 def import_(path: str) -> None:
     """Merge another machine's export into this history. Nothing counts twice. - is stdin.
 

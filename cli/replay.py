@@ -61,6 +61,7 @@ def replay(
         )
 
     programme, desk = from_history(work, user_settings(), with_events=True), Desk(tab)
+    desk.lacking = {"team": "A team is not replayed. `cockpit report` sums it up."}
     files.make_folder(scratch := f"{paths.cache_dir()}/replays")
     for left in Path(scratch).iterdir():  # By a replay that was killed.
         if not files.is_locked(str(left / "lock")):

@@ -40,7 +40,7 @@ def _print(results: list[Result], words: list[str]) -> None:
             click.echo(styled(f"  {result.replay}", dim=True))
         click.echo(
             styled(
-                f"  {printable(own[0].resume) or 'Claude Code has deleted it, so it cannot be resumed.'}",
+                f"  {printable(own[0].resume) or 'Its transcript is not here, so it cannot be resumed.'}",
                 dim=True,
             )
         )
@@ -86,10 +86,12 @@ def search(
     elif results:
         _print(results[:most], words)
         if len(results) > most:
-            click.echo(f"\nThese are the latest {most}. --limit shows more.")
+            click.echo()
+            say(f"These are the latest {most}. --limit shows more.")
     else:
         say(
             "Nothing matches"
-            + f" in the last {settings.history_keep_days} days" * bool(settings.history_keep_days)
+            + f" in the last {settings.history_keep_days} days (`history.keep_days`)"
+            * bool(settings.history_keep_days)
             + "."
         )

@@ -9,7 +9,7 @@ import click
 from ..text.cells import cells, clip
 from .output import styled, terminal_columns
 
-_EIGHTHS, _LEVELS = " ▏▎▍▌▋▊▉█", "▁▂▃▄▅▆▇█"
+_LEVELS = "▁▂▃▄▅▆▇█"
 _IN_A_PIPE = 120
 _LEAST = 10
 
@@ -21,6 +21,7 @@ class Column:
     is_figure: bool = True
     leaves: int = 0  # The highest is the first to go when there is no room. 0 stays.
     style: dict[str, Any] = field(default_factory=dict[str, Any])
+    is_whole: bool = False  # Text that is never cut.
     keeps_end: bool = False  # A path is known by its end.
 
 
@@ -30,13 +31,15 @@ def page_width() -> int:
 
 def bar(share: float, width: int) -> str:
     """Anything above nothing shows."""
-    whole, part = divmod(max(share > 0, round(min(1, share) * width * 8)), 8)
-    return ("█" * whole + _EIGHTHS[part].strip()).ljust(width)
+    whole, half = divmod(max(share > 0, round(min(1, share) * width * 2)), 2)
+    return ("━" * whole + "╸" * half).ljust(width)
 
 
 def bars(values: Sequence[float], leaves: int = 0, color: str = "blue") -> Column:
     top, width = max(values, default=0) or 1, max(5, min(24, page_width() // 6))
-    return Column("", [bar(value / top, width) for value in values], False, leaves, {"fg": color})
+    return Column(
+        "", [bar(value / top, width) for value in values], False, leaves, {"fg": color}, is_whole=True
+    )
 
 
 def spark(values: Sequence[float]) -> str:
@@ -55,7 +58,7 @@ def print_table(columns: list[Column], has_total: bool = False) -> None:
 
     def excess(least: int) -> int:
         sizes = (
-            widths[id(each)] if each.is_figure or each.style.get("fg") else min(least, widths[id(each)])
+            widths[id(each)] if each.is_figure or each.is_whole else min(least, widths[id(each)])
             for each in shown
         )
         return sum(sizes) + 2 * len(shown) - 2 - page_width()
@@ -70,9 +73,7 @@ def print_table(columns: list[Column], has_total: bool = False) -> None:
         parts: list[str] = []
         for column, text in zip(shown, row, strict=True):
             width = (
-                widths[id(column)]
-                if column.is_figure or column.style.get("fg")
-                else min(most, widths[id(column)])
+                widths[id(column)] if column.is_figure or column.is_whole else min(most, widths[id(column)])
             )
             text = clip(text[::-1], width)[::-1] if column.keeps_end else clip(text, width)
             padding = " " * (width - cells(text))

@@ -95,10 +95,17 @@ def _print(usage: Usage) -> None:
         for line in everything
     )
     kinds = {"Input": "input", "Output": "output", "Cache read": "cache_read", "Cache write": "cache_write"}
+    kinds = kinds if page_width() >= 99 else {"Tokens": "tokens"}
     labels = [*(_label(line, grouping) for line in lines), "Total"]
     print_table(
         [
-            Column(_TITLES.get(grouping, grouping.title()), labels, False, keeps_end=grouping == "project"),
+            Column(
+                _TITLES.get(grouping, grouping.title()),
+                labels,
+                False,
+                is_whole=grouping in IN_TIME,
+                keeps_end=grouping == "project",
+            ),
             Column("", list(about), False, leaves=2),
             Column("Cost", list(map(cost_of, everything))),
             bars([*costs, 0], leaves=1),

@@ -4,18 +4,24 @@ import os
 import sqlite3
 
 from ..config.errors import CockpitError
+from ..text.clean import summary
 from .projects import project_of
 
 
-def project_named(db: sqlite3.Connection, text: str) -> str:
-    """By its folder or one within it, or by the folder's name alone."""
+def project_named(db: sqlite3.Connection, text: str, strictly: bool = False) -> str:
+    """By its folder, or by that folder's name alone. Unless `strictly`, also by a folder within it."""
     if not text.strip():
         raise CockpitError("the project's name is empty")
     known = [project for (project,) in db.execute("SELECT DISTINCT project FROM sessions")]
     folder = os.path.abspath(os.path.expanduser(text))
-    for spelling in (project_of(folder), project_of(os.path.realpath(folder))):
+    spellings = (folder, os.path.realpath(folder))
+    for spelling in (summary(each, 1000) if strictly else project_of(each) for each in spellings):
         if spelling in known:
             return spelling
+    if strictly and (os.path.isabs(text) or os.path.exists(folder)):
+        raise CockpitError(
+            f"no session in the history began in {folder}. `cockpit usage project` lists the projects"
+        )
     named = sorted(each for each in known if os.path.basename(each).lower() == text.strip().lower())
     if len(named) > 1:
         raise CockpitError(f"{len(named)} projects are called {text}: {', '.join(named[:4])}")

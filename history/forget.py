@@ -23,7 +23,8 @@ def plan(store: Store, now: float, session: str | None, project: str | None, bef
     if before is not None:
         [count] = db.execute("SELECT total(requests) FROM requests WHERE at < ?", [before]).fetchone()
         chosen = [each for each in everyone.values() if (each.started_at or each.last_at) < before]
-        return Plan(Forgetting(VERSION, before, [EVERYTHING]), chosen, int(count))
+        scopes = [EVERYTHING, *(key_of("session", each.id) for each in chosen)]
+        return Plan(Forgetting(VERSION, before, scopes), chosen, int(count))
     found = {
         number: each for number, each in everyone.items() if session == each.id or project == each.project
     }
@@ -48,7 +49,10 @@ def carry_out(store: Store, chosen: Plan, running: Collection[str]) -> None:
     """A session that is `running` keeps its journal and its account: its pills and its budget need them."""
     store.db.execute("PRAGMA secure_delete = ON")
     store.take(chosen.forgetting)
-    store.db.execute("UPDATE files SET broken_path = NULL, broken = 0")  # A path names a project.
+    store.db.executemany(  # A path names a project.
+        "UPDATE files SET broken_path = NULL, broken = 0 WHERE instr(broken_path, ?)",
+        [[f"/{session.id}"] for session in chosen.sessions],
+    )
     store.commit()
     store.write_ledger_anew()
     store.db.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")

@@ -1,4 +1,4 @@
-"""The figures of every request, and what was forgotten. The index can be made again from it."""
+"""The figures of every request and event, and what was forgotten. The index can be made again from it."""
 
 import os
 from collections.abc import Iterable, Iterator

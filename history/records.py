@@ -113,7 +113,7 @@ class Forgetting(_Record, tag="forgetting"):
 
 
 class Events(_Record, tag="events"):
-    """Only in an export."""
+    """In the ledger, without their text."""
 
     session: str
     title: str

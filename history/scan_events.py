@@ -1,6 +1,7 @@
 """Reads a transcript for what was asked and done: short, redacted summaries, and never a file's content."""
 
 import os
+import re
 from functools import lru_cache
 
 import msgspec
@@ -20,6 +21,11 @@ _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("Bash", "PowerShell"), "command"),
     **dict.fromkeys(("WebFetch", "WebSearch"), "web"),
 }
+_HERE_DOCUMENT = re.compile(r"""(?s)((?<!<)<<-? *['"\\]?(\w+)[^\n]*)\n.*?(?:^\s*\2$|\Z)""", re.MULTILINE)
+_TELLS_OF_FAILURE = re.compile(
+    r"error|fail|exception|fatal|panic|cannot|can't|not found|no such|denied|refused|invalid|time[d ]*out",
+    re.IGNORECASE,
+)
 _summary = lru_cache(4096)(summary)
 
 
@@ -27,11 +33,19 @@ def kind_of(tool: str) -> Kind:
     return _KINDS.get(tool, "other")
 
 
-def without_content(text: str) -> str:
-    """A command without its here-document, and an edit's error without the text that it looked for."""
-    text = text.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>")
-    head, mark, rest = text.partition("<<")
-    return (head + mark + rest.partition("\n")[0]).partition("\nString:")[0]
+def without_content(command: str) -> str:
+    """A command without the bodies of its here-documents."""
+    return _HERE_DOCUMENT.sub(r"\1", command) if "<<" in command else command
+
+
+def gist_of(error: str) -> str:
+    """Its first line, and of the output only what tells of a failure: the rest can be a file's content."""
+    first, *rest = error.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>").split("\n")
+    if not first.startswith(("Exit code", "Error: Exit code")):
+        return first
+    lines = [line.strip() for line in rest[-200:] if line.strip()]
+    telling = [line for line in lines if _TELLS_OF_FAILURE.search(line)][-2:]
+    return " ".join([first, *(telling or [line for line in lines[-1:] if "=" not in line])])
 
 
 class _Carry(Struct):
@@ -73,6 +87,11 @@ class _EventScan(Scan):
                     "agent",
                     row,
                     text=f"{self._agent} agent: {told}".removesuffix(": "),
+                )
+            elif is_first and at and agent_of(row, self._agent) == "teammate":
+                is_first = False
+                self._add(
+                    key_of(file.session, "teammate"), at, "agent", row, text=f"teammate: {row.agent_name}"
                 )
             if row.type == "assistant":
                 self._add_reply(row, at)
@@ -126,7 +145,7 @@ class _EventScan(Scan):
         else:
             self.batch.ends.append((at, key, False))
         if block.is_error and failure_of(row, text := text_in(decoded(block.content))) == "failed":
-            self._add(key_of("failure", key), at, "failure", row, text=without_content(text), call=key)
+            self._add(key_of("failure", key), at, "failure", row, text=gist_of(text), call=key)
 
 
 def call_key(session: str, call_id: str) -> int:

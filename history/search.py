@@ -1,17 +1,18 @@
 """Finds the events that hold all of some words."""
 
 import os
-import re
 import shlex
 import sqlite3
 import time
 from dataclasses import dataclass
+from functools import cache
 
 from ..config.errors import CockpitError
 from ..model.resuming import resume_command
+from ..sources.transcripts.places import first_placed_row
 from ..state.codec import Json
-from ..text.clean import printable
-from ..text.times import iso
+from ..text.clean import printable, summary
+from ..text.times import iso, midnight
 from . import words as word_index
 from .dates import Period
 from .day import DEEDS, Deed
@@ -26,11 +27,11 @@ _TRIGRAM = 3
 class Result:
     deed: Deed
     text: str
-    resume: str  # Empty once Claude Code has deleted the session.
+    resume: str  # Empty without its transcript.
 
     @property
     def replay(self) -> str:
-        moment = time.localtime(self.deed.at + 1)  # Just after it.
+        moment = time.localtime(min(self.deed.at + 1, midnight(self.deed.at, 1) - 1))  # Just after it.
         return time.strftime("cockpit replay %Y-%m-%d --at %H:%M:%S --session ", moment) + shlex.quote(
             self.deed.session[:8]
         )
@@ -47,7 +48,11 @@ def words_of(text: str) -> list[str]:
 
 def _in_text(word: str) -> tuple[str, list[str]]:
     if len(word) < _TRIGRAM:
-        return "text LIKE ? ESCAPE '\\'", ["%" + re.sub(r"[\\%_]", r"\\\g<0>", word) + "%"]
+        cases = (
+            {each for each in (letter, letter.lower(), letter.upper()) if len(each) == 1} for letter in word
+        )
+        pattern = "".join("^" if each == {"^"} else f"[{''.join(each)}]" for each in cases)
+        return "text GLOB ?", [f"*{pattern}*"]
     return "events.number IN (SELECT rowid FROM words WHERE words MATCH ?)", [
         '"' + word.replace('"', '""') + '"'
     ]
@@ -83,9 +88,11 @@ def search(
         Deed._make, db.execute(f"{asked} AND {' AND '.join(each)} ORDER BY at DESC LIMIT {most}", given)
     )
     results: list[Result] = []
+    first_row = cache(first_placed_row)  # A session may have begun in a worktree.
     for deed in list(deeds):
         *_, profile, transcript = sessions[deed.session]
-        resume = resume_command(deed.session, profile, deed.project) if os.path.exists(transcript) else ""
+        row = first_row(transcript)
+        resume = summary(resume_command(deed.session, profile, row.cwd or ""), 3000) if row else ""
         results.append(Result(deed, _told(db, deed), resume))
     return results
 

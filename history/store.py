@@ -81,7 +81,8 @@ class Store:
         keys = (key for (key,) in self.db.execute("SELECT key FROM forgotten_keys"))
         forgettings = [Forgetting(VERSION, until, [scope]) for scope, until in self._forgotten.items()]
         forgettings += [Forgetting(VERSION, 0, keys=some) for some in _in_parts(keys)]
-        ledger.replace(record for each in (forgettings, self.records()) for record in each)
+        events = (part for each in self.event_records() for part in _figures_of(each))
+        ledger.replace(record for each in (forgettings, self.records(), events) for record in each)
         self._note_position()
 
     def records(self) -> Iterator[Record]:
@@ -140,7 +141,8 @@ class Store:
         if until := self.forgotten_until(session):
             if session.last_at < until:
                 return
-            if session.started_at < until:  # What the client charged includes what is forgotten.
+            # What the client charged includes what is forgotten, also after a resume.
+            if session.started_at < until or key_of("session", session.id) in self._forgotten:
                 session = msgspec.structs.replace(session, charged_usd=None, saved=[])
         if session != known:
             self._write_session(number, session)
@@ -255,6 +257,13 @@ class Store:
         if found := self.session(given.session):
             kept_from = fact(self.db, "detail_from")
             rows = self._remembered(found[1], given.rows)
+            asked = self.db.execute(
+                f"SELECT key FROM events WHERE key IN {_LISTED}", [listed(row[0] for row in rows)]
+            )
+            known = {key for (key,) in asked}
+            self.news += _figures_of(
+                Events(VERSION, given.session, "", [row for row in rows if row[0] not in known])
+            )
             rows = [row if row[1] >= kept_from else (*row[:5], "", *row[6:]) for row in rows]
             self.db.executemany(
                 f"INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, {found[0]}) "
@@ -268,9 +277,9 @@ class Store:
     def describe(self, name: str, title: str = "", transcript: str = "") -> None:
         """With what is no figure, and so stays out of the ledger."""
         if found := self.session(name):
-            title *= found[1].last_at >= fact(self.db, "detail_from") and found[
-                1
-            ].started_at >= self.forgotten_until(found[1])
+            session = found[1]
+            title *= session.last_at >= fact(self.db, "detail_from")
+            title *= session.started_at >= self.forgotten_until(session)
             asked = (
                 "UPDATE sessions SET title = iif(?1 = '', title, ?1), transcript = iif(?2 = '', "
                 "transcript, ?2) WHERE number = ?3"
@@ -317,6 +326,12 @@ class Store:
                 db.execute("DELETE FROM sessions WHERE number = ?", [number])
         db.execute("DELETE FROM events WHERE session NOT IN (SELECT number FROM sessions)")
         self._sessions = {}
+
+
+def _figures_of(events: Events) -> list[Record]:
+    """For the ledger, from which no text could be taken again."""
+    rows = ((*row[:5], "", *row[6:]) for row in events.rows)
+    return [Events(VERSION, events.session, "", some) for some in _in_parts(rows)]
 
 
 def _size(figures: tuple[int, ...]) -> int:

@@ -55,4 +55,7 @@ def markdown(report: Day) -> str:
         " · ".join(facts) if report.projects else "No work.",
         *sections,
     ]
+    parts += ["Only the figures of this day are still kept."] * bool(
+        report.projects and not report.has_detail
+    )
     return "\n\n".join(parts) + "\n"

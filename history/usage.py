@@ -13,7 +13,7 @@ from ..text.times import iso
 from .database import SLOT_S
 from .dates import Period, month_of
 from .pricing import Amounts
-from .records import FIGURES, Session
+from .records import FIGURES, Session, key_of
 from .store import sessions_of
 
 BLOCK_S = 5 * 3600
@@ -79,9 +79,16 @@ def _unattributed(db: sqlite3.Connection, prices: Prices) -> Iterator[tuple[Sess
         if each.parent and each.began_usd is None and each.charged_usd
     ]
     first_at = _first_requests(db, forks)
+    forgotten = {scope for (scope,) in db.execute("SELECT scope FROM forgotten_scopes")}
     chains = defaultdict[str, list[tuple[Session, float, float]]](list)
     for number, session in sessions.items():
-        if session.charged_usd is not None:
+        # What it inherited from a session that is forgotten cannot be told from its own.
+        is_mixed = (
+            forgotten
+            and session.began_usd is None
+            and key_of("session", session.parent or session.origin) in forgotten
+        )
+        if session.charged_usd is not None and not is_mixed:
             own_usd = session.charged_usd - _inherited_usd(
                 session, by_id, first_at.get(number, session.last_at)
             )

@@ -38,6 +38,7 @@ class Desk:
         self.scene: Scene | None = None
         self.board: Board | None = None  # Of every session, once their tab has been shown.
         self.banner: list[Line] = []  # Above all else.
+        self.lacking: dict[str, str] = {}  # Tabs that cannot be shown, and why.
         self.absence = ""  # Why there is no session.
         self.message = Span("")  # In the footer, until the next key.
         self.is_typing = False
@@ -58,7 +59,7 @@ class Desk:
     @property
     def stack(self) -> list[View]:
         """The tab, and the details that were opened from it. Empty with no session."""
-        if self.tab not in OF_A_SESSION:
+        if self.tab not in OF_A_SESSION or self.tab in self.lacking:
             return self._stacks.get(self.tab, [])
         if self.scene and self.tab not in self._stacks:
             page = OF_A_SESSION[self.tab](self.scene)
@@ -83,7 +84,7 @@ class Desk:
         head = (
             session_rows.summary_line(board, width)
             if board
-            else summary_line(self.scene, width, self.tab == "team")
+            else summary_line(self.scene, width, self.tab == "team" and not self.lacking)
         )
         top, shown_of = [head, tabs_line(self.tab, width)], board or self.scene
         problems = [*self.scene.session.problems] if self.scene and not board else []
@@ -104,7 +105,13 @@ class Desk:
         if stack:
             body = self._body(stack[-1], len(top), width, room)
         else:
-            body = [[], *([soft(f" {line}")] for line in wrapped(shown(self.absence), width - 2))]
+            body = [
+                [],
+                *(
+                    [soft(f" {line}")]
+                    for line in wrapped(shown(self.lacking.get(self.tab, self.absence)), width - 2)
+                ),
+            ]
             body = body if room is None else [*body, *[[]] * room][:room]
         footer = [
             span._replace(style=f"on-footer {span.style}") for span in padded(self._footer(width), width)

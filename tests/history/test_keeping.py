@@ -21,7 +21,9 @@ from agent_cockpit.history.records import VERSION, Requests, Session
 from agent_cockpit.history.store import Store
 from agent_cockpit.state import journal
 from agent_cockpit.state.journal import Event
+from support import homes
 from support.player import configure
+from support.repos import repository
 from support.waiting import until
 
 DAY_S = 86400
@@ -178,7 +180,7 @@ def test_what_is_forgotten_leaves_no_trace_and_never_comes_back(past, costs, coc
     assert len(told("search", "zanzibar")["results"]) == 1
     cockpit("export", home / "before")
     assert "nothing was forgotten" in cockpit("forget", *scope, status=1)
-    assert "Forgot 1 request of 1 session." in cockpit("forget", *scope, stdin="y\n")
+    assert "Forgot 1 request of " in cockpit("forget", *scope, stdin="y\n")
     past("fork", secret.now).spend(1, "m1", row={"session_id": "secret"})
     for change in (int, drop_index, lambda: cockpit("import", home / "before")):
         change()
@@ -190,6 +192,35 @@ def test_what_is_forgotten_leaves_no_trace_and_never_comes_back(past, costs, coc
         assert [word for word in (b"zanzibar", b"hush") if word in stored()] == []
     past("later", time.time() + 1, cwd=home / "hush").spend(4)
     assert costs("session") == {"kept": 2, "later": 4}
+
+
+def test_a_project_is_forgotten_only_by_its_own_folder_or_name(past, costs, cockpit, home):
+    (repository(home / "shop") / "docs").mkdir()
+    (home / "api").mkdir()
+    past("a", cwd=home / "shop").spend(1)
+    past("b", cwd=Path("/elsewhere/api")).spend(2)
+    for name in ("shop/docs", "api"):
+        assert "no session in the history began in" in cockpit("forget", "--project", name, "--yes", status=1)
+    assert cockpit("forget", "--project", "shop", "--yes") == "Forgot 1 request of 1 session, in ~/shop.\n"
+    assert costs("session") == {"b": 2}
+
+
+def test_what_was_forgotten_does_not_return_in_the_clients_total_of_a_resume_or_a_fork(past, cockpit, told):
+    homes.unpack("lifecycle", reported=False)
+    session = past().spend(1)
+    for name in ("s1", "22bf"):
+        cockpit("forget", name, "--yes")
+    session.go(time.time() + 1).spend(2).row("cost-state", totalCostUSD=3)
+    assert told("usage")["unattributed_usd"] == 0
+
+
+def test_the_figures_of_a_deleted_sessions_events_survive_a_rebuild(past, told):
+    session = past()
+    session.call("Bash", command="make")
+    before = told("achievements")
+    session.path.unlink()
+    drop_index()
+    assert (told("achievements"), before["achievements"][0]["earned"]) == (before, True)
 
 
 def test_detail_goes_after_30_days_and_its_figures_stay(past, told, cockpit):

@@ -132,6 +132,14 @@ def test_a_result_can_be_replayed_and_resumed_and_outlives_its_transcript(worked
     assert "at most 20 words" in cockpit("search", "a " * 21, status=1)
 
 
+def test_what_follows_a_here_document_and_the_end_of_an_error_are_found_and_no_content(past, told):
+    output = "Exit code 1\nHOST=inside\n" + "a line\n" * 100 + "AssertionError: ÉT\nKEPT=inside"
+    past().call("Bash", output, failed=True, command="cat > a <<'EOF'\ninside\nEOF\nnpm test")
+    assert [
+        len(told("search", text)["results"]) for text in ("npm test", "assertion", "ét", "inside", "]^")
+    ] == [1, 1, 1, 0, 0]
+
+
 def test_a_search_finds_what_came_since_the_last(worked, told):
     assert told("search", "pytest")["results"] == []
     worked.call("Bash", command="pytest -q")
@@ -192,5 +200,7 @@ def test_a_day_plays_pauses_seeks_and_skips_its_gaps(worked, window):
     window.keys("S", "S", ".")
     window.wait_for("session 2 of 2, pinned")
     window.wait_for("Add a cache")
+    window.keys("7")
+    window.wait_for("A team is not replayed")
     window.keys("q")
     until(lambda: os.listdir(f"{paths.cache_dir()}/replays") == [])
