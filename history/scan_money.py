@@ -53,7 +53,8 @@ class _MoneyScan(Scan):
 
     def read(self) -> Batch:
         carry, session, file, cwd = self._carry, self._session, self.task.file, ""
-        skipped = (b"user", b"progress", b"api-request", *[b"attachment"] * (file.kind != "compactions"))
+        has_calls = file.kind == "compactions"
+        skipped = (b"user", b"progress", b"api-request", *[b"attachment"] * (not has_calls))
         first = last = None  # The rows with a time.
         for row in self.rows(skipped):
             if row.timestamp:
@@ -61,7 +62,14 @@ class _MoneyScan(Scan):
             if row.type == "user":
                 carry.streaming = 0
             elif row.type != "assistant":
-                self._add_other(row, time_of(last or row, carry.last_at or file.written_at))
+                if (
+                    row.total_cost_usd is not None
+                    or row.subtype
+                    or row.ai_title
+                    or row.custom_title
+                    or has_calls
+                ):
+                    self._add_other(row, time_of(last or row, carry.last_at or file.written_at))
             elif (message := row.message) and (usage := message.usage):
                 reply, before = (message.id or row.uuid, usage, row.is_sidechain), self._last
                 self._last = reply
