@@ -25,16 +25,27 @@ from agent_cockpit.history.ledger import folder
 
 BYTES, SESSIONS, PROJECTS, DAYS = 500 * 10**6, 200, 10, 28
 ROUNDS = 5
-COCKPIT = str(Path(sys.executable).with_name("cockpit"))
+ROOT = Path(__file__).parent.parent
 USAGE, SEARCH, DAY = ("usage", "daily", "--json"), ("search", "module123.py"), ("day", "yesterday")
 
 
-def write_sessions(home: Path, count: int) -> Path:
+def install(venv: Path) -> str:
+    """As a user has it. An editable install adds its own finder to every start."""
+    source = shutil.copytree(
+        ROOT, venv / "source", ignore=shutil.ignore_patterns(".*", "build", "node_modules")
+    )
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
+    pip = [sys.executable, "-m", "pip", "--quiet", "--python", venv / "bin/python"]
+    subprocess.run([*pip, "install", "--no-index", "--find-links", ROOT / ".venv/wheels", source], check=True)
+    return str(venv / "bin/cockpit")
+
+
+def write_sessions(home: Path, count: int, is_dense: bool) -> Path:
     shuffler, transcript = random.Random(count), home
     for number in range(count):
         transcript = Path(paths.profile(), "projects", f"shop{number % PROJECTS}", f"{uuid.uuid4()}.jsonl")
         began = time.time() - shuffler.uniform(0.1, DAYS) * 86400
-        write_crowd(transcript, home / transcript.parent.name, BYTES // SESSIONS, 3, began=began)
+        write_crowd(transcript, home / transcript.parent.name, BYTES // SESSIONS, 3, is_dense, began)
     os.sync()
     return transcript
 
@@ -50,15 +61,16 @@ def forget_all() -> None:
     shutil.rmtree(folder(), ignore_errors=True)
 
 
-def peak_of_a_first_mb(arguments: tuple[str, ...]) -> float:
+def peak_of_a_first_mb(cockpit: str, arguments: tuple[str, ...]) -> float:
     """Of the process, or of any of its workers."""
     forget_all()
-    return peak_mb(Case([COCKPIT, *arguments], dict(os.environ), lambda _: b""))
+    return peak_mb(Case([cockpit, *arguments], dict(os.environ), lambda _: b""))
 
 
-def main() -> None:
+def measure(is_dense: bool) -> None:
     with scratch_home() as home:
-        scribe = Scribe(write_sessions(home, SESSIONS), home, "claude-sonnet-4-6")
+        cockpit = install(home / "venv")
+        scribe = Scribe(write_sessions(home, SESSIONS, is_dense), home, "claude-sonnet-4-6")
 
         def take_a_turn() -> None:
             scribe.prompt("Go on")
@@ -79,10 +91,10 @@ def main() -> None:
         for _ in range(ROUNDS):
             times["ccusage"].append(seconds(peer)[0])
             for name, (arguments, before, _) in cases.items():
-                times[name].append(seconds([COCKPIT, *arguments], before)[0])
+                times[name].append(seconds([cockpit, *arguments], before)[0])
         took = {name: statistics.median(each) for name, each in times.items()}
-        ours, theirs = (json.loads(seconds(each)[1])["totals"] for each in ([COCKPIT, *USAGE], peer))
-        heading("Target", "Measured", "At most")
+        ours, theirs = (json.loads(seconds(each)[1])["totals"] for each in ([cockpit, *USAGE], peer))
+        heading("Messages alone" if is_dense else "With copies of requests", "Measured", "At most")
         row(
             "requests; their cost, and by ccusage",
             f"{ours['requests']:,}; ${ours['cost_usd']:,.2f}, ${theirs['totalCost']:,.2f}",
@@ -91,15 +103,18 @@ def main() -> None:
         row("ccusage", f"{took['ccusage']:.2f} s", "")
         for name, (_, _, most) in cases.items():
             against(f"{name}, {took[name]:.3f} s, ÷ ccusage", took[name] / took["ccusage"], most, "×")
-        against("the first `usage daily`, memory", small_mb := peak_of_a_first_mb(USAGE), 150, " MB")
-        against("the first search, memory", peak_of_a_first_mb(SEARCH), 150, " MB")
-        if "--quick" not in sys.argv:
-            write_sessions(home, 9 * SESSIONS)
-            large_s = seconds([COCKPIT, *USAGE], forget_all)[0]
+        against("the first `usage daily`, memory", small_mb := peak_of_a_first_mb(cockpit, USAGE), 150, " MB")
+        against("the first search, memory", peak_of_a_first_mb(cockpit, SEARCH), 150, " MB")
+        if "--quick" not in sys.argv and not is_dense:
+            write_sessions(home, 9 * SESSIONS, is_dense)
+            large_s = seconds([cockpit, *USAGE], forget_all)[0]
             against(f"5 GB, {large_s:.1f} s, ÷ 500 MB", large_s / took["the first `usage daily`"], 10, "×")
-            against(f"5 GB, memory (500 MB: {small_mb:.0f} MB)", peak_of_a_first_mb(USAGE), 150, " MB")
-    sys.exit(f"\nMissed: {'; '.join(missed)}" if missed else 0)
+            against(
+                f"5 GB, memory (500 MB: {small_mb:.0f} MB)", peak_of_a_first_mb(cockpit, USAGE), 150, " MB"
+            )
 
 
 if __name__ == "__main__":
-    main()
+    measure(is_dense=True)
+    measure(is_dense=False)
+    sys.exit(f"\nMissed: {'; '.join(missed)}" if missed else 0)

@@ -68,7 +68,9 @@ class _Bar:
             click.echo(f"\r{text if total else 'Waiting for another report…'}\x1b[K", nl=False, err=True)
 
 
-def from_history(work: Callable[[Store], T], settings: Settings, with_events: bool = False) -> T:
+def from_history(
+    work: Callable[[Store], T], settings: Settings, with_events: bool = False, with_words: bool = False
+) -> T:
     bar = _Bar()
 
     def after_the_bar(store: Store) -> T:
@@ -78,7 +80,12 @@ def from_history(work: Callable[[Store], T], settings: Settings, with_events: bo
 
     try:
         return with_history(
-            after_the_bar, settings, with_events, bar.draw, lambda text: click.echo(shortened(text), err=True)
+            after_the_bar,
+            settings,
+            with_events,
+            bar.draw,
+            lambda text: click.echo(shortened(text), err=True),
+            with_words=with_words,
         )
     except KeyboardInterrupt:
         click.echo("\r\x1b[K" * bar.is_shown + "Stopped. The next run goes on from here.", err=True)

@@ -1,5 +1,6 @@
 """The `cockpit` command. Each subcommand is imported only when it is asked for."""
 
+import gc
 from importlib import import_module
 from keyword import iskeyword
 from typing import Any
@@ -65,5 +66,14 @@ def cockpit() -> None:
     """
 
 
+def main() -> None:
+    """Looking for garbage among what is imported, and again at the exit, would take a tenth of a report."""
+    gc.set_threshold(200_000)
+    try:
+        cockpit(prog_name="cockpit")
+    finally:
+        gc.freeze()
+
+
 if __name__ == "__main__":
-    cockpit(prog_name="cockpit")
+    main()

@@ -80,7 +80,7 @@ def search(
         chosen = None if project is None else project_named(store.db, project)
         return finding.search(store.db, words, period, chosen, most + 1)
 
-    results = from_history(work, settings, with_events=True)
+    results = from_history(work, settings, with_events=True, with_words=True)
     if as_json:
         click.echo(json.dumps(finding.data(results[:most], len(results) > most), indent=2))
     elif results:

@@ -33,13 +33,16 @@ MIGRATIONS = [
         key INTEGER PRIMARY KEY, at INTEGER NOT NULL, rank INTEGER NOT NULL, source INTEGER NOT NULL,
         {_FIGURES}
     );
+    -- Requests that are not in that table yet, and where each that ever came may be.
+    CREATE TABLE packs (number INTEGER PRIMARY KEY, source INTEGER NOT NULL, rows BLOB NOT NULL);
+    CREATE TABLE seen (key INTEGER PRIMARY KEY, pack INTEGER NOT NULL);
     -- The requests, added up for each slot.
     CREATE TABLE sums (source INTEGER, slot INTEGER, {_FIGURES}, PRIMARY KEY (source, slot)) WITHOUT ROWID;
     CREATE TABLE resets (profile TEXT, at REAL, PRIMARY KEY (profile, at)) WITHOUT ROWID;
     CREATE TABLE events (
-        number INTEGER PRIMARY KEY AUTOINCREMENT, key INTEGER NOT NULL UNIQUE, at REAL NOT NULL,
+        number INTEGER PRIMARY KEY, key INTEGER NOT NULL UNIQUE, at REAL NOT NULL,
         kind TEXT NOT NULL, tool TEXT NOT NULL, agent TEXT NOT NULL, text TEXT NOT NULL, seconds REAL,
-        call INTEGER, session INTEGER NOT NULL
+        call INTEGER, actor INTEGER NOT NULL, session INTEGER NOT NULL
     );
     CREATE INDEX events_by_time ON events (at, session, kind);
     CREATE TABLE forgotten_scopes (scope INTEGER PRIMARY KEY, until REAL NOT NULL);

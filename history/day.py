@@ -30,6 +30,7 @@ class Deed(NamedTuple):
     text: str
     seconds: float | None
     call: int | None
+    actor: int
     session: str
     project: str
 
@@ -82,7 +83,7 @@ class Day:
 
 
 DEEDS = (
-    "SELECT key, at, kind, tool, agent, text, seconds, call, id, project "
+    "SELECT key, at, kind, tool, agent, text, seconds, call, actor, id, project "
     "FROM events JOIN sessions ON sessions.number = session"
 )
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from ..config import paths
 from ..state import files
+from . import packs
 from .records import EVERYTHING, VERSION, Forgetting, Session, key_of
 from .store import Store, listed, sessions_of
 
@@ -20,6 +21,7 @@ class Plan:
 
 def plan(store: Store, now: float, session: str | None, project: str | None, before: float | None) -> Plan:
     everyone, db = sessions_of(store.db), store.db
+    packs.unpack_all(db)
     if before is not None:
         [count] = db.execute("SELECT total(requests) FROM requests WHERE at < ?", [before]).fetchone()
         chosen = [each for each in everyone.values() if (each.started_at or each.last_at) < before]

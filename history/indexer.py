@@ -9,7 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from ..config import paths
-from . import finding
+from . import finding, words
 from .database import fact
 from .finding import Found
 from .records import key_of
@@ -60,7 +60,8 @@ def _grouped(tasks: "Iterable[Task]", most: int) -> "Iterator[list[Task]]":
 
 
 class Indexer:
-    def __init__(self, store: Store, progress: Progress) -> None:
+    def __init__(self, store: Store, progress: Progress, with_words: bool) -> None:
+        self._with_words = with_words
         self._store, self._db, self._progress = store, store.db, progress
         self._committed_at = time.monotonic()
 
@@ -74,16 +75,19 @@ class Indexer:
         profiles = {os.path.realpath(each): each for each in (*sorted(known), paths.profile()) if each}
         transcripts = [file for each in profiles.values() for file in finding.transcripts(each, only)]
         transcripts.sort(key=lambda file: (file.kind != "main", file.written_at))
-        self._read(MONEY, transcripts)
+        self._read(MONEY, transcripts, with_events)
         if with_events:
             self._read(EVENTS, [file for file in transcripts if file.kind != "compactions"])
             self._read(EVENTS, journals)
 
-    def _read(self, reader: str, files: list[Found]) -> None:
+    def _read(self, reader: str, files: list[Found], with_events: bool = False) -> None:
         stamps = dict(self._db.execute("SELECT key, stamp FROM files WHERE reader = ?", [reader]))
         changed = [file for file in files if stamps.get(key_of(file.path)) != file.stamp]
         if not (tasks := [task for file in changed if (task := self._task(reader, file))]):
             return
+        for task in tasks if with_events else ():
+            if not task.offset and task.file.kind != "compactions":
+                task.also = also if (also := self._task(EVENTS, task.file)) and not also.offset else None
         if reader == EVENTS:  # What a fork copied is its parent's.
             tasks.sort(
                 key=lambda task: bool((found := self._store.session(task.file.session)) and found[1].parent)
@@ -132,6 +136,8 @@ class Indexer:
         store, task, file = self._store, batch.task, batch.task.file
         for record in batch.records:
             store.take(record)
+        for pack in batch.packs:
+            store.take_pack(pack)
         if reader == MONEY and file.kind == "main":
             store.describe(file.session, batch.title, file.path)
         self._db.executemany(
@@ -155,6 +161,11 @@ class Indexer:
                 named,
             ),
         )
+        # A fork's events must wait for its parent's.
+        if batch.also and (found := store.session(file.session)) and not (found[1].parent or found[1].origin):
+            self._take(EVENTS, batch.also)
         if time.monotonic() - self._committed_at > _COMMIT_S:
             store.commit()
+            if self._with_words:  # While the workers go on.
+                words.catch_up(self._db)
             self._committed_at = time.monotonic()

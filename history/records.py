@@ -1,10 +1,10 @@
 """What the history is made of. The ledger and an export hold these, one on each line."""
 
-from _blake2 import blake2b  # `hashlib` would load OpenSSL.
 from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct
+from xxhash import xxh3_64_intdigest
 
 from ..config.errors import CockpitError
 
@@ -46,13 +46,17 @@ Request = tuple[
 ]
 ACTIONS: tuple[str, ...] = ("read", "edit", "command", "web", "other")
 Kind = Literal["read", "edit", "command", "web", "other", "prompt", "answer", "agent", "failure", "wait"]
-# Its key, time, kind, tool, agent type, text, seconds, and for a failure the key of its call.
-Event = tuple[Key, Time, Kind, str, str, str, Time | None, Key | None]
+# Its key, time, kind, tool, agent type, text, seconds, for a failure the key of its call, and its actor.
+Event = tuple[Key, Time, Kind, str, str, str, Time | None, Key | None, Count]
 
 
 def key_of(one: object, other: object = "") -> int:
-    text = f"{one}\0{other}".encode("utf-8", "surrogatepass")
-    return int.from_bytes(blake2b(text, digest_size=8).digest(), signed=True)
+    return xxh3_64_intdigest(f"{one}\0{other}".encode("utf-8", "surrogatepass")) - 2**63
+
+
+def actor_of(agent_id: str) -> int:
+    """What tells a session's agents apart. The conversation is 0."""
+    return key_of(agent_id) % 2**31 if agent_id else 0
 
 
 class _Record(Struct, tag_field="type", omit_defaults=True):

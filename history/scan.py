@@ -2,13 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import TypeVar
 
+import msgspec
 from msgspec import Struct
 
 from ..sources.transcripts.lines import Lines, Rewritten
-from ..sources.transcripts.rows import Row, parse_row
+from ..sources.transcripts.rows import BilledRow, Row, parse_as
 from ..text.clean import summary
 from .finding import Found
+from .packs import Pack
 from .records import MAIN, MAX_TIME, Record
 
 STEP_BYTES = 32 << 20
@@ -17,7 +21,8 @@ _SHORT_BYTES = 1500  # Up to here, parsing a line is as quick as finding out whe
 _TELLING = re.compile(rb'"(?:type|role)": ?"(assistant|tool_use|user|attachment|progress|api-request)')
 
 
-_AN_INPUT = Row("user")
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+T = TypeVar("T")
 
 
 class Task(Struct):
@@ -28,15 +33,18 @@ class Task(Struct):
     broken: int = 0
     has_transcript: bool = True  # For a journal.
     detail_from: float = 0.0
+    also: "Task | None" = None  # The other reader's, if one reading can serve both.
 
 
 class Batch(Struct):
     task: Task  # As it stands afterwards.
     records: list[Record] = []
+    packs: list[Pack] = []
     title: str = ""
     ends: list[tuple[float, int, bool]] = []  # Of earlier calls: when or after how long, the key, and which.
     is_whole: bool = True
     error: str = ""
+    also: "Batch | None" = None
 
 
 class Scan:
@@ -58,22 +66,28 @@ class Scan:
         task.offset, task.marks, self.batch.error = lines.offset, lines.marks, lines.error
         task.broken += lines.skipped
 
-    def rows(self, skipped: tuple[bytes, ...]) -> Iterator[Row]:
-        """Long lines of the `skipped` kinds are not parsed, once a row has said which project this is."""
-        tell, has_place = _TELLING.search, False
+    def rows(self, decoder: "msgspec.json.Decoder[T]", skipped: tuple[bytes, ...]) -> Iterator[list[T]]:
+        """Of a long line of the `skipped` kinds only the kind is read, except at a file's start."""
+        tell, is_first = _TELLING.search, True
+        stand_ins = {kind: b'{"type":"%s"}' % kind for kind in skipped}
         for lines in self.batches():
-            for line in lines:
-                if len(line) > _SHORT_BYTES and has_place:
-                    told = tell(line, 0, _SHORT_BYTES)
-                    if told and told[1] in skipped and line.endswith((b"}\n", b"}\r\n")):
-                        if told[1] == b"user":
-                            yield _AN_INPUT
-                        continue
-                if row := parse_row(line):
-                    has_place = has_place or bool(row.cwd)
-                    yield row
-                else:
-                    self.task.broken += 1
+            if is_first:  # One of them says which project this is.
+                is_first = not any(b'"cwd"' in line for line in lines)
+            else:
+                lines = [
+                    stand_ins.get(told[1], line)
+                    if len(line) > _SHORT_BYTES
+                    and (told := tell(line, 0, _SHORT_BYTES))
+                    and line.endswith((b"}\n", b"}\r\n"))
+                    else line
+                    for line in lines
+                ]
+            try:
+                rows = list(map(decoder.decode, lines))
+            except (msgspec.DecodeError, ValueError, RecursionError):
+                rows = [row for line in lines if (row := parse_as(decoder, line))]
+                self.task.broken += len(lines) - len(rows)
+            yield rows
 
     def agent_type(self) -> str:
         from ..sources.agent_files import meta_path, read_meta
@@ -85,17 +99,16 @@ class Scan:
         return summary(read_meta(meta_path(file.path)).type, 80) or usual
 
 
-def agent_of(row: Row, usual: str) -> str:
+def agent_of(row: "Row | BilledRow", usual: str) -> str:
     if usual != MAIN:
         return usual
-    return (
-        "agent"
-        if row.is_sidechain
-        else "teammate"
-        if row.team_name and row.agent_name != "team-lead"
-        else MAIN
-    )
+    if row.is_sidechain:
+        return "agent"
+    return "teammate" if row.team_name and row.agent_name != "team-lead" else MAIN
 
 
-def time_of(row: Row, otherwise: float) -> float:
-    return at if row.timestamp and 0 < (at := row.timestamp.timestamp()) < MAX_TIME else otherwise
+def time_of(stamp: datetime | None, otherwise: float) -> float:
+    if not stamp:
+        return otherwise
+    at = (stamp - _EPOCH).total_seconds() if stamp.tzinfo else stamp.timestamp()  # The first is quicker.
+    return at if 0 < at < MAX_TIME else otherwise

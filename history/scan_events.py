@@ -2,17 +2,19 @@
 
 import os
 import re
+from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import chain
 
 import msgspec
 from msgspec import Struct
 
 from ..model.prompts import as_typed, opener_of
 from ..sources.agent_files import meta_path, read_meta
-from ..sources.transcripts.rows import Block, Row, blocks_of, decoded, text_in, text_of
+from ..sources.transcripts.rows import ROW, Block, Row, blocks_of, decoded, text_in, text_of
 from ..sources.transcripts.tools import EDIT_TOOLS, failure_of, given_to, subject_of
 from ..text.clean import summary
-from .records import MAIN, VERSION, Event, Events, Kind, encode, key_of
+from .records import MAIN, VERSION, Event, Events, Kind, actor_of, encode, key_of
 from .scan import Batch, Scan, Task, agent_of, time_of
 
 _KINDS: dict[str, Kind] = {
@@ -55,7 +57,11 @@ class _Carry(Struct):
 class _EventScan(Scan):
     def __init__(self, task: Task) -> None:
         super().__init__(task)
-        self._agent, self._events = self.agent_type(), dict[int, Event]()
+        self._session, self._agent = task.file.session, self.agent_type()
+        name = os.path.basename(task.file.path).removeprefix("agent-").removesuffix(".jsonl")
+        self._actor = actor_of(name * (task.file.kind == "agent"))
+        self._events: dict[int, Event] = {}
+        self._open: dict[str | None, int] = {}  # The keys of calls, by their ids.
 
     def _add(
         self,
@@ -67,81 +73,89 @@ class _EventScan(Scan):
         text: str = "",
         call: int | None = None,
     ) -> None:
-        text = (
-            _summary(text[:5000], 400 if kind in ("read", "edit") else 200)
-            if text and at >= self.task.detail_from
-            else ""
-        )
-        self._events.setdefault(key, (key, at, kind, tool, agent_of(row, self._agent), text, None, call))
+        if key not in self._events:
+            is_kept = text and at >= self.task.detail_from
+            text = _summary(text[:5000], 400 if kind in ("read", "edit") else 200) if is_kept else ""
+            self._events[key] = (
+                key,
+                at,
+                kind,
+                tool,
+                agent_of(row, self._agent),
+                text,
+                None,
+                call,
+                self._actor,
+            )
 
-    def read(self) -> Batch:
-        task, file = self.task, self.task.file
+    def read(self, share: Callable[[list[Row]], object]) -> Batch:
+        task = self.task
         carry, is_first = msgspec.json.decode(task.carry, type=_Carry), not task.offset
-        for row in self.rows((b"attachment", b"progress", b"api-request")):
-            at = carry.last_at = time_of(row, carry.last_at)
-            if is_first and at and file.kind == "agent":
-                is_first, told = False, read_meta(meta_path(file.path)).description
-                self._add(
-                    key_of(file.session, os.path.basename(file.path)),
-                    at,
-                    "agent",
-                    row,
-                    text=f"{self._agent} agent: {told}".removesuffix(": "),
-                )
-            elif is_first and at and agent_of(row, self._agent) == "teammate":
-                is_first = False
-                self._add(
-                    key_of(file.session, "teammate"), at, "agent", row, text=f"teammate: {row.agent_name}"
-                )
+        last, earlier = None, carry.last_at
+        for row in chain.from_iterable(self._shared(share)):
+            last = row.timestamp or last
+            if is_first and last:
+                is_first = not self._add_start(row, time_of(last, earlier))
             if row.type == "assistant":
-                self._add_reply(row, at)
+                self._add_reply(row, time_of(last, earlier))
             elif row.type == "user":
-                self._add_input(row, at)
+                self._add_input(row, time_of(last, earlier))
             elif row.attachment and row.attachment.type == "queued_command" and not row.is_sidechain:
                 origin, text = row.attachment.origin, text_of(row)
                 if (not origin or origin.kind == "human") and not text.startswith("<task-notification>"):
-                    self._add(key_of(row.uuid or (file.session, at)), at, "prompt", row, text=text)
-        self.batch.records, task.carry = (
-            [Events(VERSION, file.session, "", list(self._events.values()))],
-            encode(carry),
-        )
+                    self._add_prompt(row, time_of(last, earlier), text)
+        self.batch.records = [Events(VERSION, self._session, "", list(self._events.values()))]
+        task.carry = encode(_Carry(time_of(last, earlier)))
         return self.batch
 
+    def _shared(self, share: Callable[[list[Row]], object]) -> Iterator[list[Row]]:
+        for rows in self.rows(ROW, (b"attachment", b"progress", b"api-request")):
+            share(rows)
+            yield rows
+
+    def _add_start(self, row: Row, at: float) -> bool:
+        """Returns whether this row began an agent's work."""
+        path = self.task.file.path
+        if self.task.file.kind == "agent":
+            name, text = (
+                os.path.basename(path),
+                f"{self._agent} agent: {read_meta(meta_path(path)).description}",
+            )
+        elif agent_of(row, self._agent) == "teammate":
+            name, text = "teammate", f"teammate: {row.agent_name}"
+        else:
+            return False
+        self._add(key_of(self._session, name), at, "agent", row, text=text.removesuffix(": "))
+        return True
+
+    def _add_prompt(self, row: Row, at: float, text: str) -> None:
+        self._add(key_of(row.uuid or (self._session, at)), at, "prompt", row, text=text)
+
     def _add_reply(self, row: Row, at: float) -> None:
-        name = row.uuid or (self.task.file.session, at)
         if row.is_api_error_message:
-            self._add(key_of(name), at, "failure", row, "API", text_of(row))
+            self._add(key_of(row.uuid or (self._session, at)), at, "failure", row, "API", text_of(row))
         for block in blocks_of(row):
             if block.type == "tool_use" and block.id:
-                tool = _summary(block.name or "?", 80)
-                self._add(
-                    call_key(self.task.file.session, block.id),
-                    at,
-                    kind_of(tool),
-                    row,
-                    tool,
-                    without_content(subject_of(given_to(block))),
-                )
-        if row.message and row.message.stop_reason == "end_turn":
-            self._add(key_of(row.message.id or name, row.message.usage), at, "answer", row)
+                tool, subject = _summary(block.name or "?", 80), subject_of(given_to(block))
+                key = self._open[block.id] = call_key(self._session, block.id)
+                self._add(key, at, kind_of(tool), row, tool, without_content(subject))
+        if (message := row.message) and message.stop_reason == "end_turn":
+            self._add(key_of(message.id or row.uuid or (self._session, at), message.usage), at, "answer", row)
 
     def _add_input(self, row: Row, at: float) -> None:
-        results = [block for block in blocks_of(row) if block.type == "tool_result"]
-        for block in results:
-            self._end_call(row, block, at)
-        if (
-            not results
-            and agent_of(row, self._agent) == MAIN
-            and opener_of(row, text := text_of(row)) == "person"
-        ):
-            self._add(
-                key_of(row.uuid or (self.task.file.session, at)), at, "prompt", row, text=as_typed(text)
-            )
+        is_result = False
+        for block in blocks_of(row):
+            if block.type == "tool_result":
+                is_result = True
+                self._end_call(row, block, at)
+        is_own = not is_result and agent_of(row, self._agent) == MAIN
+        if is_own and opener_of(row, text := text_of(row)) == "person":
+            self._add_prompt(row, at, as_typed(text))
 
     def _end_call(self, row: Row, block: Block, at: float) -> None:
-        key = call_key(self.task.file.session, block.tool_use_id or "")
+        key = self._open.pop(block.tool_use_id, 0) or call_key(self._session, block.tool_use_id or "")
         if call := self._events.get(key):
-            self._events[key] = (*call[:6], max(0, at - call[1]), None)
+            self._events[key] = (*call[:6], at - call[1] if at > call[1] else 0, None, self._actor)
         else:
             self.batch.ends.append((at, key, False))
         if block.is_error and failure_of(row, text := text_in(decoded(block.content))) == "failed":
@@ -153,5 +167,6 @@ def call_key(session: str, call_id: str) -> int:
     return key_of(call_id) if len(call_id) >= 16 else key_of(session, call_id)
 
 
-def scan_events(task: Task) -> Batch:
-    return _EventScan(task).read()
+def scan_events(task: Task, share: Callable[[list[Row]], object] = len) -> Batch:
+    """`share` gets the rows too."""
+    return _EventScan(task).read(share)

@@ -12,7 +12,7 @@ from ..state.journal import READING, WAITED, Event
 from ..state.spend import Spend
 from ..text.clean import summary
 from .projects import project_of
-from .records import MAIN, MAX_TIME, VERSION, Events, Reset, Session, encode, key_of
+from .records import MAIN, MAX_TIME, VERSION, Events, Reset, Session, actor_of, encode, key_of
 from .records import Event as Row
 from .scan import Batch, Scan, Task
 
@@ -23,6 +23,7 @@ class _Line(Struct):
     t: float
     event: str
     pid: int = 0
+    agent_id: str = ""
     agent_type: str = ""
     tool: str = ""
     call_id: str = ""
@@ -81,45 +82,58 @@ def scan_totals(task: Task) -> Batch:
     return scan.batch
 
 
-def scan_hooks(task: Task) -> Batch:
+def row_of(session: str, line: "_Line | Event") -> Row | None:
+    """The event that a line of a journal tells of, if any."""
     from .scan_events import call_key, kind_of, without_content
 
+    at, kind, actor, key = line.t, line.event, actor_of(line.agent_id), call_key(session, line.call_id)
+    agent, own_key = summary(line.agent_type) or MAIN, key_of(session, (kind, at))
+    if kind == WAITED:
+        return own_key, at, "wait", summary(line.cause), MAIN, "", seconds_of(line), None, 0
+    if kind == "PreToolUse":
+        tool, text = summary(line.tool), summary(without_content(line.text))
+        return key, at, kind_of(tool), tool, agent, text, None, None, actor
+    if kind == "PostToolUseFailure":
+        return key_of("failure", key), at, "failure", "", agent, summary(line.cause), None, key, actor
+    if kind == "StopFailure":
+        return own_key, at, "failure", "API", agent, summary(line.cause), None, None, actor
+    if kind == "UserPromptSubmit" and not line.returned:
+        return own_key, at, "prompt", "", MAIN, summary(line.text), None, None, 0
+    if actor and not line.agent_type:  # A side call.
+        return None
+    if kind == "SubagentStart":
+        return (
+            key_of(session, f"agent-{line.agent_id}.jsonl"),
+            at,
+            "agent",
+            "",
+            agent,
+            f"{agent} agent",
+            None,
+            None,
+            actor,
+        )
+    return (
+        (own_key, at, "answer", "", agent, "", None, None, actor)
+        if kind in ("Stop", "SubagentStop")
+        else None
+    )
+
+
+def seconds_of(line: "_Line | Event") -> float | None:
+    milliseconds = codec.number(line.duration_ms, 1e11)
+    return None if milliseconds is None else milliseconds / 1000
+
+
+def scan_hooks(task: Task) -> Batch:
+    from .scan_events import call_key
+
     scan, name, rows = Scan(task), task.file.session, list[Row]()
-    only = (b'"Waited"', b'"duration_ms"') if task.has_transcript else (b'"event"',)
-    for line in _lines(scan, only):
-        at, kind, agent, key = (
-            line.t,
-            line.event,
-            summary(line.agent_type) or MAIN,
-            call_key(name, line.call_id),
-        )
-        seconds = (
-            milliseconds / 1000
-            if (milliseconds := codec.number(line.duration_ms, 1e11)) is not None
-            else None
-        )
-        if kind == WAITED:
-            rows.append((key_of(name, (kind, at)), at, "wait", summary(line.cause), MAIN, "", seconds, None))
-        elif seconds is not None:  # Without the wait for permission, unlike a transcript's.
-            scan.batch.ends.append((seconds, key, True))
-        if task.has_transcript:
-            continue
-        if kind == "PreToolUse":
-            rows.append(
-                (
-                    key,
-                    at,
-                    kind_of(line.tool),
-                    summary(line.tool),
-                    agent,
-                    summary(without_content(line.text)),
-                    None,
-                    None,
-                )
-            )
-        elif kind == "PostToolUseFailure":
-            rows.append((key_of("failure", key), at, "failure", "", agent, summary(line.cause), None, key))
-        elif kind == "UserPromptSubmit" and not line.returned:
-            rows.append((key_of(name, (kind, at)), at, "prompt", "", MAIN, summary(line.text), None, None))
+    for line in _lines(scan, (b'"Waited"', b'"duration_ms"') if task.has_transcript else (b'"event"',)):
+        if line.event != WAITED and (seconds := seconds_of(line)) is not None:
+            # Without the wait for permission, unlike a transcript's.
+            scan.batch.ends.append((seconds, call_key(name, line.call_id), True))
+        if (line.event == WAITED or not task.has_transcript) and (row := row_of(name, line)):
+            rows.append(row)
     scan.batch.records = [Events(VERSION, name, "", rows)]
     return scan.batch

@@ -47,14 +47,15 @@ def words_of(text: str) -> list[str]:
 
 
 def _in_text(word: str) -> tuple[str, list[str]]:
+    """The index says which texts have all its trigrams, and the pattern whether they are in a row."""
+    cases = ({each for each in (letter, letter.lower(), letter.upper()) if len(each) == 1} for letter in word)
+    pattern = "*" + "".join("^" if each == {"^"} else f"[{''.join(each)}]" for each in cases) + "*"
     if len(word) < _TRIGRAM:
-        cases = (
-            {each for each in (letter, letter.lower(), letter.upper()) if len(each) == 1} for letter in word
-        )
-        pattern = "".join("^" if each == {"^"} else f"[{''.join(each)}]" for each in cases)
-        return "text GLOB ?", [f"*{pattern}*"]
-    return "events.number IN (SELECT rowid FROM words WHERE words MATCH ?)", [
-        '"' + word.replace('"', '""') + '"'
+        return "text GLOB ?", [pattern]
+    trigrams = {word[at : at + _TRIGRAM].replace('"', '""') for at in range(len(word) - _TRIGRAM + 1)}
+    return "(events.number IN (SELECT rowid FROM words WHERE words MATCH ?) AND text GLOB ?)", [
+        " ".join(f'"{each}"' for each in trigrams),
+        pattern,
     ]
 
 

@@ -8,12 +8,14 @@ from typing import Any
 
 import msgspec
 
-from . import ledger, words
+from . import ledger, packs, words
 from .database import SLOT_S, fact, set_facts
+from .packs import ROWS_IN_A_PACK, Pack
 from .records import (
     EVERYTHING,
     FIGURES,
     VERSION,
+    Event,
     Events,
     Forgetting,
     Record,
@@ -32,7 +34,6 @@ _ADD_SUMS = (
     + ", ".join(f"{name} = {name} + excluded.{name}" for name in FIGURES)
 )
 _NOTHING = (0,) * len(FIGURES)
-_ROWS_ON_A_LINE = 2000
 _session = msgspec.json.Decoder(Session).decode
 
 
@@ -81,12 +82,12 @@ class Store:
         keys = (key for (key,) in self.db.execute("SELECT key FROM forgotten_keys"))
         forgettings = [Forgetting(VERSION, until, [scope]) for scope, until in self._forgotten.items()]
         forgettings += [Forgetting(VERSION, 0, keys=some) for some in _in_parts(keys)]
-        events = (part for each in self.event_records() for part in _figures_of(each))
+        events = (part for each in self.event_records() for part in _figures_of(each.session, each.rows))
         ledger.replace(record for each in (forgettings, self.records(), events) for record in each)
         self._note_position()
 
     def records(self) -> Iterator[Record]:
-        db = self.db
+        packs.unpack_all(db := self.db)
         yield from sessions_of(db).values()
         yield from (Reset(VERSION, *row) for row in db.execute("SELECT * FROM resets"))
         named = (
@@ -102,7 +103,7 @@ class Store:
 
     def event_records(self) -> Iterator[Events]:
         names = {row[0]: row[1:] for row in self.db.execute("SELECT number, id, title FROM sessions")}
-        fields = "session, key, at, kind, tool, agent, text, seconds, call"
+        fields = "session, key, at, kind, tool, agent, text, seconds, call, actor"
         for session, own in groupby(
             self.db.execute(f"SELECT {fields} FROM events ORDER BY session, at"), lambda row: row[0]
         ):
@@ -174,42 +175,38 @@ class Store:
         return self.db.execute(asked, fields).fetchone()[0]
 
     def _take_requests(self, given: Requests) -> None:
-        db, found = self.db, self.session(given.session)
-        rows: list[Request] = self._remembered(found[1], given.rows) if found else []
-        if not found or not rows:
+        if found := self.session(given.session):
+            for pack in packs.packed(
+                msgspec.structs.replace(given, rows=self._remembered(found[1], given.rows))
+            ):
+                self._add_pack(found[0], pack)
+
+    def take_pack(self, pack: Pack) -> None:
+        if self._forgotten:
+            self._take_requests(pack.requests())
+        elif found := self.session(pack.heading.session):
+            self._add_pack(found[0], pack)
+
+    def _add_pack(self, session: int, pack: Pack) -> None:
+        db, source = self.db, self._source(session, pack.heading)
+        if packs.put(db, pack, source):
+            db.executemany(_ADD_SUMS, [(source, *each) for each in pack.sums])
+            self.added += pack.count
+            self.news.append(pack.for_the_ledger())
             return
-        source, keys = (
-            self._source(found[0], given),
-            [row[0] for row in rows] + [row[3] for row in rows if row[3]],
-        )
-        known = {
-            row[0]: row
-            for row in db.execute(f"SELECT * FROM requests WHERE key IN {_LISTED}", [listed(keys)])
-        }
-        if not known and len(set(keys)) == len(rows) == len(keys):
-            self._add_requests(rows, source)
-            self.news += [msgspec.structs.replace(given, rows=some) for some in _in_parts(rows)]
-        else:
-            self._merge_requests(given, rows, source, known)
+        given = pack.requests()
+        keys = listed(key for row in given.rows for key in (row[0], row[3]) if key)
+        packs.unpack_keys(db, keys)
+        known = {row[0]: row for row in db.execute(f"SELECT * FROM requests WHERE key IN {_LISTED}", [keys])}
+        self._merge_requests(given, source, known)
 
-    def _add_requests(self, rows: list[Request], source: int) -> None:
-        """Nearly always none of them is known, and that needs no look at each."""
-        figures = ", ".join(f"?{number}" for number in range(5, 5 + len(FIGURES)))
-        self.db.executemany(f"INSERT INTO requests VALUES (?1, ?2, ?3, {source}, {figures})", rows)
-        slots = groupby(rows, lambda row: row[1] // SLOT_S)
-        sums = [(source, slot, *map(sum, islice(zip(*own, strict=True), 4, None))) for slot, own in slots]
-        self.db.executemany(_ADD_SUMS, sums)
-        self.added += len(rows)
-
-    def _merge_requests(
-        self, given: Requests, rows: list[Request], source: int, known: dict[int, tuple[int, ...]]
-    ) -> None:
+    def _merge_requests(self, given: Requests, source: int, known: dict[int, tuple[int, ...]]) -> None:
         db = self.db
         changed: dict[int, tuple[int, ...]] = {}
         sums: dict[tuple[int, int], tuple[int, ...]] = {}
         news: list[Request] = []
         rivals: dict[int, bool] = {}  # Other sources with the same requests, and whether they own them.
-        for row in rows:
+        for row in given.rows:
             key, at, rank, replaces = row[:4]
             new, old = (key, at, rank, source, *row[4:]), known.get(key)
             if old:
@@ -255,23 +252,20 @@ class Store:
 
     def _take_events(self, given: Events) -> None:
         if found := self.session(given.session):
-            kept_from = fact(self.db, "detail_from")
+            db, kept_from = self.db, fact(self.db, "detail_from")
             rows = self._remembered(found[1], given.rows)
-            asked = self.db.execute(
-                f"SELECT key FROM events WHERE key IN {_LISTED}", [listed(row[0] for row in rows)]
-            )
-            known = {key for (key,) in asked}
-            self.news += _figures_of(
-                Events(VERSION, given.session, "", [row for row in rows if row[0] not in known])
-            )
             rows = [row if row[1] >= kept_from else (*row[:5], "", *row[6:]) for row in rows]
-            self.db.executemany(
-                f"INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, {found[0]}) "
-                "ON CONFLICT (key) DO UPDATE "
-                "SET text = iif(text = '', excluded.text, text), seconds = coalesce(seconds, "
-                "excluded.seconds)",
-                rows,
-            )
+            [last] = db.execute("SELECT coalesce(max(number), 0) FROM events").fetchone()
+            added = f"INSERT OR IGNORE INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, {found[0]})"
+            if db.executemany(added, rows).rowcount < len(rows):
+                db.executemany(
+                    "UPDATE events SET text = iif(text = '', ?, text), "
+                    "seconds = coalesce(seconds, ?) WHERE key = ?",
+                    ((row[5], row[6], row[0]) for row in rows),
+                )
+                new = {key for (key,) in db.execute("SELECT key FROM events WHERE number > ?", [last])}
+                rows = [row for row in rows if row[0] in new]
+            self.news += _figures_of(given.session, rows)
             self.describe(given.session, given.title)
 
     def describe(self, name: str, title: str = "", transcript: str = "") -> None:
@@ -305,6 +299,7 @@ class Store:
         if not untils:
             return
         words.drop(db)
+        packs.unpack_all(db)
         db.execute("CREATE TEMP TABLE untils (session INTEGER PRIMARY KEY, until REAL)")
         db.executemany("INSERT INTO untils VALUES (?, ?)", untils.items())
         db.execute(
@@ -328,10 +323,13 @@ class Store:
         self._sessions = {}
 
 
-def _figures_of(events: Events) -> list[Record]:
+def _figures_of(session: str, rows: list[Event]) -> list[Record]:
     """For the ledger, from which no text could be taken again."""
-    rows = ((*row[:5], "", *row[6:]) for row in events.rows)
-    return [Events(VERSION, events.session, "", some) for some in _in_parts(rows)]
+    figures = [
+        (key, at, kind, tool, agent, "", seconds, call, actor)
+        for key, at, kind, tool, agent, _, seconds, call, actor in rows
+    ]
+    return [Events(VERSION, session, "", some) for some in _in_parts(figures)]
 
 
 def _size(figures: tuple[int, ...]) -> int:
@@ -340,5 +338,5 @@ def _size(figures: tuple[int, ...]) -> int:
 
 def _in_parts(rows: Iterable[Any]) -> Iterator[list[Any]]:
     remaining = iter(rows)
-    while some := list(islice(remaining, _ROWS_ON_A_LINE)):
+    while some := list(islice(remaining, ROWS_IN_A_PACK)):
         yield some

@@ -10,11 +10,12 @@ from datetime import date, timedelta
 from ..config.prices import Prices, plain_name
 from ..state.codec import Json
 from ..text.times import iso
+from . import packs
 from .database import SLOT_S
 from .dates import Period, month_of
 from .pricing import Amounts
 from .records import FIGURES, Session, key_of
-from .store import sessions_of
+from .store import listed, sessions_of
 
 BLOCK_S = 5 * 3600
 _DAY = f"date(slot * {SLOT_S}, 'unixepoch', 'localtime')"
@@ -105,6 +106,7 @@ def _unattributed(db: sqlite3.Connection, prices: Prices) -> Iterator[tuple[Sess
 def _first_requests(db: sqlite3.Connection, sessions: list[int]) -> dict[int, float]:
     if not sessions:
         return {}
+    packs.unpack_sessions(db, listed(sessions))
     # The ends of their seconds.
     asked = (
         "SELECT session, min(at) + 1 FROM requests JOIN sources ON number = source "
@@ -131,6 +133,7 @@ def _blocks(
     db: sqlite3.Connection, period: Period, project: str | None, prices: Prices, total: Amounts
 ) -> list[Line]:
     """A block begins with any project's request, so all are gone through."""
+    packs.unpack_all(db)
     resets, lines = defaultdict[str, list[float]](list), list[Line]()
     for profile, at in db.execute("SELECT * FROM resets ORDER BY at"):
         resets[profile].append(at)

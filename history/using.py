@@ -31,6 +31,7 @@ def with_history(
     progress: Progress = _quietly,
     say: Callable[[str], None] = lambda text: log("history", text),
     only: Collection[str] = (),
+    with_words: bool = False,
 ) -> T:
     def attempt() -> T:
         with closing(database.connect()) as db:
@@ -39,9 +40,11 @@ def with_history(
             # A slip in config.toml must not delete what it was to keep.
             if not any(each.startswith("it ") or "history" in each for each in settings.problems):
                 retention.keep_detail_for(db, settings.history_keep_days, time.time())
-            Indexer(store, progress).catch_up(with_events, only)
+            Indexer(store, progress, with_words).catch_up(with_events, only)
             retention.remove_old_journals(db)
-            return work(store)
+            done = work(store)
+            db.commit()
+            return done
 
     try:
         with open(files.open_private(f"{folder()}/lock", os.O_RDWR), "r+b") as lock:

@@ -13,7 +13,7 @@ def catch_up(db: sqlite3.Connection) -> None:
     # Trigrams match a part of a word, and scripts that have no spaces.
     db.execute(
         "CREATE VIRTUAL TABLE IF NOT EXISTS words "
-        "USING fts5(text, content='', tokenize='trigram', columnsize=0)"
+        "USING fts5(text, content='', tokenize='trigram', columnsize=0, detail=none)"
     )
     if last > done:
         db.execute("INSERT INTO words (words, rank) VALUES ('hashsize', ?)", [16 << 20])  # Fewer merges.

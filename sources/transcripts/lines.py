@@ -1,20 +1,19 @@
 """Follows a file of JSON lines as it grows, and reads any of its lines again by its place."""
 
+import io
 import os
 import stat
 import time
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import partial
-from itertools import islice
 from typing import BinaryIO, TypeVar
 
 import msgspec
 
 T = TypeVar("T")
 MAX_LINE_BYTES = 32 << 20
-_BATCH_LINES = 50
+_BATCH_BYTES = 96 << 10  # Larger ones get fresh pages from the system each time.
 _MARK_BYTES = 256
 _UNUSED = b'{"type":"api-request'  # The client's copy of each request: most of a transcript's bytes.
 _WRITING_S = 5  # Half a line is no fault while its writer may still be at it.
@@ -84,29 +83,31 @@ class Lines:
 
     def new(self) -> Iterator[tuple[Ref, bytes]]:
         """The whole lines since the last call. Raises Rewritten if the file was not just added to."""
-        return self._read(self._lines)
+        return self._read(self._lines, 1 << 17)
 
     def batches(self, most_bytes: int) -> Iterator[list[bytes]]:
         """The same without their places, which is far quicker. It stops a little past `most_bytes`."""
 
         def read(file: BinaryIO) -> Iterator[list[bytes]]:
-            end, pieces = self.offset + most_bytes, iter(partial(file.readline, MAX_LINE_BYTES), b"")
-            while self.offset < end and (lines := list(islice(pieces, _BATCH_LINES))):
-                sizes = list(map(len, lines))
-                if lines[-1][-1] == 10 and max(sizes) < MAX_LINE_BYTES:
-                    self.offset += sum(sizes)
+            end = self.offset + most_bytes
+            while self.offset < end and (block := file.read(_BATCH_BYTES)):
+                lines, rest = io.BytesIO(block).readlines(), b""
+                if block[-1] != 10:
+                    lines[-1] += (rest := file.readline(MAX_LINE_BYTES - len(lines[-1])))
+                if lines[-1][-1] == 10:
+                    self.offset += len(block) + len(rest)
                     yield [line for line in lines if not line.startswith(_UNUSED)]
                 else:
                     file.seek(self.offset)
                     yield from ([line] for _, line in self._lines(file))
                     return
 
-        return self._read(read)
+        return self._read(read, 1 << 12)
 
-    def _read(self, read: Callable[[BinaryIO], Iterator[T]]) -> Iterator[T]:
+    def _read(self, read: Callable[[BinaryIO], Iterator[T]], buffering: int) -> Iterator[T]:
         self._stamp, self.error = self._present_stamp(), ""
         try:
-            with open(os.open(self.path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=1 << 17) as file:
+            with open(os.open(self.path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=buffering) as file:
                 status = os.fstat(file.fileno())
                 if not stat.S_ISREG(status.st_mode):
                     raise OSError(0, "Not a file")

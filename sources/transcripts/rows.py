@@ -100,19 +100,52 @@ class Row(Struct, gc=False, rename="camel"):
     total_cost_usd: float | None = field(default=None, name="totalCostUSD")
 
 
-_decode = msgspec.json.Decoder(Row, strict=False).decode
+class BilledMessage(Struct, gc=False):
+    id: str | None = None
+    model: str | None = None
+    stop_reason: str | None = None
+    usage: Usage | None = None
+
+
+class BilledRow(Struct, gc=False, rename="camel"):
+    """Only what tells of money, which is far quicker to read. The fields are in the client's order."""
+
+    is_sidechain: bool | None = False
+    message: BilledMessage | None = None
+    type: str = ""
+    uuid: str | None = None
+    timestamp: datetime | None = None
+    first_session_id: str | None = field(default=None, name="session_id")
+    cwd: str | None = None
+    session_id: str | None = None
+    git_branch: str | None = None
+    subtype: str | None = None
+    team_name: str | None = None
+    agent_name: str | None = None
+    attachment: Attachment | None = None
+    is_api_error_message: bool | None = False
+    ai_title: str | None = None
+    custom_title: str | None = None
+    total_cost_usd: float | None = field(default=None, name="totalCostUSD")
+
+
+ROW = msgspec.json.Decoder(Row, strict=False)
 
 
 def parse_row(line: bytes) -> Row | None:
     """None for a line that is no row. A blank one is a row of no type."""
+    return parse_as(ROW, line)
+
+
+def parse_as(decoder: "msgspec.json.Decoder[T]", line: bytes) -> T | None:
     try:
-        return _decode(line)
+        return decoder.decode(line)
     except (msgspec.DecodeError, ValueError, RecursionError):
         pass
     try:
         # The client cuts text in the middle of an emoji. `json` takes half of one, and msgspec does not.
         whole = json.loads(line.decode("utf-8-sig", "replace").strip() or "{}", strict=False)
-        return _decode(_LONE_SURROGATE.sub("\ufffd", json.dumps(whole, ensure_ascii=False)))
+        return decoder.decode(_LONE_SURROGATE.sub("\ufffd", json.dumps(whole, ensure_ascii=False)))
     except (msgspec.DecodeError, ValueError, RecursionError):
         return None
 

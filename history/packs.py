@@ -1,0 +1,80 @@
+"""New requests stay packed as their reader made them. A row for each would take as long as the reading.
+
+Reports need only their sums. They are unpacked when one comes again, or when they are wanted one by one.
+"""
+
+import sqlite3
+from collections.abc import Iterator
+from itertools import groupby
+
+import msgspec
+from msgspec import Struct
+
+from .database import SLOT_S
+from .records import FIGURES, Request, Requests, encode
+
+ROWS_IN_A_PACK = 2000
+_FIGURES = ", ".join(f"?{5 + at}" for at in range(len(FIGURES)))
+
+
+class Pack(Struct):
+    heading: Requests  # Without its rows.
+    rows: bytes
+    keys: str
+    count: int
+    sums: list[tuple[int, ...]]  # A slot, and the FIGURES.
+    replaces: bool
+
+    def requests(self) -> Requests:
+        return msgspec.structs.replace(self.heading, rows=msgspec.json.decode(self.rows, type=list[Request]))
+
+    def for_the_ledger(self) -> Requests:
+        return msgspec.structs.replace(self.heading, rows=msgspec.Raw(self.rows))
+
+
+def packed(given: Requests) -> Iterator[Pack]:
+    heading = msgspec.structs.replace(given, rows=[])
+    for start in range(0, len(given.rows), ROWS_IN_A_PACK):
+        rows = given.rows[start : start + ROWS_IN_A_PACK]
+        keys, times, _, replaced, *figures = zip(*rows, strict=True)
+        sums, begin = list[tuple[int, ...]](), 0
+        for slot, own in groupby([at // SLOT_S for at in times]):
+            end = begin + len(list(own))
+            sums.append((slot, *[sum(column[begin:end]) for column in figures]))
+            begin = end
+        yield Pack(heading, encode(rows), encode(keys).decode(), len(rows), sums, any(replaced))
+
+
+def put(db: sqlite3.Connection, pack: Pack, source: int) -> bool:
+    """Only if all of it is new, as it nearly always is."""
+    [number] = db.execute("SELECT coalesce(max(number), 0) + 1 FROM packs").fetchone()
+    new = db.execute(
+        "INSERT OR IGNORE INTO seen SELECT value, ? FROM json_each(?)", (number, pack.keys)
+    ).rowcount
+    if is_new := new == pack.count and not pack.replaces:
+        db.execute("INSERT INTO packs VALUES (?, ?, ?)", (number, source, pack.rows))
+    return is_new
+
+
+def _unpack(db: sqlite3.Connection, condition: str, *values: str) -> None:
+    for source, rows in db.execute(f"SELECT source, rows FROM packs WHERE {condition}", values):
+        db.executemany(
+            f"INSERT INTO requests VALUES (?1, ?2, ?3, {source}, {_FIGURES})", msgspec.json.decode(rows)
+        )
+    db.execute(f"DELETE FROM packs WHERE {condition}", values)
+
+
+def unpack_all(db: sqlite3.Connection) -> None:
+    _unpack(db, "true")
+
+
+def unpack_keys(db: sqlite3.Connection, keys: str) -> None:
+    _unpack(db, "number IN (SELECT pack FROM seen WHERE key IN (SELECT value FROM json_each(?)))", keys)
+
+
+def unpack_sessions(db: sqlite3.Connection, numbers: str) -> None:
+    _unpack(
+        db,
+        "source IN (SELECT number FROM sources WHERE session IN (SELECT value FROM json_each(?)))",
+        numbers,
+    )
