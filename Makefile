@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-BENCHMARKS ?= run side_pane watcher fleet history runaways
+BENCHMARKS ?= run side_pane watcher fleet history city runaways
 
 .PHONY: demo test bench pictures setup
 
@@ -12,6 +12,7 @@ test: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/ruff check .
 	$(BIN)/pyright
+	npm run --silent check
 	scripts/loopback-only $(BIN)/pytest -n auto --maxprocesses 4
 
 bench: setup
@@ -23,9 +24,11 @@ pictures: setup
 	$(BIN)/python scripts/pictures.py
 	$(BIN)/python scripts/demo_pictures.py
 	$(BIN)/python scripts/sessions_picture.py
+	$(BIN)/python scripts/city_pictures.py
 
 setup: .venv/developing
 	scripts/system-packages
+	test node_modules/.package-lock.json -nt package-lock.json || npm ci --silent --ignore-scripts
 	cd tests && ../$(BIN)/python -m support.rig
 
 .venv/installed: pyproject.toml

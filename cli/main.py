@@ -37,6 +37,7 @@ _COMMANDS = {
     "forget": "history",
     "export": "history",
     "import": "history",
+    "city": "city",
     "demo": "demo.command",
 }
 

@@ -64,6 +64,13 @@ def _list_of(*names: str) -> Callable[[object], list[str]]:
     return parse
 
 
+def _tools(value: object) -> list[str]:
+    items = value.replace(",", " ").split() if isinstance(value, str) else value
+    if not isinstance(items, list) or not all(isinstance(each, str) for each in cast("list[object]", items)):
+        raise ValueError(f'takes a list of tools such as ["Skill", "mcp__docs__*"], not {value!r}')
+    return [each.strip() for each in cast("list[str]", items)]
+
+
 def _number(low: float, high: float, whole: bool = False) -> Callable[[object], float]:
     def parse(value: object) -> float:
         number = float(str(value)) if re.fullmatch(r"\s*\d*\.?\d+(e-?\d+)?\s*", str(value)) else None
@@ -226,6 +233,13 @@ OPTIONS = {
         Option("alerts.remind_s", _number(0, 86400), "Seconds after which a wait rings again; 0 for never"),
         Option("alerts.away_s", _number(0, 86400), "Seconds with no key after which you are not looking"),
         Option("alerts.quiet_hours", _hours, "When nothing rings, such as `22:00-07:30`"),
+        Option("city.port", _number(1, 65535, whole=True), "The city's port on 127.0.0.1"),
+        Option("city.serve", _switch, "Whether the keeper serves the city while a session lives"),
+        Option("city.editor", _text(4096), "The program behind the city's Editor button; it gets the folder"),
+        *(
+            Option(f"buildings.{name}", _tools, "More tools that are used there; `*` stands for any text")
+            for name in ("town_hall", "library", "workshop", "laboratory", "post_office", "warehouse")
+        ),
         *(Option(f"colors.{tone}", _color, "Replaces the theme's colours for this tone") for tone in TONES),
     )
 }

@@ -77,6 +77,10 @@ def keeper_lock() -> str:
     return f"{state_dir()}/keeper.lock"
 
 
+def city_lock(port: int) -> str:
+    return f"{state_dir()}/city-{port}.lock"
+
+
 def budgets_file() -> str:
     return f"{state_dir()}/budgets.json"
 

@@ -61,6 +61,15 @@ class Settings:
     alerts_remind_s: float = 0
     alerts_away_s: float = 30
     alerts_quiet_hours: str = ""
+    city_port: int = 4777
+    city_serve: bool = False
+    city_editor: str = "code"
+    buildings_town_hall: "tuple[str, ...] | list[str]" = ()
+    buildings_library: "tuple[str, ...] | list[str]" = ()
+    buildings_workshop: "tuple[str, ...] | list[str]" = ()
+    buildings_laboratory: "tuple[str, ...] | list[str]" = ()
+    buildings_post_office: "tuple[str, ...] | list[str]" = ()
+    buildings_warehouse: "tuple[str, ...] | list[str]" = ()
 
     def __init__(self, chosen: "dict[str, object] | None" = None) -> None:
         self.colors: dict[str, list[str]] = {}  # tone: [text, fill], as a theme spells them

@@ -88,7 +88,7 @@ DEEDS = (
 )
 
 
-def _week(
+def week_of(
     db: sqlite3.Connection, last: date, project: str | None, prices: Prices
 ) -> list[tuple[date, int, float | None]]:
     days = [last - timedelta(ago) for ago in reversed(range(7))]
@@ -109,7 +109,9 @@ def _week(
 def day_of(db: sqlite3.Connection, day: date, project: str | None, prices: Prices) -> Day:
     period = Period(day, day)
     usage, start, end = usage_of(db, "project", period, project, prices), period.start, period.end
-    report = Day(day, project, usage.total, start >= fact(db, "detail_from"), _week(db, day, project, prices))
+    report = Day(
+        day, project, usage.total, start >= fact(db, "detail_from"), week_of(db, day, project, prices)
+    )
     projects = {line.key: ProjectDay(line.key, line) for line in usage.lines}
     asked = f"{DEEDS} WHERE at >= ?1 AND at < ?2 AND (?3 IS NULL OR project = ?3) ORDER BY at"
     deeds = list(map(Deed._make, db.execute(asked, (start, end, project))))
@@ -172,6 +174,10 @@ def _deed(deed: Deed, call: Deed | None) -> Json:
     }
 
 
+def week_data(week: list[tuple[date, int, float | None]]) -> list[Json]:
+    return [{"date": str(day), "actions": count, "cost_usd": usd} for day, count, usd in week]
+
+
 def data(report: Day) -> Json:
     failures = report.failures
     return {
@@ -202,9 +208,7 @@ def data(report: Day) -> Json:
             }
             for each in report.projects
         ],
-        "last_7_days": [
-            {"date": str(day), "actions": count, "cost_usd": usd} for day, count, usd in report.week
-        ],
+        "last_7_days": week_data(report.week),
         "most_edited": _files(report.edited),
         "most_read": _files(report.read),
         "slowest": [_deed(deed, deed) | {"duration_s": deed.seconds} for deed in report.slowest],

@@ -19,6 +19,7 @@ from ..state import files, holds
 from ..state.client import payload_path
 from ..state.log import log
 from .archive import Archive
+from .city import City
 from .commands import Commands
 from .repositories import Repositories
 
@@ -43,6 +44,7 @@ class Keeper:
         self._commands, self._archive = Commands(self._job_done), Archive(self._job_done)
         self._last_of: dict[int, tuple[str, list[str]]] = {}  # By process: a session, and the agents it left.
         self._guard: Guard | None = None
+        self._city = City()
         self._settings = Settings()
         self._settings_stamp: files.Stamp | None = None
 
@@ -66,6 +68,7 @@ class Keeper:
 
     def close(self) -> None:
         self._alerter.close()
+        self._city.close()
 
     def _tick_s(self) -> float:
         """Waking is most of what an idle keeper costs."""
@@ -78,6 +81,7 @@ class Keeper:
         self._job_done.clear()
         if thorough:
             self._read_settings()
+            self._city.refresh(self._settings)
         news = self._situation.refresh(now, self._settings)
         for tracker in news.ended:
             self._retire(tracker)

@@ -75,6 +75,11 @@ class Fleet:
         news.studied = [each for each in news.studied if each.id in self.trackers]
         return news
 
+    def wake(self, name: str) -> None:
+        """For one who has seen its journal grow: the next refresh looks at it, even if it rests."""
+        if times := self._times.get(name):
+            times.is_settled = times.rests = False
+
     def _is_new(self, path: str) -> bool:
         before, self._stamps[path] = self._stamps.get(path), files.stamp(path)
         return self._stamps[path] != before

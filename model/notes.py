@@ -1,4 +1,4 @@
-"""What the person has said about a session: its nickname, and that it need not be reopened."""
+"""What the person has said about a session: its nickname, and that it need not be reopened or shown."""
 
 import msgspec
 from msgspec import Struct
@@ -18,6 +18,7 @@ class Note(Struct):
     nickname: str = ""
     dismissed_at: float = 0.0
     reopened_at: float = 0.0
+    hidden_at: float = 0.0  # From the city.
 
 
 def notes_dir() -> str:
@@ -56,6 +57,10 @@ def set_nickname(session_id: str, text: str) -> str:
 
 def dismiss(session_id: str, now: float) -> None:
     _change(session_id, dismissed_at=now)
+
+
+def hide(session_id: str, now: float) -> None:
+    _change(session_id, hidden_at=now)
 
 
 def note_reopening(session_id: str, now: float) -> None:

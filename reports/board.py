@@ -22,6 +22,7 @@ from ..state import files
 from ..state.activity import running_agents
 from ..state.codec import Json
 from ..state.context import Context, context_of
+from ..state.journal import Event
 from ..state.limits import SPANS_S, Limit, limit_path
 from ..state.slow import Slow
 from ..text.clean import summary
@@ -71,19 +72,23 @@ class Entry:
         return self.need.kind if self.state == "idle" and self.need and not self.is_seen else self.state
 
 
-def _action(tracker: Tracker) -> Action | None:
+def open_call(tracker: Tracker, agents: list[str]) -> tuple[Event, float] | None:
+    """Of those agents, of which "" is the conversation: the call that has run longest, and since when."""
     live, slow, doings = tracker.live, tracker.slow, tracker.doings
-    if tracker.registered:
-        return None
-    at_work = [*running_agents(live, slow), *[""] * (slow.status not in ("idle", "shell"))]
-    call = doings.action(at_work, max(live.valid_from, slow.turn_over_at * (len(at_work) < 2)))
-    if call is None:
+    is_alone = len(agents) < 2 and not any(agents)
+    call = doings.action(agents, max(live.valid_from, slow.turn_over_at * is_alone))
+    if call is None or tracker.registered:
         return None
     request = doings.requests.get(call.agent_id)
-    was_allowed = (
-        request and request.tool == call.tool and request.t > call.t - 1
-    )  # It began with the answer.
-    since = max(call.t, slow.status_at) if was_allowed else call.t
+    was_allowed = request and request.tool == call.tool and request.t > call.t - 1
+    return call, max(call.t, slow.status_at) if was_allowed else call.t  # It began with the answer.
+
+
+def _action(tracker: Tracker) -> Action | None:
+    at_work = [*running_agents(tracker.live, tracker.slow), *[""] * (not tracker.is_idle)]
+    if not (found := open_call(tracker, at_work)):
+        return None
+    call, since = found
     return Action(subject(tracker, call), summary(call.agent_type, 40) * bool(call.agent_id), since)
 
 
@@ -217,16 +222,16 @@ class Board:
         self.overviews = Servers((entry.origin.socket for entry in self.entries), patience_s=1).overviews
         return self.overviews
 
-    def alert_of(self, entry: Entry) -> Alert:
+    def alert_of(self, entry: Entry, need: Need | None = None) -> Alert:
         """Also for one that needs nothing: where it is."""
         overview = self.overviews.get(entry.origin.socket)
-        need = entry.need or Need("", "", entry.since, "")
+        need = need or entry.need or Need("", "", entry.since, "")
         return Alert(
             need, entry.origin, self.now, entry.origin.spot_in(overview), overview.keys if overview else ""
         )
 
-    def data(self) -> Json:
-        limits = [
+    def limits_data(self) -> list[Json]:
+        return [
             {
                 "profile": summary(profile, 1000),
                 "window": name,
@@ -237,10 +242,12 @@ class Board:
             for name, limit in each.items()
             if not 0 < limit.resets_at <= self.now
         ]
+
+    def data(self) -> Json:
         return {
             "today_usd": self.today.cost_usd,
             "waited_today_s": self.today.all_waited_s,
-            "limits": limits,
+            "limits": self.limits_data(),
             "sessions": list(map(self._data_of, self.entries)),
         }
 

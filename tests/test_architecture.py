@@ -27,6 +27,7 @@ LAYERS = [
     "reports",
     "keeper",
     "panes",
+    "city",
     "install",
     "cli",
 ]

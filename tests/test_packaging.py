@@ -26,7 +26,7 @@ def run(*command, **options):
 
 @pytest.fixture
 def source(home):
-    ignored = shutil.ignore_patterns(".*", "__pycache__", "build", "dist", "*.egg-info")
+    ignored = shutil.ignore_patterns(".*", "__pycache__", "build", "dist", "*.egg-info", "node_modules")
     return repository(shutil.copytree(ROOT, home / "my code", ignore=ignored), {".keep": ""})
 
 
@@ -35,10 +35,10 @@ def wheel_of(source):
     return next(source.glob("dist/*.whl"))
 
 
-def test_the_wheel_holds_every_module_and_nothing_else(source):
+def test_the_wheel_holds_every_module_and_the_page_and_nothing_else(source):
     expected = {
         f"agent_cockpit/{path.relative_to(source)}"
-        for path in source.rglob("*.py")
+        for path in (*source.rglob("*.py"), *source.glob("city/web/**/*.*"))
         if path.relative_to(source).parts[0] not in ("tests", "benchmarks", "scripts")
     }
     assert {

@@ -17,6 +17,7 @@ from ...model.finder import by_id
 from ...panes import printing
 from ...panes.desk import Desk
 from ...tmux.server import Tmux, TmuxError
+from ..city import announce, no_open_option, port_option
 from ..output import terminal_columns
 from .conversation import Conversation
 from .script import play
@@ -36,7 +37,10 @@ _COLUMNS_IN_A_PIPE = 120
 @click.option("--style", metavar="NAME", default="filled", help="filled, rounded, powerline or ascii.")
 @click.option("--theme", metavar="NAME", default="auto", help="dark, light or colorblind.")
 @click.option("--speed", type=click.FloatRange(0.1, 100), default=1.0, help="2 plays it twice as fast.")
-def demo(style: str, theme: str, speed: float) -> None:
+@click.option("--city", is_flag=True, help="Fill the city instead, in the browser.")
+@port_option
+@no_open_option
+def demo(style: str, theme: str, speed: float, city: bool, port: int | None, no_open: bool) -> None:
     """Play a scripted session through the real hooks, pills and tabs.
 
     It runs in a scratch home on a tmux server of its own, and needs no account and no Claude Code.
@@ -46,6 +50,9 @@ def demo(style: str, theme: str, speed: float) -> None:
     Example:
       cockpit demo --style ascii --speed 2
     """
+    if not city and (no_open or port is not None):
+        raise click.UsageError("--port and --no-open go with --city")
+    desktop = dict(os.environ)
     chosen = {OPTIONS["statusline.style"]: style, OPTIONS["statusline.theme"]: theme}
     values = {option: checked(option, value) for option, value in chosen.items()}
     values[OPTIONS["alerts.kinds"]] = []  # Nobody's desktop should hear of a demo.
@@ -54,6 +61,13 @@ def demo(style: str, theme: str, speed: float) -> None:
     with scratch_home() as home:
         for option, value in values.items():
             editor.store(paths.config_file(), option, value)
+        if city:
+            from ...city.server import serve
+            from .town import playing
+
+            with playing(home, speed):
+                serve(port or 0, lambda url: announce(url, no_open, "Ctrl+C ends the demo.", desktop))
+            return
         if not terminal_columns() or os.environ.get("TERM", "dumb") == "dumb":
             _print_frames(Stage(home))
         elif lack := _lack_of_tmux():

@@ -43,12 +43,12 @@ def scratch_home() -> Generator[Path]:
 
 
 class Stage:
-    def __init__(self, home: Path) -> None:
-        self.project = home / "shop"
+    def __init__(self, home: Path, name: str = "shop", session_id: str = SESSION_ID, pid: int = 0) -> None:
+        self.project, self._session_id, self._pid = home / name, session_id, pid or os.getpid()
         self.project.mkdir()
         self.cost_usd, self.tokens, self.five_hour_percent = 0.0, 0, 31
         self.scribe = Scribe(
-            Path(paths.profile(), "projects/shop", f"{SESSION_ID}.jsonl"), self.project, _MODEL
+            Path(paths.profile(), "projects", name, f"{session_id}.jsonl"), self.project, _MODEL
         )
         self.agents_folder = Path(agents_folder(str(self.scribe.path)))
         self._prompt_id, self._began = "", time.time()
@@ -62,7 +62,7 @@ class Stage:
 
     def _run(self, launcher: str, payload: dict[str, object], **env: str) -> str:
         common = {
-            "session_id": SESSION_ID,
+            "session_id": self._session_id,
             "cwd": str(self.project),
             "transcript_path": str(self.scribe.path),
         }
@@ -70,7 +70,8 @@ class Stage:
         return subprocess.run(
             ["/bin/sh", "-c", launchers.command(launcher)],
             input=json.dumps(common | prompt | payload),
-            env={**os.environ, **env},
+            env={**os.environ, "CLAUDE_PID": str(self._pid), **env},
+            start_new_session=True,  # Ctrl+C is for us.
             stdout=subprocess.PIPE,
             encoding="utf-8",
             check=True,
@@ -81,7 +82,7 @@ class Stage:
 
     def status(self, status: str, waiting_for: str = "") -> None:
         entry = {"status": status, "waitingFor": waiting_for, "statusUpdatedAt": time.time() * 1000}
-        files.replace(entry_path(paths.profile(), os.getpid()), json.dumps(entry).encode())
+        files.replace(entry_path(paths.profile(), self._pid), json.dumps(entry).encode())
 
     def prompt(self, text: str) -> None:
         self.scribe.prompt(text)

@@ -1,0 +1,13 @@
+"""The city as the keeper serves it, on the port that is its argument. It ends when its stdin does."""
+
+import sys
+
+from ..config.errors import CockpitError
+from ..state.log import log
+from .server import serve
+
+if __name__ == "__main__":
+    try:
+        serve(int(sys.argv[1]), len, ends_with_stdin=True)
+    except Exception as error:
+        log("city", str(error) if isinstance(error, CockpitError) else error)

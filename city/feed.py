@@ -1,0 +1,136 @@
+"""Keeps the city's state fresh, in parts that are encoded once for all browsers."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import TypeVar
+
+import msgspec
+from msgspec import Raw
+from msgspec.json import encode
+
+from ..config.errors import CockpitError
+from ..state.codec import Json
+from ..state.log import log
+from ..text.times import iso
+from . import deeds
+from .archive import Archive, Question
+from .buildings import BUILDINGS
+from .openers import editor_of
+from .town import Town
+
+T = TypeVar("T")
+_TICK_S, _UNWATCHED_TICK_S = 0.08, 1.0
+_LOCATE_S, _HEARTBEAT_S = 5.0, 10.0
+_GROWTH_REST_S, _GROWTH_SHARE, _GROWTH_AT_LEAST_S = 3.0, 0.04, 300.0
+
+
+class Feed:
+    def __init__(self) -> None:
+        self.town, self.archive = Town(), Archive()
+        self.state: Json = {}
+        self.browsers = 0
+        self._parts: dict[str, bytes] = {}
+        self._events: dict[int, Raw] = {}  # By the number that each came as.
+        self._thread = ThreadPoolExecutor(1)  # The town reads files, and belongs to this thread.
+        self._changed, self._is_wanted = asyncio.Event(), asyncio.Event()
+        self._is_stale = True
+        unknown = [each.data(None) for each in BUILDINGS]
+        self._publish(
+            {"buildings": unknown, "projects": [], "days": [], "achievements": None, "problem": None}
+        )
+
+    async def in_town(self, work: Callable[[], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._thread, work)
+
+    def _publish(self, parts: Json) -> None:
+        self.state |= parts
+        self._parts |= {name: encode(part) for name, part in parts.items()}
+        self._changed.set()
+        self._changed = asyncio.Event()
+
+    def _look(self) -> tuple[Json, dict[int, Raw]] | None:
+        town, (is_stale, self._is_stale) = self.town, (self._is_stale, False)
+        if not (town.refresh(time.time()) or is_stale):
+            return None
+        events = {
+            number: self._events.get(number) or Raw(encode(deeds.data(deed, town.zoning)))
+            for number, deed in town.events
+        }
+        return town.data() | {"has_editor": bool(editor_of(town.board.settings))}, events
+
+    async def refresh(self) -> None:
+        if found := await self.in_town(self._look):
+            self._events = found[1]
+            self._publish(found[0])
+
+    def message(self, sent: dict[str, bytes], after: int) -> bytes:
+        """The parts that are not as they were `sent`, and the events since. Empty if there are none."""
+        parts = {name: Raw(part) for name, part in self._parts.items() if sent.get(name) != part}
+        events = [event for number, event in self._events.items() if number > after]
+        return encode({"time": iso(time.time()), **parts, "events": events}) if parts or events else b""
+
+    async def messages(self) -> AsyncIterator[bytes]:
+        """Nothing queues up for a slow browser: each message leads from what it has to what is now."""
+        sent, after, sent_at = dict[str, bytes](), 0, 0.0
+        while True:
+            changed, message = self._changed, self.message(sent, after)
+            sent, after = dict(self._parts), max([after, *self._events])
+            if message or time.monotonic() - sent_at >= _HEARTBEAT_S:
+                sent_at = time.monotonic()
+                yield message or encode({"time": iso(time.time())})
+            await _wait(changed, _HEARTBEAT_S)
+
+    def wake(self) -> None:
+        self._is_wanted.set()
+
+    async def run(self) -> None:
+        await asyncio.gather(self._follow(), self._locate(), self._grow())
+
+    async def _follow(self) -> None:
+        while True:
+            self._is_wanted.clear()
+            try:
+                await self.refresh()
+            except Exception as error:  # The next look may go better.
+                log("city", error)
+                await asyncio.sleep(_UNWATCHED_TICK_S)
+            is_busy = self.browsers or await self.in_town(lambda: self.town.is_behind)
+            await _wait(self._is_wanted, _TICK_S if is_busy else _UNWATCHED_TICK_S)
+
+    async def _locate(self) -> None:
+        """Asks tmux where the panes are, beside the town's thread: a server of its can hang."""
+        board, places, located_at = self.town.board, None, 0.0
+        while True:
+            now = {(entry.origin.tmux, entry.origin.pane, entry.need) for entry in board.entries}
+            if now != places or (self.browsers and time.monotonic() - located_at > _LOCATE_S):
+                places, located_at = now, time.monotonic()
+                await asyncio.to_thread(board.locate)
+                self._is_stale = True
+            await asyncio.sleep(0.25 if self.browsers else _UNWATCHED_TICK_S)
+
+    async def _grow(self) -> None:
+        """Levels and medals come from the history, which is asked in a small share of the time."""
+        count, asked_at = -1, 0.0
+        while True:
+            began = time.monotonic()
+            is_due = self.town.count != count or began - asked_at > _GROWTH_AT_LEAST_S
+            if is_due and (self.browsers or not asked_at):
+                count, is_first, asked_at = self.town.count, not asked_at, began
+                try:
+                    async with self.archive.ask(Question("growth")) as answer:
+                        self._publish(msgspec.json.decode(answer.read()) | {"problem": None})
+                except (CockpitError, OSError) as error:
+                    self._publish({"problem": str(error)})
+                await asyncio.sleep(
+                    max(_GROWTH_REST_S, 0 if is_first else (time.monotonic() - began) / _GROWTH_SHARE)
+                )
+            await asyncio.sleep(0.5)
+
+
+async def _wait(event: asyncio.Event, timeout_s: float) -> None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(timeout_s):
+            await event.wait()

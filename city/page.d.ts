@@ -1,0 +1,166 @@
+// The types of the page's JavaScript. First what the server sends, as docs/city.md has it.
+
+type Deed = {
+  id: string;
+  time: string;
+  inhabitant: string;
+  session_id: string;
+  project: string | null;
+  agent: string | null;
+  kind: string;
+  tool: string | null;
+  text: string;
+  duration_s: number | null;
+  building: string;
+};
+type Action = { tool: string | null; text: string; since: string | null; running: boolean };
+type Inhabitant = {
+  id: string;
+  session_id: string;
+  parent_id: string | null;
+  type: string | null;
+  project: string | null;
+  status: string;
+  since: string | null;
+  building: string | null;
+  action: Action | null;
+  agent_id?: string | null;
+  nickname?: string | null;
+  task?: string | null;
+  branch?: string | null;
+  cost_usd?: number | null;
+  context_tokens?: number | null;
+  context_percent?: number | null;
+  pane?: string | null;
+  command?: string | null;
+};
+type Alert = {
+  id: string;
+  kind: string;
+  what: string;
+  where: string;
+  how: string;
+  since: string;
+  session_id: string;
+  project: string | null;
+  name: string | null;
+  pane: string | null;
+  waits: boolean;
+};
+type Building = {
+  id: string;
+  name: string;
+  about: string;
+  uses: number | null;
+  level: number;
+  next_level_at: number | null;
+};
+type Achievement = {
+  id: string;
+  name: string;
+  rule: string;
+  goal: number;
+  progress: number;
+  earned: boolean;
+  earned_on: string | null;
+};
+type Budget = { title: string; used: number | null; amount: number | null; unit: string; release: string | null };
+type State = {
+  inhabitants: Inhabitant[];
+  alerts: Alert[];
+  failures: Deed[];
+  events: Deed[];
+  buildings: Building[];
+  projects: { project: string; last_activity_at: string | null }[];
+  days: string[];
+  achievements: Achievement[] | null;
+  today_usd: number | null;
+  waited_today_s: number;
+  budgets: Budget[];
+  has_editor: boolean;
+  problem: string | null;
+  limits: { profile: string; window: string; percent: number; resets_at: string | null }[];
+};
+type Profile = {
+  title: string;
+  started_at: string | null;
+  prompts: number;
+  actions: number;
+  failures: number;
+  waited_s: number;
+  prompt: string | null;
+  tools: { tool: string; count: number; duration_s: number | null }[];
+  files: { path: string; kind: string }[];
+  slowest: Deed[];
+  timeline: Deed[];
+  agents: { id: string; type: string }[];
+};
+type Agents = { agents: { id: string; cost_usd: number | null; context_tokens: number | null }[] };
+type WeekDay = { date: string; actions: number; cost_usd: number | null };
+type Week = {
+  days: WeekDay[];
+  totals: { cost_usd: number | null };
+  sessions: { key: string; title: string | null; cost_usd: number | null; last_activity_at: string | null }[];
+};
+type Told = { time: string; session_id: string; tool: string | null; text: string | null };
+type DayReport = {
+  date: string;
+  has_detail: boolean;
+  sessions: number;
+  prompts: number;
+  actions: number;
+  active_s: number;
+  failures: number;
+  waited_s: number;
+  cost_usd: number | null;
+  unattributed_usd: number | null;
+  unpriced_models: string[];
+  hours: Record<string, number>[];
+  projects: { project: string | null; active_s: number }[];
+  last_7_days: WeekDay[];
+  most_edited: { path: string; count: number }[];
+  most_read: { path: string; count: number }[];
+  slowest: (Told & { duration_s: number })[];
+  errors: (Told & { error: string | null })[];
+  agents: { type: string; count: number }[];
+  visits: Record<string, number>;
+  markdown: string;
+};
+type Found = {
+  has_more: boolean;
+  results: { time: string; session_id: string; text: string; project: string | null }[];
+};
+
+// The page's own.
+
+type Pen = import("./web/art/pixels.js").Pen;
+type Child = Node | string | number | false | null | undefined | Child[];
+type Point = { x: number; y: number };
+type Area = { left: number; top: number; right: number; bottom: number };
+type Plot = Point & { width: number; height: number; yard: number };
+type Mover = Point & { path: Point[]; facing: string };
+type Look = { color: string; hat: number; seed: number; accessory: string };
+type Walker = Mover & {
+  who: Inhabitant;
+  look: Look;
+  place: string;
+  slot: number;
+  speed: number;
+  said: string;
+  saidAt: number;
+};
+type Built = { image: HTMLCanvasElement; lights: number[][] };
+type Standing = Point & { image: HTMLCanvasElement; lights?: number[][]; glow?: number[] };
+type Daylight = {
+  top: string;
+  foot: string;
+  shade: string;
+  gloom: number;
+  arc: number;
+  isDay: boolean;
+  isLit: boolean;
+  isRaining: boolean;
+};
+/** The city at one moment: now, or that of a replay. */
+type Moment = { at: number; inhabitants: Inhabitant[]; failures: Deed[] };
+type Frame = Moment & { view: Area; day: Daylight; time: number; elapsed: number; isCalm: boolean };

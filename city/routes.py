@@ -1,0 +1,173 @@
+"""What the server answers."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterable
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+import msgspec
+from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from ..config.errors import CockpitError
+from ..history.dates import day_named
+from ..history.search import words_of
+from ..text.clean import summary
+from . import access, metrics
+from .actions import ACTIONS, Order
+from .archive import Question
+from .buildings import BUILDINGS
+from .feed import Feed
+
+MAX_BODY_BYTES, MAX_URL_BYTES = 16 << 10, 4 << 10
+STALLED_S = 30.0
+_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+_WEB = Path(__file__).with_name("web")
+
+
+def _json(value: object, status: int = 200) -> web.Response:
+    body = value if isinstance(value, bytes) else msgspec.json.encode(value)
+    return web.Response(body=body, status=status, content_type="application/json")
+
+
+def _question(about: str, request: web.Request) -> Question:
+    query = request.query
+    question = Question(about, day_named(query["day"]) if query.get("day") else None, query.get("project"))
+    question.text = query.get({"search": "q", "events": "building"}.get(about, "id"), "")
+    if about == "search":
+        words_of(question.text)
+    elif about == "events" and question.text not in ("", *(each.id for each in BUILDINGS)):
+        raise CockpitError(f"there is no building {question.text!r}")
+    elif about in ("profile", "agents") and not question.text:
+        raise CockpitError("`id` is missing")
+    try:
+        question.limit = max(0, min(int(query.get("limit") or 0), 10**9))
+        question.until = (
+            datetime.fromisoformat(query["until"]).timestamp() if query.get("until") else question.until
+        )
+    except (ValueError, OverflowError):
+        raise CockpitError(
+            "`limit` takes a whole number, and `until` a time such as 2026-03-11T14:30:00Z"
+        ) from None
+    return question
+
+
+async def _send(
+    request: web.Request, content_type: str, chunks: AsyncIterator[bytes] | Iterable[bytes]
+) -> web.StreamResponse:
+    """A browser that takes nothing for a while is dropped."""
+
+    async def write(chunk: bytes) -> None:
+        async with asyncio.timeout(STALLED_S):
+            await response.write(chunk)
+
+    response = web.StreamResponse(headers={"Content-Type": content_type})
+    with suppress(ConnectionError):
+        await response.prepare(request)
+        try:
+            if isinstance(chunks, Iterable):
+                for chunk in chunks:
+                    await write(chunk)
+            else:
+                async for chunk in chunks:
+                    await write(chunk)
+        except TimeoutError:
+            if request.transport:
+                request.transport.abort()
+    return response
+
+
+class Routes:
+    def __init__(self, feed: Feed, port: int) -> None:
+        self._feed, self._secret = feed, access.Secret(port)
+        # Read now, so that an upgrade cannot mix two versions in one page.
+        found = (path for path in _WEB.rglob("*") if path.suffix in _TYPES)
+        self._files = {path.relative_to(_WEB).as_posix(): path.read_bytes() for path in found}
+
+    def application(self) -> web.Application:
+        async def add_headers(_request: web.Request, response: web.StreamResponse) -> None:
+            response.headers.update(access.HEADERS)
+
+        application = web.Application(middlewares=[self._guard], client_max_size=MAX_BODY_BYTES)
+        application.on_response_prepare.append(add_headers)
+        application.add_routes(
+            [
+                web.get("/", self._page),
+                web.get("/web/{name:.+}", self._file),
+                web.get("/metrics", self._metrics),
+                web.get("/api/state", self._state),
+                web.get("/api/stream", self._stream, allow_head=False),
+                web.get("/api/{about:report|week|search|events|profile|agents}", self._past),
+                web.post(f"/api/{{action:{'|'.join(ACTIONS)}}}", self._act),
+            ]
+        )
+        return application
+
+    @web.middleware
+    async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        try:
+            access.check_sender(request)
+            if len(request.raw_path) > MAX_URL_BYTES:
+                raise web.HTTPRequestURITooLong(text=f"an address has at most {MAX_URL_BYTES} bytes")
+            if not request.path.startswith("/web/"):  # Those files hold no data.
+                self._secret.check(request)
+            return await handler(request)
+        except web.HTTPError as error:
+            if request.path == "/":
+                raise
+            response = _json({"error": error.text}, error.status)
+            response.headers.update(
+                {name: error.headers[name] for name in ("Allow", "WWW-Authenticate") if name in error.headers}
+            )
+            return response
+        except (CockpitError, msgspec.DecodeError, UnicodeError, RecursionError) as error:
+            return _json({"error": summary(str(error), 1000)}, 400)
+        except OSError as error:
+            return _json({"error": summary(str(error), 1000)}, 500)
+
+    def _served(self, name: str) -> web.Response:
+        if name not in self._files:
+            raise web.HTTPNotFound
+        return web.Response(body=self._files[name], content_type=_TYPES[Path(name).suffix], charset="utf-8")
+
+    async def _page(self, _request: web.Request) -> web.Response:
+        self._secret.hand_over(response := self._served("index.html"))
+        return response
+
+    async def _file(self, request: web.Request) -> web.Response:
+        return self._served(request.match_info["name"])
+
+    async def _metrics(self, _request: web.Request) -> web.Response:
+        await self._feed.refresh()
+        return web.Response(
+            body=metrics.text_of(self._feed.state).encode(), headers={"Content-Type": metrics.CONTENT_TYPE}
+        )
+
+    async def _state(self, _request: web.Request) -> web.Response:
+        await self._feed.refresh()
+        return _json(self._feed.message({}, 0))
+
+    async def _stream(self, request: web.Request) -> web.StreamResponse:
+        self._feed.browsers += 1
+        self._feed.wake()
+        try:
+            return await _send(
+                request, "text/event-stream", (b"data: %s\n\n" % each async for each in self._feed.messages())
+            )
+        finally:
+            self._feed.browsers -= 1
+
+    async def _past(self, request: web.Request) -> web.StreamResponse:
+        feed, question = self._feed, _question(request.match_info["about"], request)
+        is_live = question.about == "profile" and not request.query.get("until")
+        if is_live and (profile := await feed.in_town(lambda: feed.town.profile(question.text))):
+            return _json(profile)
+        async with feed.archive.ask(question) as answer:
+            return await _send(request, "application/json", iter(lambda: answer.read(1 << 16), b""))
+
+    async def _act(self, request: web.Request) -> web.Response:
+        feed, order = self._feed, msgspec.json.decode(await request.read(), type=Order)
+        said = await asyncio.to_thread(ACTIONS[request.match_info["action"]], feed.town, feed.state, order)
+        await feed.refresh()
+        return _json({"message": summary(said, 1000)})

@@ -1,0 +1,170 @@
+"""The city as it is now, from the same board of sessions that the terminal shows."""
+
+import itertools
+from collections import deque
+from contextlib import suppress
+
+from ..alerts.needs import WAITS
+from ..budget.orders import read_orders
+from ..config import paths
+from ..config.errors import CockpitError
+from ..config.reader import read_settings
+from ..history.day import Deed
+from ..history.projects import project_of
+from ..model.notes import note_of, notes_dir
+from ..reports.board import Board, Entry
+from ..state import files
+from ..state.codec import Json
+from ..text.times import iso
+from . import deeds, inhabitants
+from .buildings import Zoning
+from .diary import Diary
+from .profile import family_data
+
+_EVENTS, _FAILURES, _ENDED = 200, 30, 20
+_FAILURES_COUNT_S, _ENDED_STAY_S = 600, 86400
+_STEPS = 4  # Of long journals, in one refresh.
+
+
+class Town:
+    def __init__(self) -> None:
+        self.board = Board()
+        self.zoning = Zoning(self.board.settings)
+        self.events: list[tuple[int, Deed]] = []  # The latest, each with the number that it came as.
+        self.count = 0  # Of all that came.
+        self._failures = deque[Deed](maxlen=_FAILURES)
+        self._diaries: dict[str, Diary] = {}
+        self._ended: dict[str, tuple[float, Json]] = {}
+        self._last: dict[str, Entry] = {}
+        self._hidden_at: dict[str, float] = {}
+        self._stamps: object = None
+
+    @property
+    def is_behind(self) -> bool:
+        return any(diary.is_behind for diary in self._diaries.values())
+
+    def refresh(self, now: float) -> bool:
+        """Returns whether anything is new."""
+        stamps = [files.stamp(path) for path in (paths.config_file(), notes_dir(), paths.budgets_file())]
+        if is_new := stamps != self._stamps:
+            self._stamps, self._hidden_at = stamps, {}
+            self.board.settings = read_settings(paths.config_file())
+            self.zoning = Zoning(self.board.settings)
+        is_new |= self._read(now)
+        if not self.board.refresh(now):
+            return is_new
+        before, self._last = (
+            self._last,
+            {each.key: each for each in self.board.entries if each.state != "ended"},
+        )
+        for key in before.keys() - self._last.keys():
+            gone = inhabitants.of_session(before[key], self._diaries.pop(key).project)
+            gone |= {"status": "ended", "since": iso(now), "building": None, "pane": None, "command": None}
+            self._ended[key] = (now, gone)
+        self._ended = {
+            key: each
+            for key, each in list(self._ended.items())[-_ENDED:]
+            if key not in self._last and now - each[0] < _ENDED_STAY_S
+        }
+        for key, entry in self._last.items():
+            self._diaries.setdefault(key, Diary(entry.id, "")).project = _project(entry)
+        if self._last.keys() - before.keys():
+            self._read(now)
+        return True
+
+    def _read(self, now: float) -> bool:
+        is_new, steps = False, itertools.count()
+        for key, diary in self._diaries.items():
+            if (not diary.is_behind or next(steps) < _STEPS) and (news := diary.catch_up()) is not None:
+                self.board.situation.fleet.wake(key)
+                numbered = enumerate(news, self.count + 1)
+                self.events = sorted([*self.events, *numbered], key=lambda each: each[1].at)[-_EVENTS:]
+                self._failures += (
+                    each for each in news if each.kind == "failure" and now - each.at < _FAILURES_COUNT_S
+                )
+                self.count, is_new = self.count + len(news), True
+        return is_new
+
+    def _is_shown(self, session: str, heard_at: float) -> bool:
+        if session not in self._hidden_at:
+            self._hidden_at[session] = note_of(session).hidden_at
+        return self._hidden_at[session] <= heard_at
+
+    def _inhabitants(self) -> list[Json]:
+        found: list[Json] = []
+        for entry in self.board.entries:
+            diary, status = self._diaries.get(entry.key), self.board.situation.statuses.get(entry.key)
+            if diary and status:
+                if entry.state in ("waiting", "held") or self._is_shown(
+                    entry.id, max(diary.heard_at, entry.since)
+                ):
+                    found += inhabitants.of_family(entry, status.tracker, diary, self.zoning)
+            elif self._is_shown(entry.id, entry.since):
+                found.append(inhabitants.of_session(entry, _project(entry)))
+        found += [each for key, (at, each) in reversed(self._ended.items()) if self._is_shown(key, at)]
+        return list({each["id"]: each for each in reversed(found)}.values())[::-1]
+
+    def _alerts(self) -> list[Json]:
+        board = self.board
+        return [
+            board.alert_of(entry, need).data()
+            | {"id": need.key, "waits": need.kind in WAITS, "project": _project(entry) or None}
+            for key, entry in self._last.items()
+            for need in (entry.need, *board.situation.statuses[key].warnings)
+            if need and need.sure_at <= board.now
+        ]
+
+    def _budgets(self) -> list[Json]:
+        """Of each kind, the one nearest its end. The keeper has figures only while a session lives."""
+        trackers = self.board.situation.fleet.trackers.values()
+        gauges = sorted(
+            (each for tracker in trackers if (each := tracker.slow.budget)),
+            key=lambda each: (bool(each.release), each.used / each.amount),
+        )
+        rows: dict[str, Json] = {
+            each.title: {
+                "title": each.title or "paused",
+                "used": each.used if each.title else None,
+                "amount": each.amount if each.title else None,
+                "unit": "percent" if each.is_share else "usd",
+                "release": each.release or None,
+            }
+            for each in gauges
+        }
+        with suppress(CockpitError, OSError):
+            for order in () if rows else read_orders().budgets:
+                rows[order.id] = {
+                    "title": f"budget for {order.title}",
+                    "used": self.board.today.cost_usd if order.scope == "daily" else None,
+                    "amount": order.amount,
+                    "unit": "percent" if order.scope == "limit" else "usd",
+                    "release": None,
+                }
+        return list(rows.values())
+
+    def data(self) -> Json:
+        board = self.board
+        return {
+            "inhabitants": self._inhabitants(),
+            "alerts": self._alerts(),
+            "failures": [
+                deeds.data(each, self.zoning)
+                for each in self._failures
+                if board.now - each.at < _FAILURES_COUNT_S
+            ],
+            "today_usd": board.today.cost_usd,
+            "waited_today_s": board.today.all_waited_s,
+            "limits": board.limits_data(),
+            "budgets": self._budgets(),
+        }
+
+    def profile(self, inhabitant: str) -> Json | None:
+        """None if no journal of a live session tells of it."""
+        session, actor = deeds.split_id(inhabitant)
+        diary, status = self._diaries.get(session), self.board.situation.statuses.get(session)
+        is_known = diary and status and not status.tracker.registered and actor in diary.profiles
+        return family_data(diary.profiles, actor, self.zoning) if diary and is_known else None
+
+
+def _project(entry: Entry) -> str:
+    return project_of(entry.origin.known.project) if entry.origin.known.project else ""

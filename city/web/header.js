@@ -1,0 +1,74 @@
+// What is always in view: who works and waits, the money, the limits and the budgets.
+
+import { iconUrl } from "./art/icons.js";
+import { hasSound, notifies, toggleNotifications, toggleSound } from "./chimes.js";
+import { h } from "./dom.js";
+import { openAlert, waits } from "./news.js";
+import { goLive, replayLatest } from "./replay.js";
+import { now, store } from "./store.js";
+import { counted, dollars, duration, percent, projectName, secondsOf } from "./words.js";
+
+/** @param {string} label @param {number | null} share @param {string} text */
+function gauge(label, share, text, isHeld = false) {
+  const tone = isHeld || (share ?? 0) >= 90 ? "danger" : (share ?? 0) >= 75 ? "warning" : "calm";
+  return h(
+    `span.chip.${tone}`,
+    null,
+    h("small", null, label),
+    share !== null && h("span.meter", { "--share": Math.min(1, share / 100) }),
+    text,
+  );
+}
+
+/** @param {Budget} budget */
+function budgetChip({ title, used, amount, unit, release }) {
+  const spell = unit === "usd" ? dollars : percent;
+  const figures = amount === null ? "" : used === null ? spell(amount) : `${spell(used)} of ${spell(amount)}`;
+  return gauge(
+    release ? `held: ${title}` : title,
+    used !== null && amount ? (used * 100) / amount : null,
+    figures,
+    Boolean(release),
+  );
+}
+
+export function header() {
+  const { inhabitants, limits, budgets, today_usd } = store.state;
+  const sessions = inhabitants.filter((who) => who.building && !who.parent_id);
+  const agents = inhabitants.filter((who) => who.parent_id).length;
+  const [longest] = waits();
+  const hasProfiles = new Set(limits.map((limit) => limit.profile)).size > 1;
+  return [
+    h("h1", null, h("img.icon", { src: iconUrl("town_hall"), alt: "" }), "City of agents"),
+    h(
+      ".chips",
+      null,
+      store.trouble && h("span.chip.danger", { role: "status" }, store.trouble),
+      longest &&
+        h(
+          "button.chip.waits",
+          { onclick: () => openAlert(longest) },
+          `${waits().length} waiting for you · ${duration(now() - secondsOf(longest.since))}`,
+        ),
+      h("span.chip.census", null, counted(sessions.length, "session"), agents > 0 && ` · ${counted(agents, "agent")}`),
+      today_usd !== null && gauge("today", null, dollars(today_usd)),
+      budgets.length
+        ? budgets.map(budgetChip)
+        : h("span.chip", { title: "cockpit budget set 10 --pause" }, h("small", null, "no budget")),
+      limits.map(({ profile, window, percent: share, resets_at }) =>
+        gauge(
+          `${hasProfiles ? `${projectName(profile)} ` : ""}${window === "five_hour" ? "5h" : "7d"}`,
+          share,
+          percent(share) + (resets_at ? ` · ${duration(secondsOf(resets_at) - now())}` : ""),
+        ),
+      ),
+    ),
+    h(
+      ".group",
+      null,
+      h("button", { "aria-pressed": Boolean(store.reel), onclick: store.reel ? goLive : replayLatest }, "Replay"),
+      h("button", { "aria-pressed": hasSound(), onclick: toggleSound }, "Sound"),
+      h("button", { "aria-pressed": notifies(), onclick: toggleNotifications }, "Notify"),
+    ),
+  ];
+}

@@ -1,0 +1,55 @@
+import { iconUrl } from "./art/icons.js";
+import { allowSound } from "./chimes.js";
+import { find, show } from "./dom.js";
+import { header } from "./header.js";
+import { tellNews } from "./news.js";
+import { goBack, showPanel, TABS } from "./panel/panel.js";
+import { settle } from "./projects.js";
+import { playOrPause, replayBar } from "./replay.js";
+import { panBy, zoomBy } from "./scene/camera.js";
+import { showPlaces } from "./scene/places.js";
+import { startStage } from "./scene/stage.js";
+import { connect } from "./server.js";
+import { changed, choose, moment, store, watchers } from "./store.js";
+import { toastViews } from "./toasts.js";
+
+function render() {
+  if (document.hidden) return;
+  settle(moment().inhabitants);
+  show(find("#header"), header());
+  show(find("#replay"), replayBar());
+  show(find("#toasts"), toastViews());
+  showPlaces();
+  showPanel();
+}
+
+/** @param {KeyboardEvent} event */
+function onKey(event) {
+  const target = /** @type {HTMLElement} */ (event.target);
+  const tab = Object.keys(TABS)[Number(event.key) - 1];
+  const way = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[event.key];
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.key === "Escape") goBack();
+  else if (target.matches("input, select")) return;
+  else if (tab) choose({ tab, chosen: null, house: "", room: "" });
+  else if (event.key === "/") {
+    choose({ tab: "events", chosen: null, house: "", room: "" });
+    queueMicrotask(() => find("input[type=search]").focus());
+  } else if (["+", "=", "-"].includes(event.key)) zoomBy(event.key === "-" ? -1 : 1);
+  else if (way && !target.closest("#panel")) panBy(way[0] * 60, way[1] * 60);
+  else if (event.key === " " && store.reel && !target.matches("button, summary")) playOrPause();
+  else return;
+  event.preventDefault();
+}
+
+history.replaceState(null, "", "/"); // The secret is in a cookie by now, and should be in no screenshot.
+find("link[rel=icon]").setAttribute("href", iconUrl("town_hall"));
+watchers.push(tellNews, render);
+addEventListener("keydown", onKey);
+addEventListener("click", allowSound, true);
+addEventListener("keyup", () => navigator.userActivation?.hasBeenActive && allowSound());
+document.addEventListener("visibilitychange", changed);
+let ticks = 0;
+setInterval(() => (++ticks % 4 === 0 || store.reel?.isPlaying) && changed(), 250); // For the timers.
+startStage();
+connect();

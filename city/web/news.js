@@ -1,0 +1,79 @@
+// Tells of what is new in the live state: alerts, levels and achievements. Also in a hidden tab, or a replay.
+
+import { chime, notify, withdraw } from "./chimes.js";
+import { goLive } from "./replay.js";
+import { celebrate } from "./scene/effects.js";
+import { choose, inhabitantOf, store } from "./store.js";
+import { dismiss, toast } from "./toasts.js";
+import { projectName } from "./words.js";
+
+/** @type {State | undefined} */
+let before;
+
+export const waits = () => store.state.alerts.filter((alert) => alert.waits);
+
+/** @param {Alert} alert */
+export function openAlert(alert) {
+  if (store.reel) goLive();
+  choose({ chosen: inhabitantOf(alert.session_id, alert.project) });
+}
+
+/** @param {Alert} alert */
+export const titleOf = (alert) => `${alert.name ?? projectName(alert.project)} ${alert.what}`;
+
+/** @param {Alert} alert */
+function ring(alert) {
+  const lines = [alert.where, alert.how.replaceAll("`", "")];
+  const onclick = () => openAlert(alert);
+  const icon = alert.waits ? "waiting" : alert.kind === "finished" ? "square" : "failure";
+  dismiss((each) => each.id === alert.id);
+  toast({
+    id: alert.id,
+    icon,
+    title: titleOf(alert),
+    lines: alert.waits ? lines : [],
+    staysS: alert.waits ? 20 : 5,
+    onclick,
+  });
+  if (alert.waits) notify(alert.id, titleOf(alert), lines.join("\n"), onclick);
+}
+
+/** @param {State} old @param {State} state */
+function congratulate(old, state) {
+  const medals =
+    state.achievements?.filter(
+      ({ id, earned }) => earned && old.achievements?.some((each) => each.id === id && !each.earned),
+    ) ?? [];
+  const grown = state.buildings.filter(
+    ({ level }, index) => old.buildings[index].uses !== null && level > old.buildings[index].level,
+  );
+  for (const { name, rule } of medals)
+    toast({ icon: "medal", title: `Achievement: ${name}`, lines: [rule], staysS: 10 });
+  for (const { name, level } of grown) toast({ icon: "star", title: `${name} has reached level ${level}`, staysS: 10 });
+  if (medals.length + grown.length) {
+    celebrate();
+    chime([523, 659, 784, 1047]);
+  }
+}
+
+export function tellNews() {
+  const { state } = store;
+  if (state === before || store.trouble) return;
+  const old = before;
+  before = state;
+  const known = new Map(old?.alerts.map((alert) => [alert.id, alert]));
+  const fresh = state.alerts.filter((alert) => !known.has(alert.id) && (old || alert.waits));
+  // Its hook, and the place of its pane, can come a moment after the wait itself.
+  const clearer = waits().filter(
+    ({ id, what, where }) => known.has(id) && (known.get(id)?.what !== what || known.get(id)?.where !== where),
+  );
+  for (const alert of [...fresh, ...clearer]) ring(alert);
+  if (fresh.some((alert) => alert.waits)) chime([880, 1175]);
+  for (const id of known.keys()) {
+    if (state.alerts.some((alert) => alert.id === id)) continue;
+    dismiss((each) => each.id === id);
+    withdraw(id);
+  }
+  if (old) congratulate(old, state);
+  document.title = `${waits().length ? `(${waits().length}) ` : ""}City of agents`;
+}

@@ -1,0 +1,56 @@
+import { find, h, show } from "../dom.js";
+import { leaveRoom } from "../scene/places.js";
+import { buildingOf, choose, store } from "../store.js";
+import { agents } from "./agents.js";
+import { events } from "./events.js";
+import { house, inside } from "./places.js";
+import { profile } from "./profile.js";
+import { report, today } from "./report.js";
+
+/** @type {Record<string, () => Child>} */
+export const TABS = { agents, events, today, report };
+
+export function goBack() {
+  if (store.chosen) choose({ chosen: null });
+  else if (store.house) choose({ house: "" });
+  else if (store.room) leaveRoom();
+}
+
+export function showPanel() {
+  const { tab, chosen, room, state } = store;
+  const panel = find("#panel");
+  const building = buildingOf(room);
+  const detail = chosen?.id || store.house || room;
+  const content = chosen
+    ? profile(chosen)
+    : store.house
+      ? house(store.house)
+      : building
+        ? inside(building)
+        : TABS[tab]();
+  const hadFocus = panel.contains(document.activeElement);
+  show(panel, [
+    h(
+      "nav",
+      null,
+      Object.keys(TABS).map((name) =>
+        h(
+          "button",
+          {
+            "aria-current": name === tab && !detail,
+            onclick: () => choose({ tab: name, chosen: null, house: "", room: "" }),
+          },
+          name[0].toUpperCase() + name.slice(1),
+        ),
+      ),
+    ),
+    h(
+      ".view",
+      { "data-key": detail || tab, tabindex: -1 },
+      state.problem && h("p.note.failure", { "data-key": "problem" }, state.problem),
+      detail && h("button.plain.back", { "data-key": "back", onclick: goBack }, "← Back"),
+      content,
+    ),
+  ]);
+  if (hadFocus && !panel.contains(document.activeElement)) find(".view").focus({ preventScroll: true });
+}

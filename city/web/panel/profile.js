@@ -1,0 +1,184 @@
+import { accessoryOf } from "../art/people.js";
+import { h } from "../dom.js";
+import { locate } from "../scene/stage.js";
+import { address, asked } from "../server.js";
+import { buildingOf, choose, inhabitantOf, moment, store } from "../store.js";
+import {
+  callWords,
+  clock,
+  dayName,
+  dayOf,
+  doingWords,
+  dollars,
+  duration,
+  grouped,
+  nameOf,
+  percent,
+  secondsOf,
+  tokens,
+  took,
+} from "../words.js";
+import { barChart } from "./charts.js";
+import {
+  act,
+  alertCard,
+  button,
+  card,
+  copy,
+  deedRow,
+  figures,
+  icon,
+  once,
+  openers,
+  portrait,
+  row,
+  section,
+} from "./parts.js";
+
+/** An agent's cost and context are in its transcript alone. @param {Inhabitant} who */
+function spending(who) {
+  const answer = who.agent_id && asked(address("agents", { id: who.session_id }), 15).value;
+  const own = answer ? /** @type {Agents} */ (answer).agents.find((each) => each.id === who.agent_id) : null;
+  const { cost_usd, context_tokens } = own ?? who;
+  const share = who.context_percent == null ? "" : ` · ${percent(who.context_percent)}`;
+  return { Cost: dollars(cost_usd), Context: context_tokens == null ? "–" : tokens(context_tokens) + share };
+}
+
+/** @param {Inhabitant} who */
+function nickname({ id, session_id, nickname: name }) {
+  const onsubmit = (/** @type {SubmitEvent} */ event) => {
+    event.preventDefault();
+    act("nickname", {
+      session_id,
+      nickname: String(new FormData(/** @type {HTMLFormElement} */ (event.target)).get("nickname")),
+    });
+  };
+  return h(
+    "form.buttons",
+    { "data-key": id, onsubmit },
+    h("input", {
+      name: "nickname",
+      value: name,
+      maxlength: 40,
+      placeholder: "Nickname",
+      "aria-label": "Nickname",
+      autocomplete: "off",
+    }),
+    h("button", null, "Rename"),
+  );
+}
+
+/** @param {Inhabitant} who @param {Profile} found */
+function details(who, found) {
+  const agents = found.agents
+    .map(({ id, type }) => inhabitantOf(id, who.project, type))
+    .sort((one, other) => Number(!one.building) - Number(!other.building));
+  const timed = found.tools
+    .filter((each) => each.duration_s)
+    .sort((one, other) => (other.duration_s ?? 0) - (one.duration_s ?? 0));
+  const startedAt = secondsOf(found.started_at);
+  return [
+    figures({
+      Actions: grouped(found.actions),
+      Failures: found.failures,
+      Prompts: found.prompts,
+      "Waited for you": duration(found.waited_s),
+      ...spending(who),
+    }),
+    section("Last prompt", found.prompt && h("blockquote", null, found.prompt)),
+    section("Subagents", agents.slice(0, 20).map(card)),
+    barChart(
+      "Tools",
+      ["Tool", "Calls"],
+      found.tools.map(({ tool, count }) => ({ label: tool, value: count, texts: [grouped(count)] })),
+    ),
+    barChart(
+      "Time by tool",
+      ["Tool", "Time"],
+      timed.map(({ tool, duration_s }) => ({ label: tool, value: duration_s ?? 0, texts: [took(duration_s ?? 0)] })),
+    ),
+    section(
+      "Slowest",
+      found.slowest.map((deed) => row(callWords(deed), took(deed.duration_s ?? 0))),
+    ),
+    section(
+      "Recent files",
+      found.files.map(({ path, kind }) => row(path, kind === "edit" ? "edited" : "read")),
+    ),
+    section(
+      "Timeline",
+      found.timeline.map((deed) => deedRow(deed, false)),
+    ),
+    section("About", [
+      row("Session", who.session_id.slice(0, 8)),
+      startedAt > 0 && row("Began", `${dayName(dayOf(startedAt))} ${clock(startedAt)}`),
+      who.branch && row("Branch", who.branch),
+      who.type && row("Carries", accessoryOf(who.type)),
+    ]),
+  ];
+}
+
+/** @param {Inhabitant} chosen */
+export function profile(chosen) {
+  const { reel, state } = store;
+  const who = inhabitantOf(chosen.id, chosen.project, chosen.type);
+  const { at } = moment();
+  const until = reel ? new Date(at * 1000 + 1).toISOString() : "";
+  const answer = asked(
+    address("profile", { id: who.id, until }),
+    reel ? 2 : who.building ? 1 : 30,
+    `${who.id} ${reel?.day}`,
+  );
+  const isKnown = !reel && !who.type && state.inhabitants.some((each) => each.id === who.id);
+  const alerts = reel ? [] : state.alerts.filter((alert) => alert.session_id === who.id);
+  const since = who.status === "working" ? who.action?.running && who.action.since : who.since;
+  const { command, parent_id, session_id } = who;
+  const title = /** @type {Profile | undefined} */ (answer.value)?.title;
+  return [
+    h(
+      ".heading",
+      null,
+      portrait(who),
+      h("h2", null, nameOf(who)),
+      h("p", null, [title, who.building && buildingOf(who.building)?.name].filter(Boolean).join(" · ")),
+    ),
+    who.task && h("p", null, who.task),
+    row([icon(who.status, who.status), doingWords(who)], since && `for ${duration(at - secondsOf(since))}`),
+    h("p.note", null, who.project),
+    alerts.map(alertCard),
+    command &&
+      h(
+        ".alert",
+        null,
+        h("kbd", null, command),
+        " ",
+        button("Copy", () => copy(command)),
+      ),
+    h(
+      ".buttons",
+      { "data-key": "buttons" },
+      !alerts.some((alert) => alert.waits) && openers(who),
+      who.building && button("Locate", () => locate(who.id)),
+      parent_id &&
+        button("Parent", () =>
+          choose({
+            chosen: moment().inhabitants.find((each) => each.id === parent_id) ?? inhabitantOf(session_id, who.project),
+          }),
+        ),
+      button("Its events", () =>
+        choose({
+          chosen: null,
+          house: "",
+          room: "",
+          tab: "events",
+          filter: { inhabitant: who.id, kind: "", search: "" },
+        }),
+      ),
+      isKnown &&
+        !["waiting", "held"].includes(who.status) &&
+        button("Forget", () => act("forget", { session_id }).then(() => choose({ chosen: null }))),
+    ),
+    isKnown && nickname(who),
+    once(answer, (/** @type {Profile} */ found) => details(who, found)),
+  ];
+}

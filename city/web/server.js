@@ -1,0 +1,75 @@
+// All talk with the server. The cookie that came with the page carries the secret.
+
+import { changed, choose, store } from "./store.js";
+import { secondsOf } from "./words.js";
+
+const SILENCE_MS = 25000;
+const EVENTS_KEPT = 300;
+
+/** @param {string} path @param {RequestInit} [options] */
+export async function request(path, options) {
+  const response = await fetch(path, options).catch(() => {
+    throw new Error("the server does not answer");
+  });
+  const answer = await response.json();
+  if (!response.ok) throw new Error(answer.error);
+  return answer;
+}
+
+/** @param {string} route @param {Record<string, string>} query */
+export const address = (route, query) =>
+  `/api/${route}?${new URLSearchParams(Object.entries(query).filter(([, value]) => value))}`;
+
+/** @type {Map<string, {path: string, value?: unknown, error?: string, at: number, isAsking: boolean}>} */
+const answers = new Map();
+
+/**
+ * The last answer, at once. It is asked for again once it is older than `freshS`.
+ * @param {string} path @param {number} freshS @param {string} [slot] answers that may stand in for each other
+ * @returns {{value?: unknown, error?: string}}
+ */
+export function asked(path, freshS, slot = path) {
+  const known = answers.get(slot) ?? { path, at: Number.NEGATIVE_INFINITY, isAsking: false };
+  const age = (performance.now() - known.at) / 1000;
+  answers.delete(slot);
+  answers.set(slot, known);
+  if (answers.size > 30) answers.delete([...answers.keys()][0]);
+  if (!known.isAsking && !store.trouble && age > (known.error ? Math.min(freshS, 15) : freshS)) {
+    known.isAsking = true;
+    request(path)
+      .then(
+        (value) => Object.assign(known, { value, error: "" }),
+        (error) => Object.assign(known, { error: error.message }),
+      )
+      .then(() => Object.assign(known, { at: performance.now(), isAsking: false }) && changed());
+  }
+  return known;
+}
+
+/** @param {Partial<State> & {time: string}} message */
+function take({ time, events = [], ...parts }) {
+  const all = new Map([...store.state.events, ...events].map((deed) => [deed.id, deed]));
+  const latest = [...all.values()]
+    .sort((one, other) => secondsOf(one.time) - secondsOf(other.time))
+    .slice(-EVENTS_KEPT);
+  const skew = secondsOf(time) - Date.now() / 1000;
+  choose({ state: { ...store.state, ...parts, events: latest }, trouble: "", skew: Math.abs(skew) > 2 ? skew : 0 });
+}
+
+export function connect() {
+  const source = new EventSource("/api/stream");
+  let watchdog = setTimeout(lost, SILENCE_MS);
+  function lost() {
+    const isRefused = source.readyState === EventSource.CLOSED;
+    source.close();
+    clearTimeout(watchdog);
+    choose({ trouble: isRefused ? "Refused: open the address that `cockpit city` prints" : "Reconnecting…" });
+    setTimeout(connect, isRefused ? 5000 : 1000);
+  }
+  source.onerror = lost;
+  source.onmessage = (event) => {
+    clearTimeout(watchdog);
+    watchdog = setTimeout(lost, SILENCE_MS);
+    take(JSON.parse(event.data));
+  };
+}

@@ -1,0 +1,43 @@
+import { iconUrl } from "./art/icons.js";
+import { h } from "./dom.js";
+import { changed } from "./store.js";
+
+/** @typedef {{icon: string, title: string, lines?: Child[], id?: string, staysS?: number, onclick?: () => void}} Toast */
+/** @type {Toast[]} */
+let toasts = [];
+const SHOWN = 3;
+
+/** @param {(toast: Toast) => boolean} isOver */
+export function dismiss(isOver) {
+  if (!toasts.some(isOver)) return;
+  toasts = toasts.filter((each) => !isOver(each));
+  changed();
+}
+
+/** @param {Toast} given */
+export function toast(given) {
+  toasts = [...toasts, given].slice(-SHOWN);
+  setTimeout(() => dismiss((each) => each === given), (given.staysS ?? 6) * 1000);
+  changed();
+}
+
+export const toastViews = () =>
+  toasts.map((each) => {
+    const close = () => dismiss((other) => other === each);
+    const onclick = () => {
+      close();
+      each.onclick?.();
+    };
+    return h(
+      `.toast.${each.icon}`,
+      { "data-key": each.id ?? each.title },
+      h("img.icon", { src: iconUrl(each.icon), alt: "" }),
+      h(
+        "button.plain",
+        { onclick },
+        h("strong", null, each.title),
+        each.lines?.map((line) => h("span", null, line)),
+      ),
+      h("button.plain.close", { "aria-label": "Dismiss", onclick: close }, "×"),
+    );
+  });

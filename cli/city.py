@@ -1,0 +1,54 @@
+"""`cockpit city`."""
+
+import os
+import sys
+from collections.abc import Mapping
+
+import click
+
+from ..config import paths
+from ..config.errors import CockpitError
+from ..state import files
+from .indexing import user_settings
+
+port_option = click.option("--port", type=click.IntRange(0, 65535), help="0 is any free one.")
+no_open_option = click.option("--no-open", is_flag=True, help="Only print the address.")
+
+
+def announce(url: str, no_open: bool, ending: str, env: Mapping[str, str] = os.environ) -> None:
+    """Only the address goes to stdout."""
+    from ..city.openers import show
+
+    click.echo(url)
+    click.echo(ending, err=True)
+    has_desktop = sys.platform == "darwin" or any(
+        map(env.get, ("DISPLAY", "WAYLAND_DISPLAY", "WSL_DISTRO_NAME"))
+    )
+    if has_desktop and not no_open:
+        try:
+            show(url, env)
+        except (CockpitError, OSError) as error:
+            click.echo(f"No browser was opened: {error}.", err=True)
+
+
+@click.command()
+@port_option
+@no_open_option
+def city(port: int | None, no_open: bool) -> None:
+    """Show your agents at work in a small city, in the browser.
+
+    It is served on 127.0.0.1 alone, on port 4777 unless `city.port` says otherwise. The address ends
+    in a secret, which stays the same.
+
+    \b
+    Example:
+      cockpit city --port 4800 --no-open
+    """
+    from ..city.access import url_of
+    from ..city.server import serve
+
+    port = user_settings().city_port if port is None else port
+    if files.is_locked(paths.city_lock(port)):
+        announce(url_of(port), no_open, f"The city is being served on port {port} already.")
+    else:
+        serve(port, lambda url: announce(url, no_open, "Ctrl+C ends it."))
