@@ -13,10 +13,10 @@ let starts = 0;
 export async function replay(day, found) {
   const start = ++starts;
   try {
-    const { events } = await request(address("events", { day }));
+    const { date, events } = await request(address("events", { day }));
     if (start !== starts) return;
-    if (!events.length) throw new Error(`there is nothing to replay on ${dayName(day)}`);
-    const reel = new Reel(day, events);
+    if (!events.length) throw new Error(`there is nothing to replay on ${dayName(date)}`);
+    const reel = new Reel(date, events);
     reel.isPlaying = !found;
     if (found) reel.seekTime(secondsOf(found.time));
     choose({ reel, room: "" });
@@ -37,11 +37,7 @@ export function goLive() {
 }
 
 export const replayLatest = () =>
-  replay(
-    store.state.events.length
-      ? dayOf(secondsOf(store.state.events.at(-1)?.time ?? null))
-      : (store.state.days[0] ?? dayOf(now())),
-  );
+  replay(store.state.inhabitants.some((who) => who.action) ? "" : (store.state.days[0] ?? ""));
 
 /** @param {Partial<Reel>} choices */
 function set(choices) {

@@ -17,7 +17,7 @@ const ICONS = {
   working: "...s... .sssss. .ss.ss. ss...ss .ss.ss. .sssss. ...s...",
 
   waiting: ".rrrrr. rrrwrrr rrrwrrr rrrwrrr rrrrrrr rrrwrrr .rrrrr.",
-  idle: "....bbb .....b. ....bbb wwww... ..w.... .w..... wwww...",
+  idle: "....... .bbbbb. ....b.. ...b... ..b.... .bbbbb. .......",
   held: ".yyyyy. yykykyy yykykyy yykykyy yykykyy yykykyy .yyyyy.",
   ended: "...r... ..rrr.. .rrrrr. rrrrrrr .wwwww. .wwnww. .wwnww.",
   failure: "...r... ..rr... ..rrr.r .rryrrr rryyyrr rrywyrr .ryyyr.",

@@ -24,7 +24,7 @@ const THEMES = {
     desk: "#8a4a3b",
     things: "....w........... ...w.........y.. ..w..wwwww..yyy. .k...wsssw..yyy. kkk..wwwww.nnnnn",
     furnish(pen) {
-      rug(pen, "#b8434d", 140, 92, 40, 114);
+      rug(pen, "#b8434d", 151, 92, 18, 114);
       for (const x of [284, 302]) {
         pen.box(GOLD, x - 7, 14, 14, 2);
         pen.box("#4d74c4", x - 6, 16, 12, 32);

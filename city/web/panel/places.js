@@ -6,7 +6,7 @@ import { h } from "../dom.js";
 import { colorOf } from "../projects.js";
 import { address, asked } from "../server.js";
 import { choose, inhabitantOf, moment, store } from "../store.js";
-import { counted, dollars, grouped, projectName } from "../words.js";
+import { counted, dayName, dayOf, dollars, grouped, projectName, secondsOf } from "../words.js";
 import { weekChart } from "./charts.js";
 import { eventsSoFar } from "./events.js";
 import { button, card, deedRow, icon, note, once, openers, section } from "./parts.js";
@@ -67,11 +67,16 @@ export function house(project) {
       "Their sessions",
       sessions
         .slice(0, 20)
-        .map(({ key, title, cost_usd }) =>
+        .map(({ key, title, cost_usd, last_activity_at }) =>
           h(
             "button.plain.row",
             { onclick: () => choose({ chosen: inhabitantOf(key, project) }) },
-            h("span.text", null, title ?? key.slice(0, 8)),
+            h(
+              "span.text",
+              null,
+              h("small", null, dayName(dayOf(secondsOf(last_activity_at))), " "),
+              title ?? key.slice(0, 8),
+            ),
             h("span.figure", null, dollars(cost_usd)),
           ),
         ),

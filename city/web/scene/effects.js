@@ -72,9 +72,9 @@ export function paintParty(pen, { view, isCalm }) {
     const own = age - rocket * 0.38;
     const [x, y] = [view.left + (0.1 + roll() * 0.8) * width, Math.max(0, view.top) + 16 + roll() * 54];
     if (own > 0 && own < 0.5) pen.box("#fff3c4", x, y + (0.5 - own) * 160, 1, 4);
-    for (let spark = 0; own >= 0.5 && own < 2 && spark < 36; spark++) {
-      const reach = (spark % 2 ? 30 : 18) * (1 - Math.exp(1.5 - own * 3));
-      const [size, angle] = [own < 1.5 ? 2 : 1, (spark * Math.PI) / 18];
+    for (let spark = 0; own >= 0.5 && own < 2 && spark < 72; spark++) {
+      const reach = [32, 27, 20, 12][spark % 4] * (1 - Math.exp(1.5 - own * 3));
+      const [size, angle] = [own < 1.5 ? 2 : 1, ((spark >> 2) * Math.PI) / 9];
       pen.box(
         BULBS[(rocket + (spark % 2)) % 5],
         x + Math.cos(angle) * reach,

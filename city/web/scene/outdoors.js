@@ -143,21 +143,18 @@ function groundFor({ view, day }, things) {
 }
 
 /** @param {Pen} pen @param {Frame} frame */
-function paintTies({ context }, { time }) {
+function paintTies(pen, { time }) {
   for (const child of walkers.values()) {
     const parent = child.place && walkers.get(child.who.parent_id ?? "");
     if (!parent) continue;
     const [across, down] = [parent.x - child.x, parent.y - child.y];
     const length = Math.hypot(across, down);
-    context.fillStyle = child.look.color;
-    for (let along = 4 + ((time * 6) % 1) * (length > 200 ? 9 : 6); along < length; along += length > 200 ? 9 : 6) {
-      const isFlat = Math.abs(across) > Math.abs(down);
-      context.fillRect(
-        Math.round(child.x + (across * along) / length),
-        Math.round(child.y - 5 + (down * along) / length),
-        isFlat ? 3 : 1,
-        isFlat ? 1 : 3,
-      );
+    const [wide, high] = Math.abs(across) > Math.abs(down) ? [3, 1] : [1, 3];
+    const gap = Math.max(7, (length * walkers.size) / 800); // A crowd has fewer dashes.
+    for (let along = 6 + (time % 1) * gap; along < length - 6; along += gap) {
+      const [x, y] = [child.x + (across * along) / length, child.y - 5 + (down * along) / length];
+      if (walkers.size < 40) pen.box("#2b244080", x + Number(wide < 2), y + Number(high < 2), wide, high);
+      pen.box(child.look.color, x, y, wide, high);
     }
   }
 }

@@ -65,12 +65,16 @@ export function moveTags(guests, { at, view }) {
       Math.max(0, wide / 2 - left) - Math.max(0, left + wide / 2 - (view.right - view.left) * scale),
     );
     const wantsToSpeak = urgency(walker) > now - SPEAKS_S * 1000;
+    const rowIsFree = (/** @type {number} */ down) =>
+      claim(names, [left, top + down, Math.min(90, nameOf(who).length * 6 + 8), 13]);
+    const nameRow = who.type ? -1 : [0, 14].findIndex(rowIsFree);
     const classes = Object.entries({
       speaks:
         wantsToSpeak &&
         bubbles.length < (scale < 1.2 ? 2 : MAX_BUBBLES) &&
         claim(bubbles, [left + aside, top, wide, 24]),
-      named: !who.type && claim(names, [left, top, Math.min(90, nameOf(who).length * 6 + 8), 13]),
+      named: nameRow >= 0,
+      lower: nameRow > 0,
       agent: who.type,
       slow: seconds >= VERY_SLOW_S,
       chosen: who.id === store.chosen?.id,
