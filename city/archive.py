@@ -3,6 +3,7 @@
 import asyncio
 import os
 import signal
+import subprocess
 import sys
 import tempfile
 from collections.abc import AsyncGenerator
@@ -37,18 +38,16 @@ class Archive:
         """The answer is in a file, since a day's events can be megabytes."""
         with tempfile.TemporaryFile() as answer:
             async with self._turn:
-                pipe = asyncio.subprocess.PIPE
-                command = (sys.executable, "-P", "-m", f"{__package__}.answers")
-                child = await asyncio.create_subprocess_exec(
-                    *command, stdin=pipe, stdout=answer, stderr=pipe, start_new_session=True
+                command, pipe = (sys.executable, "-P", "-m", f"{__package__}.answers"), subprocess.PIPE
+                child = subprocess.Popen(
+                    command, stdin=pipe, stdout=answer, stderr=pipe, start_new_session=True
                 )
                 try:
-                    said = (await child.communicate(msgspec.json.encode(question)))[1]
+                    said = (await asyncio.to_thread(child.communicate, msgspec.json.encode(question)))[1]
                 finally:
                     if child.returncode is None:  # Nobody waits any more. The index loses nothing.
                         with suppress(ProcessLookupError):
                             os.killpg(child.pid, signal.SIGKILL)
-                        await child.wait()
             answer.seek(0)
             if child.returncode == REFUSED:
                 raise CockpitError(msgspec.json.decode(answer.read())["error"])

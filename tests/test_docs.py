@@ -7,6 +7,7 @@ from agent_cockpit.config.settings import PRIORITY, TABS
 from agent_cockpit.install.client_version import EVENTS
 from agent_cockpit.state.journal import Event
 from support import homes
+from support.city import City
 from support.desk import data
 
 ROOT = Path(__file__).parent.parent
@@ -71,8 +72,11 @@ def test_every_json_key_is_documented(client, cockpit, told):
         "achievements",
     )
     found |= keys([told(*command.split()) for command in commands])
+    with City() as city:
+        found |= keys(city.wait_for(lambda state: bool(state["achievements"] and state["events"]), True))
+        found |= keys([city.get(f"/api/{route}") for route in ("report", "week", "events", "profile?id=s1")])
     text = " ".join(
         (ROOT / "docs" / page).read_text()
-        for page in ("tabs.md", "teams.md", "budgets.md", "alerts.md", "history.md")
+        for page in ("tabs.md", "teams.md", "budgets.md", "alerts.md", "history.md", "city.md")
     )
     assert sorted(found - set(re.findall(r"\w+", text))) == []
