@@ -10,6 +10,7 @@ import threading
 import time
 import urllib.request
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -27,17 +28,16 @@ from support.waiting import until
 
 SESSIONS, AGENTS_EACH, BROWSERS, EVENTS = 20, 4, 20, 100_000
 TOOLS = ("Read", "Edit", "Bash", "WebFetch", "Skill", "Agent")
-# Times each callback of a frame that drew, and notes when a text first shows in a speech bubble.
+# Notes when a text first shows in a speech bubble.
 _WATCH = """
-window.frames_ms = []; window.shown = {};
+window.shown = {};
 let drew = false;
 const { clearRect } = CanvasRenderingContext2D.prototype, request = requestAnimationFrame;
 CanvasRenderingContext2D.prototype.clearRect = function (...box) {
   drew ||= this.canvas.isConnected; clearRect.apply(this, box);
 };
 window.requestAnimationFrame = (callback) => request((now) => {
-  const began = performance.now(); drew = false; callback(now);
-  if (drew) frames_ms.push(performance.now() - began);
+  drew = false; callback(now);
   const said = document.querySelector(".tag[data-id=s0] .bubble")?.textContent;
   if (drew && !shown[said]) setTimeout(() => shown[said] ??= Date.now());
 });
@@ -72,7 +72,6 @@ def measure_page(browser: Browser, url: str, first: Stage) -> None:
     )
     against("the page", sum(page.evaluate(loaded)) / 1000, 500, " kB")
     work(page, 5)
-    page.evaluate("frames_ms = []")
     delays_s = []
     for number in range(20):
         work(page, 1)
@@ -86,18 +85,27 @@ def measure_page(browser: Browser, url: str, first: Stage) -> None:
         at = until(lambda: page.evaluate(f"shown['Bash: step {number}']"))  # noqa: B023
         delays_s.append(at / 1000 - began)
         first.hook("PostToolUse", tool_name="Bash", tool_use_id=f"own{number}")
-    frames = page.evaluate("frames_ms")
     against(
         f"a hook's start to the screen, the worst of 20 (median {statistics.median(delays_s):.2f} s)",
         max(delays_s),
         0.5,
         " s",
     )
+    browser.start_tracing(page=page, categories=["devtools.timeline"])
+    work(page, 20)
+    trace = json.loads(browser.stop_tracing())["traceEvents"]
+    # The callbacks that only ask for the next frame take a few microseconds.
+    frames = [each for each in trace if each["name"] == "FireAnimationFrame" and each.get("tdur", 0) > 500]
+    own, clock = (
+        statistics.quantiles([each[key] / 1000 for each in frames], n=20) for key in ("tdur", "dur")
+    )
     against(
-        f"a frame's script, the 95th percentile of {len(frames)} (median {statistics.median(frames):.1f} ms)",
-        statistics.quantiles(frames, n=20)[-1],
-        8,
-        " ms",
+        f"a frame's script, the 95th percentile of {len(frames)} (median {own[9]:.1f} ms)", own[-1], 8, " ms"
+    )
+    row(
+        f"the same by the clock, waits for a core included (median {clock[9]:.1f} ms)",
+        f"{clock[-1]:.2f} ms",
+        "",
     )
     page.close()
 
@@ -108,9 +116,9 @@ def drain(stream: socket.socket) -> None:
 
 
 def measure_server(url: str, server: psutil.Process) -> None:
-    def state() -> dict:
+    def has_come(text: str) -> bool:
         with urllib.request.urlopen(url.replace("/?", "/api/state?")) as answer:
-            return json.load(answer)
+            return any(each["text"] == text for each in json.load(answer)["events"])
 
     parts, sizes_mb = urlsplit(url), []
     streams = [socket.create_connection(("127.0.0.1", parts.port)) for _ in range(BROWSERS + 1)]
@@ -121,7 +129,7 @@ def measure_server(url: str, server: psutil.Process) -> None:
     for start in range(0, EVENTS, 500):
         for number in range(start, start + 500):
             call(number)
-        until(lambda: state()["events"][-1]["text"] == f"src/file{start + 499}.py", "events are lost", 60)  # noqa: B023
+        until(partial(has_come, f"src/file{start + 499}.py"), "events are lost", 60)
         sizes_mb.append(server.memory_info().rss / 1e6)
     against(f"the server with {BROWSERS} browsers, at most", max(sizes_mb), 80, " MB")
     row(

@@ -23,10 +23,10 @@ from ..history import achievements, day, search, usage
 from ..history.choosing import project_named
 from ..history.dates import Period
 from ..history.day import DEEDS, Deed
-from ..history.records import ACTIONS
+from ..history.records import ACTIONS, actor_of
 from ..history.summary import markdown
 from ..history.using import with_history
-from ..state.codec import Json
+from ..state.codec import Json, items, table
 from ..text.clean import summary
 from ..text.times import iso
 from . import deeds
@@ -115,7 +115,11 @@ class _Asked:
         (session, actor), profiles = deeds.split_id(self.question.text), dict[int, Profile]()
         for deed in self._deeds("id = ? AND at <= ? ORDER BY at", session, self.question.until):
             (profiles.get(deed.actor) or profiles.setdefault(deed.actor, Profile())).add(deed)
-        return family_data(profiles, actor, self.zoning)
+        lines = () if actor else usage.usage_of(self.db, "session", Period(), None, self.prices).lines
+        usd = next(
+            (line.amounts.usd + (line.unattributed_usd or 0) for line in lines if line.key == session), None
+        )
+        return family_data(profiles, actor, self.zoning) | {"cost_usd": usd or None}
 
 
 def answer(question: Question) -> object:
@@ -124,7 +128,10 @@ def answer(question: Question) -> object:
         from ..panes import printing
         from ..panes.desk import Desk
 
-        return printing.data(Desk("agents"), lambda: by_id(question.text))
+        found = printing.data(Desk("agents"), lambda: by_id(question.text))
+        for agent in map(table, items(found["agents"])):
+            agent["inhabitant"] = deeds.inhabitant_id(str(found["session_id"]), actor_of(str(agent["id"])))
+        return found
     settings = read_settings(paths.config_file())
     method: Callable[[_Asked], Json] = getattr(_Asked, question.about)
     return with_history(

@@ -15,6 +15,7 @@ type Deed = {
 };
 type Action = { tool: string | null; text: string; since: string | null; running: boolean };
 type Inhabitant = {
+  hidden?: boolean;
   id: string;
   session_id: string;
   parent_id: string | null;
@@ -66,6 +67,8 @@ type Achievement = {
 };
 type Budget = { title: string; used: number | null; amount: number | null; unit: string; release: string | null };
 type State = {
+  /** The inhabitants, with those that are hidden. */
+  everyone: Inhabitant[];
   inhabitants: Inhabitant[];
   alerts: Alert[];
   failures: Deed[];
@@ -82,6 +85,7 @@ type State = {
   limits: { profile: string; window: string; percent: number; resets_at: string | null }[];
 };
 type Profile = {
+  cost_usd?: number | null;
   title: string;
   started_at: string | null;
   prompts: number;
@@ -95,7 +99,7 @@ type Profile = {
   timeline: Deed[];
   agents: { id: string; type: string }[];
 };
-type Agents = { agents: { id: string; cost_usd: number | null; context_tokens: number | null }[] };
+type Agents = { agents: { inhabitant: string; cost_usd: number | null; context_tokens: number | null }[] };
 type WeekDay = { date: string; actions: number; cost_usd: number | null };
 type Week = {
   days: WeekDay[];

@@ -51,7 +51,11 @@ async def _serve(
     # The library's errors would quote a bad request, and with it the secret.
     logging.getLogger("aiohttp").setLevel(logging.CRITICAL)
     runner = web.AppRunner(
-        Routes(feed, port).application(), access_log=None, handler_cancellation=True, shutdown_timeout=0.1
+        Routes(feed, port).application(),
+        access_log=None,
+        max_line_size=1 << 16,
+        handler_cancellation=True,
+        shutdown_timeout=0.1,
     )
     await runner.setup()
     await web.SockSite(runner, listener).start()

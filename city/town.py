@@ -1,13 +1,11 @@
 """The city as it is now, from the same board of sessions that the terminal shows."""
 
 import itertools
-from collections import deque
-from contextlib import suppress
+import math
+from collections.abc import Iterable
 
 from ..alerts.needs import WAITS
-from ..budget.orders import read_orders
 from ..config import paths
-from ..config.errors import CockpitError
 from ..config.reader import read_settings
 from ..history.day import Deed
 from ..history.projects import project_of
@@ -17,6 +15,7 @@ from ..state import files
 from ..state.codec import Json
 from ..text.times import iso
 from . import deeds, inhabitants
+from .budgets import budget_needs, budgets
 from .buildings import Zoning
 from .diary import Diary
 from .profile import family_data
@@ -32,7 +31,7 @@ class Town:
         self.zoning = Zoning(self.board.settings)
         self.events: list[tuple[int, Deed]] = []  # The latest, each with the number that it came as.
         self.count = 0  # Of all that came.
-        self._failures = deque[Deed](maxlen=_FAILURES)
+        self._failures: list[Deed] = []
         self._diaries: dict[str, Diary] = {}
         self._ended: dict[str, tuple[float, Json]] = {}
         self._last: dict[str, Entry] = {}
@@ -50,7 +49,7 @@ class Town:
             self._stamps, self._hidden_at = stamps, {}
             self.board.settings = read_settings(paths.config_file())
             self.zoning = Zoning(self.board.settings)
-        is_new |= self._read(now)
+        is_new |= self._read()
         if not self.board.refresh(now):
             return is_new
         before, self._last = (
@@ -69,78 +68,60 @@ class Town:
         for key, entry in self._last.items():
             self._diaries.setdefault(key, Diary(entry.id, "")).project = _project(entry)
         if self._last.keys() - before.keys():
-            self._read(now)
+            self._read()
         return True
 
-    def _read(self, now: float) -> bool:
+    def _read(self) -> bool:
         is_new, steps = False, itertools.count()
         for key, diary in self._diaries.items():
             if (not diary.is_behind or next(steps) < _STEPS) and (news := diary.catch_up()) is not None:
                 self.board.situation.fleet.wake(key)
-                numbered = enumerate(news, self.count + 1)
-                self.events = sorted([*self.events, *numbered], key=lambda each: each[1].at)[-_EVENTS:]
-                self._failures += (
-                    each for each in news if each.kind == "failure" and now - each.at < _FAILURES_COUNT_S
-                )
+                self.events = _latest([*self.events, *enumerate(news, self.count + 1)], _EVENTS)
+                failures = (*self._failures, *(each for each in news if each.kind == "failure"))
+                self._failures = [each for _, each in _latest(enumerate(failures), _FAILURES)]
                 self.count, is_new = self.count + len(news), True
         return is_new
 
-    def _is_shown(self, session: str, heard_at: float) -> bool:
+    def _is_hidden(self, session: str, heard_at: float) -> bool:
         if session not in self._hidden_at:
             self._hidden_at[session] = note_of(session).hidden_at
-        return self._hidden_at[session] <= heard_at
+        return self._hidden_at[session] > heard_at
 
     def _inhabitants(self) -> list[Json]:
-        found: list[Json] = []
+        families: dict[str, tuple[Iterable[Json], float]] = {}  # With when each was last heard of.
         for entry in self.board.entries:
             diary, status = self._diaries.get(entry.key), self.board.situation.statuses.get(entry.key)
             if diary and status:
-                if entry.state in ("waiting", "held") or self._is_shown(
-                    entry.id, max(diary.heard_at, entry.since)
-                ):
-                    found += inhabitants.of_family(entry, status.tracker, diary, self.zoning)
-            elif self._is_shown(entry.id, entry.since):
-                found.append(inhabitants.of_session(entry, _project(entry)))
-        found += [each for key, (at, each) in reversed(self._ended.items()) if self._is_shown(key, at)]
-        return list({each["id"]: each for each in reversed(found)}.values())[::-1]
+                heard_at = (
+                    math.inf if entry.state in ("waiting", "held") else max(diary.heard_at, entry.since)
+                )
+                families[entry.id] = (
+                    inhabitants.of_family(entry, status.tracker, diary, self.zoning),
+                    heard_at,
+                )
+            else:
+                families[entry.id] = [inhabitants.of_session(entry, _project(entry))], entry.since
+        for key, (at, gone) in reversed(self._ended.items()):
+            families.setdefault(key, ([gone], at))
+        return [
+            each | {"hidden": self._is_hidden(key, heard_at)}
+            for key, (family, heard_at) in families.items()
+            for each in family
+        ]
 
     def _alerts(self) -> list[Json]:
         board = self.board
-        return [
-            board.alert_of(entry, need).data()
-            | {"id": need.key, "waits": need.kind in WAITS, "project": _project(entry) or None}
+        needs = [
+            (entry, need)
             for key, entry in self._last.items()
             for need in (entry.need, *board.situation.statuses[key].warnings)
             if need and need.sure_at <= board.now
         ]
-
-    def _budgets(self) -> list[Json]:
-        """Of each kind, the one nearest its end. The keeper has figures only while a session lives."""
-        trackers = self.board.situation.fleet.trackers.values()
-        gauges = sorted(
-            (each for tracker in trackers if (each := tracker.slow.budget)),
-            key=lambda each: (bool(each.release), each.used / each.amount),
-        )
-        rows: dict[str, Json] = {
-            each.title: {
-                "title": each.title or "paused",
-                "used": each.used if each.title else None,
-                "amount": each.amount if each.title else None,
-                "unit": "percent" if each.is_share else "usd",
-                "release": each.release or None,
-            }
-            for each in gauges
-        }
-        with suppress(CockpitError, OSError):
-            for order in () if rows else read_orders().budgets:
-                rows[order.id] = {
-                    "title": f"budget for {order.title}",
-                    "used": self.board.today.cost_usd if order.scope == "daily" else None,
-                    "amount": order.amount,
-                    "unit": "percent" if order.scope == "limit" else "usd",
-                    "release": None,
-                }
-        return list(rows.values())
+        return [
+            board.alert_of(entry, need).data()
+            | {"id": need.key, "waits": need.kind in WAITS, "project": _project(entry) or None}
+            for entry, need in (*needs, *budget_needs(board))
+        ]
 
     def data(self) -> Json:
         board = self.board
@@ -155,7 +136,7 @@ class Town:
             "today_usd": board.today.cost_usd,
             "waited_today_s": board.today.all_waited_s,
             "limits": board.limits_data(),
-            "budgets": self._budgets(),
+            "budgets": budgets(board),
         }
 
     def profile(self, inhabitant: str) -> Json | None:
@@ -168,3 +149,9 @@ class Town:
 
 def _project(entry: Entry) -> str:
     return project_of(entry.origin.known.project) if entry.origin.known.project else ""
+
+
+def _latest(numbered: Iterable[tuple[int, Deed]], most: int) -> list[tuple[int, Deed]]:
+    """Each once: the journal of a session that is resumed is read again."""
+    once = {pair[1].key: pair for pair in numbered}
+    return sorted(once.values(), key=lambda pair: pair[1].at)[-most:]

@@ -1,5 +1,6 @@
 """Runs another program with a deadline, and leaves nothing of it behind."""
 
+import atexit
 import os
 import selectors
 import signal
@@ -77,8 +78,9 @@ def _kill(group: int) -> None:
         os.killpg(group, signal.SIGKILL)
 
 
+@atexit.register
 def kill_all() -> None:
-    """For a process that is about to exit."""
+    """A thread's program would outlive this process."""
     _closing.set()
     for group in list(_running):
         _kill(group)

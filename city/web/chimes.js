@@ -45,10 +45,10 @@ export async function toggleNotifications() {
   changed();
 }
 
-/** Only while the person is elsewhere. @type {(id: string, title: string, body: string, onclick: () => void) => void} */
-export function notify(id, title, body, onclick) {
+/** Only while the person is elsewhere. @type {(id: string, title: string, body: string, onclick: () => void, stays: boolean) => void} */
+export function notify(id, title, body, onclick, stays) {
   if (!notifies() || (document.hasFocus() && !document.hidden)) return;
-  const shown = new Notification(title, { body, tag: id, requireInteraction: true });
+  const shown = new Notification(title, { body, tag: id, requireInteraction: stays });
   shown.onclick = () => {
     window.focus();
     onclick();

@@ -33,7 +33,7 @@ function budgetChip({ title, used, amount, unit, release }) {
 }
 
 export function header() {
-  const { inhabitants, limits, budgets, today_usd } = store.state;
+  const { everyone: inhabitants, limits, budgets, today_usd } = store.state;
   const sessions = inhabitants.filter((who) => who.building && !who.parent_id);
   const agents = inhabitants.filter((who) => who.parent_id).length;
   const [longest] = waits();

@@ -13,14 +13,25 @@ import { connect } from "./server.js";
 import { changed, choose, moment, store, watchers } from "./store.js";
 import { toastViews } from "./toasts.js";
 
+const RENDER_SHARE = 0.08;
+/** A crowd's panel is slow to make, so it rests between two renders, unless the person acts. */
+const rest = { until: 0, timer: 0 };
+
 function render() {
+  const began = performance.now();
+  clearTimeout(rest.timer);
   if (document.hidden) return;
+  if (began < rest.until) {
+    rest.timer = setTimeout(render, rest.until - began);
+    return;
+  }
   settle(moment().inhabitants);
   show(find("#header"), header());
   show(find("#replay"), replayBar());
   show(find("#toasts"), toastViews());
   showPlaces();
   showPanel();
+  rest.until = began + Math.min(400, (performance.now() - began) / RENDER_SHARE);
 }
 
 /** @param {KeyboardEvent} event */
@@ -45,6 +56,8 @@ function onKey(event) {
 history.replaceState(null, "", "/"); // The secret is in a cookie by now, and should be in no screenshot.
 find("link[rel=icon]").setAttribute("href", iconUrl("town_hall"));
 watchers.push(tellNews, render);
+for (const kind of ["click", "keydown", "input", "change"])
+  addEventListener(kind, () => Object.assign(rest, { until: 0 }), true);
 addEventListener("keydown", onKey);
 addEventListener("click", allowSound, true);
 addEventListener("keyup", () => navigator.userActivation?.hasBeenActive && allowSound());

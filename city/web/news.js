@@ -11,6 +11,9 @@ import { projectName } from "./words.js";
 let before;
 
 export const waits = () => store.state.alerts.filter((alert) => alert.waits);
+/** Those behind which the work stands still. */
+export const urgent = () =>
+  store.state.alerts.filter(({ waits, kind, what }) => waits || kind === "error" || what.startsWith("is held"));
 
 /** @param {Alert} alert */
 export function openAlert(alert) {
@@ -25,17 +28,11 @@ export const titleOf = (alert) => `${alert.name ?? projectName(alert.project)} $
 function ring(alert) {
   const lines = [alert.where, alert.how.replaceAll("`", "")];
   const onclick = () => openAlert(alert);
-  const icon = alert.waits ? "waiting" : alert.kind === "finished" ? "square" : "failure";
+  const isUrgent = urgent().includes(alert);
+  const icon = isUrgent ? "waiting" : alert.kind === "finished" ? "square" : "held";
   dismiss((each) => each.id === alert.id);
-  toast({
-    id: alert.id,
-    icon,
-    title: titleOf(alert),
-    lines: alert.waits ? lines : [],
-    staysS: alert.waits ? 20 : 5,
-    onclick,
-  });
-  if (alert.waits) notify(alert.id, titleOf(alert), lines.join("\n"), onclick);
+  toast({ id: alert.id, icon, title: titleOf(alert), lines, staysS: isUrgent ? 20 : 8, onclick });
+  notify(alert.id, titleOf(alert), lines.join("\n"), onclick, isUrgent);
 }
 
 /** @param {State} old @param {State} state */
@@ -62,18 +59,18 @@ export function tellNews() {
   const old = before;
   before = state;
   const known = new Map(old?.alerts.map((alert) => [alert.id, alert]));
-  const fresh = state.alerts.filter((alert) => !known.has(alert.id) && (old || alert.waits));
+  const fresh = state.alerts.filter((alert) => !known.has(alert.id) && (old || urgent().includes(alert)));
   // Its hook, and the place of its pane, can come a moment after the wait itself.
   const clearer = waits().filter(
     ({ id, what, where }) => known.has(id) && (known.get(id)?.what !== what || known.get(id)?.where !== where),
   );
   for (const alert of [...fresh, ...clearer]) ring(alert);
-  if (fresh.some((alert) => alert.waits)) chime([880, 1175]);
+  if (fresh.length) chime(fresh.some((alert) => urgent().includes(alert)) ? [880, 1175] : [660]);
   for (const id of known.keys()) {
     if (state.alerts.some((alert) => alert.id === id)) continue;
     dismiss((each) => each.id === id);
     withdraw(id);
   }
   if (old) congratulate(old, state);
-  document.title = `${waits().length ? `(${waits().length}) ` : ""}City of agents`;
+  document.title = `${urgent().length ? `(${urgent().length}) ` : ""}City of agents`;
 }

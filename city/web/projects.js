@@ -55,6 +55,6 @@ export const colorOf = (project) => COLORS[colors.get(project ?? "") ?? hash(pro
 export const lookOf = (who) => ({
   color: colorOf(who.project),
   hat: (hash(who.project ?? "") >> 5) % 4,
-  seed: hash(who.id) % 30,
+  seed: hash(who.session_id) % 30, // Agents take after their session, and so share sprites.
   accessory: who.type ? accessoryOf(who.type) : "",
 });

@@ -1,5 +1,6 @@
 // A day's events, and the city at any moment of it. Long pauses are left out, as in `cockpit replay`.
 
+import { store } from "./store.js";
 import { secondsOf } from "./words.js";
 
 const [LONG_S, SHOWN_S] = [30, 3];
@@ -28,7 +29,7 @@ function inhabitantAt({ deeds, times, waits }, at) {
   const wait = waits.find(([from, to]) => from <= at && at < to);
   const isAgent = deed.inhabitant !== deed.session_id;
   const rests = deed.kind === "answer" || at - endedAt > AGENT_STAYS_S;
-  if (!wait && (isAgent ? rests : at - endedAt > STAYS_S)) return [];
+  if (!wait && (isAgent ? rests : at - endedAt > (index + 1 < deeds.length ? STAYS_S : AGENT_STAYS_S))) return [];
   const action = { tool: deed.tool, text: deed.text, since: deed.time, running: at < endedAt };
   return [
     {
@@ -37,6 +38,7 @@ function inhabitantAt({ deeds, times, waits }, at) {
       parent_id: isAgent ? deed.session_id : null,
       type: isAgent ? deed.agent : null,
       project: deed.project,
+      nickname: store.state.everyone.find((who) => who.id === deed.inhabitant)?.nickname,
       status: wait ? "waiting" : rests ? "idle" : "working",
       since: wait ? new Date(wait[0] * 1000).toISOString() : deed.time,
       building: rests && !wait ? "square" : deed.building,

@@ -1,6 +1,6 @@
 // Starting a replay, and its bar.
 
-import { h, typed } from "./dom.js";
+import { find, h, typed } from "./dom.js";
 import { Reel } from "./reel.js";
 import { address, request } from "./server.js";
 import { changed, choose, inhabitantOf, now, store } from "./store.js";
@@ -33,6 +33,7 @@ export async function replay(day, found) {
 
 export function goLive() {
   starts++;
+  if (find("#replay").contains(document.activeElement)) find("#header .group button").focus();
   choose({ reel: null, chosen: null });
 }
 

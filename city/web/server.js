@@ -4,6 +4,7 @@ import { changed, choose, store } from "./store.js";
 import { secondsOf } from "./words.js";
 
 const SILENCE_MS = 25000;
+const STREAMS = 3;
 const EVENTS_KEPT = 300;
 
 /** @param {string} path @param {RequestInit} [options] */
@@ -34,8 +35,9 @@ export function asked(path, freshS, slot = path) {
   answers.delete(slot);
   answers.set(slot, known);
   if (answers.size > 30) answers.delete([...answers.keys()][0]);
-  if (!known.isAsking && !store.trouble && age > (known.error ? Math.min(freshS, 15) : freshS)) {
-    known.isAsking = true;
+  const isDue = age > (known.error ? Math.min(freshS, 15) : freshS) || (known.path !== path && age > 1.5);
+  if (isDue && !known.isAsking && !store.trouble) {
+    Object.assign(known, { path, isAsking: true });
     request(path)
       .then(
         (value) => Object.assign(known, { value, error: "" }),
@@ -48,6 +50,8 @@ export function asked(path, freshS, slot = path) {
 
 /** @param {Partial<State> & {time: string}} message */
 function take({ time, events = [], ...parts }) {
+  if (parts.inhabitants)
+    Object.assign(parts, { everyone: parts.inhabitants, inhabitants: parts.inhabitants.filter((who) => !who.hidden) });
   const all = new Map([...store.state.events, ...events].map((deed) => [deed.id, deed]));
   const latest = [...all.values()]
     .sort((one, other) => secondsOf(one.time) - secondsOf(other.time))
@@ -56,7 +60,7 @@ function take({ time, events = [], ...parts }) {
   choose({ state: { ...store.state, ...parts, events: latest }, trouble: "", skew: Math.abs(skew) > 2 ? skew : 0 });
 }
 
-export function connect() {
+function listen() {
   const source = new EventSource("/api/stream");
   let watchdog = setTimeout(lost, SILENCE_MS);
   function lost() {
@@ -64,7 +68,7 @@ export function connect() {
     source.close();
     clearTimeout(watchdog);
     choose({ trouble: isRefused ? "Refused: open the address that `cockpit city` prints" : "Reconnecting…" });
-    setTimeout(connect, isRefused ? 5000 : 1000);
+    setTimeout(listen, isRefused ? 5000 : 1000);
   }
   source.onerror = lost;
   source.onmessage = (event) => {
@@ -72,4 +76,13 @@ export function connect() {
     watchdog = setTimeout(lost, SILENCE_MS);
     take(JSON.parse(event.data));
   };
+}
+
+/** A browser has only six connections for all its tabs of one server. Past a few, a tab asks each second. */
+export async function connect() {
+  for (let stream = 0; stream < STREAMS; stream++) {
+    await navigator.locks.request(`stream ${stream}`, { ifAvailable: true }, (lock) => lock && new Promise(listen));
+  }
+  await request("/api/state").then(take, () => choose({ trouble: "Reconnecting…" }));
+  setTimeout(connect, 1000);
 }

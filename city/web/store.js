@@ -3,6 +3,7 @@
 export const store = {
   /** @type {State} */
   state: {
+    everyone: [],
     inhabitants: [],
     alerts: [],
     failures: [],

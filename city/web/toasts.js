@@ -5,7 +5,7 @@ import { changed } from "./store.js";
 /** @typedef {{icon: string, title: string, lines?: Child[], id?: string, staysS?: number, onclick?: () => void}} Toast */
 /** @type {Toast[]} */
 let toasts = [];
-const SHOWN = 3;
+const SHOWN = 2;
 
 /** @param {(toast: Toast) => boolean} isOver */
 export function dismiss(isOver) {
@@ -16,7 +16,16 @@ export function dismiss(isOver) {
 
 /** @param {Toast} given */
 export function toast(given) {
-  toasts = [...toasts, given].slice(-SHOWN);
+  toasts = [...toasts, given];
+  // A wait is the last to make room.
+  if (toasts.length > SHOWN)
+    toasts.splice(
+      Math.max(
+        0,
+        toasts.slice(0, -1).findIndex((each) => each.icon !== "waiting"),
+      ),
+      1,
+    );
   setTimeout(() => dismiss((each) => each === given), (given.staysS ?? 6) * 1000);
   changed();
 }

@@ -4,8 +4,7 @@
 export const secondsOf = (time) => (time ? Date.parse(time) / 1000 : 0);
 /** @param {number} number */
 const two = (number) => String(number).padStart(2, "0");
-/** @param {number} count */
-export const grouped = (count) => count.toLocaleString("en-US");
+export const grouped = new Intl.NumberFormat("en-US").format;
 /** @param {number} count @param {string} noun */
 export const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 
@@ -50,7 +49,10 @@ export const dayName = (day) =>
   new Date(`${day}T12:00`).toLocaleDateString("en-GB", { weekday: "short", day: "numeric", month: "short" });
 
 /** @param {string | null} project */
-export const projectName = (project) => project?.split("/").pop() || project || "no project";
+export function projectName(project) {
+  const name = [...(project?.split("/").pop() || project || "no project")];
+  return name.length > 28 ? `${name.slice(0, 16).join("")}…${name.slice(-10).join("")}` : name.join("");
+}
 
 /** @param {Inhabitant} who */
 export const nameOf = (who) => who.type ?? (who.nickname || projectName(who.project));

@@ -44,7 +44,13 @@ class Actor:
     def end(self, call: Json, text: str = "", failed: bool = False, **kept: object) -> None:
         self.scribe.result(call, text, failed, **kept)
         event = "PostToolUseFailure" if failed else "PostToolUse"
-        self._hook(event, tool_name=call["name"], tool_input=call["input"], tool_use_id=call["id"])
+        self._hook(
+            event,
+            tool_name=call["name"],
+            tool_input=call["input"],
+            tool_use_id=call["id"],
+            error=text * failed,
+        )
 
     def read(self, name: str, adds: int = 2400) -> None:
         path = self.stage.project / name

@@ -161,6 +161,9 @@ def test_it_works_by_keyboard_on_a_phone_with_reduced_motion(city, asker, visit)
                 return page.keyboard.press("Enter")
         raise AssertionError(f"Tab never reached {selector}")
 
+    tab_to(".card")
+    page.keyboard.press("Escape")
+    expect(page.locator(".card")).to_be_focused()
     tab_to(".house")
     expect(page.locator("section[data-key='The last 7 days']")).to_be_visible()
     tab_to(".card")
@@ -177,6 +180,16 @@ def test_it_works_by_keyboard_on_a_phone_with_reduced_motion(city, asker, visit)
         page.get_by_role("button", name="Download .md").press("Enter")
     assert "cart.py" in download.value.path().read_text()
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_more_tabs_than_a_browser_has_connections_all_stay_live(city, asker, visit):
+    context = visit(city.url).context.browser.new_context(reduced_motion="reduce")
+    for _ in range(7):
+        (page := context.new_page()).goto(city.url)
+    asker("s1")
+    expect(page.locator(".card")).to_contain_text("shop")
+    press(page, "Today")
+    expect(page.locator(".figures")).to_be_visible()
 
 
 def test_it_reconnects_by_itself(asker, visit):

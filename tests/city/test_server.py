@@ -87,7 +87,8 @@ def test_the_secret_is_private_and_survives_a_restart(cockpit):
         assert first.url in cockpit("city", "--port", first.port)
     with City(port=first.port) as second:
         assert second.url == first.url
-    assert (kept := Path(paths.state_dir(), "city.json")).stat().st_mode & 0o777 == 0o600
+    kept = Path(paths.state_dir(), "city.json")
+    assert kept.stat().st_mode & 0o777 == 0o600
     kept.write_text('{"v": 1, "secret": ""}')
     assert "city.json is damaged" in cockpit("city", "--port", 0, status=1)
 

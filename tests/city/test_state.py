@@ -122,7 +122,7 @@ def test_its_figures_and_alerts_are_the_terminals(city, asker, cockpit, told):
     wanted = {
         ("cockpit_sessions", "waiting"): 1,
         ("cockpit_today_cost_usd",): 1.25,
-        ("cockpit_budget_amount", "budget", "usd"): 5,
+        ("cockpit_budget_amount", "budget for each session (shop)", "usd"): 5,
     }
     assert samples.items() >= wanted.items()
 
@@ -171,6 +171,7 @@ def test_a_nickname_is_the_terminals_and_one_who_is_forgotten_is_back_when_it_wo
     assert told("sessions", command="cockpit-pane")["sessions"][0]["name"] == "Ada"
     city.post("forget", session_id="s1")
     city.wait_for(places, {})
+    assert 'cockpit_sessions{status="idle"} 1' in city.ask("/metrics").text
     shop.work()
     city.wait_for(places, {"s1": ("working", "town_hall")})
 
@@ -189,3 +190,27 @@ def test_buttons_reach_only_known_panes_and_folders(city, asker, window, program
         assert "knows no such project" in city.post(action, 400, project=str(home))["error"]
     assert "knows no such session" in city.post("jump", 400, session_id="%0")["error"]
     assert (home / "opened").read_text().splitlines() == [str(folder), "--new", str(folder)]
+
+
+def test_every_budget_is_in_view_and_a_hold_is_an_alert(city, asker, cockpit):
+    shop = asker("s1").work()
+    shop.spend(3)
+    shop.says(3, **five_hour(42, int(time.time()) + 3600))
+    for order in ("50 --daily", "--limit 5h:90", "2 --pause"):
+        cockpit("budget", "set", *order.split())
+    state = city.wait_for(lambda state: [each["what"][:8] for each in state["alerts"]], ["is held:"])
+    assert {each["title"]: (round(each["used"], 2), bool(each["release"])) for each in state["budgets"]} == {
+        "day budget": (3, False),
+        "5h budget": (42, False),
+        "budget for each session (shop)": (3, True),
+    }
+
+
+def test_a_resumed_session_does_not_fail_again(city, asker):
+    shop = asker("s1").work().call("PostToolUseFailure", command="false")
+    city.wait_for(lambda state: len(state["failures"]), 1)
+    shop.hook("SessionEnd", reason="prompt_input_exit")
+    city.wait_for(places, {"s1": ("ended", None)})
+    asker("s1", source="resume").work("Again")
+    state = city.wait_for(lambda state: state["events"][-1]["text"], "Again")
+    assert (len(state["failures"]), len(state["events"])) == (1, 3)

@@ -11,6 +11,7 @@ from wcwidth import wcswidth
 
 from agent_cockpit.cli.main import cockpit as root
 from agent_cockpit.cli.samples import STATES
+from support.city import City
 from support.desk import Writer
 from support.player import configure
 
@@ -31,11 +32,16 @@ def test_each_help_has_an_example_that_runs(cockpit, names, terminal, program):
     examples = re.findall(r"^ {4}((?:\w+=\w+ )?cockpit.*)", told, re.MULTILINE)
     assert examples
     for example in examples:
+        if example.startswith("cockpit city"):  # It serves until it is ended.
+            with City(*example.split()) as city:
+                assert city.get("/api/state")["buildings"]
+            continue
         done = subprocess.run(
             ["sh", "-c", example],
             capture_output=True,
             stdin=subprocess.DEVNULL,
             env=os.environ | terminal.env(),
+            timeout=120,
         )
         assert (done.returncode, done.stderr) == (0, b""), example
 

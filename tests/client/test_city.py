@@ -24,7 +24,8 @@ def test_a_real_client_and_its_agent_move_in_and_are_the_same_in_the_history(rig
             "wants to run Bash: touch found (general-purpose)"
         ]
         [kept] = (each for each in city.get("/api/events")["events"] if each["kind"] == "command")
-        assert kept in state["events"]
+        assert (kept["id"], agent["id"]) in [(each["id"], each["inhabitant"]) for each in state["events"]]
+        assert kept["inhabitant"] == agent["id"]
         [counted] = city.get(f"/api/agents?id={lead['id']}")["agents"]
-        assert (counted["id"], counted["cost_usd"] > 0) == (agent["agent_id"], True)
+        assert (counted["inhabitant"], counted["cost_usd"] > 0) == (agent["id"], True)
         assert told("usage")["totals"]["cost_usd"] > counted["cost_usd"]

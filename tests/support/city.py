@@ -69,4 +69,8 @@ class City(Visitor):
 
 
 def places(state):
-    return {who["type"] or who["id"]: (who["status"], who["building"]) for who in state["inhabitants"]}
+    return {
+        who["type"] or who["id"]: (who["status"], who["building"])
+        for who in state["inhabitants"]
+        if not who["hidden"]
+    }

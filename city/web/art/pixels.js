@@ -94,9 +94,12 @@ export class Pen {
 /** @param {number} width @param {number} height */
 export const sheet = (width, height) => new Pen(Object.assign(document.createElement("canvas"), { width, height }));
 
-/** @param {HTMLCanvasElement} image @param {string} color */
+const scratch = sheet(1, 1);
+
+/** It lasts until the next one. @param {HTMLCanvasElement} image @param {string} color */
 export function silhouette(image, color) {
-  const pen = sheet(image.width, image.height);
+  const pen = scratch;
+  Object.assign(pen.canvas, { width: image.width, height: image.height });
   pen.context.drawImage(image, 0, 0);
   pen.context.globalCompositeOperation = "source-in";
   pen.box(color, 0, 0, image.width, image.height);

@@ -1,9 +1,9 @@
 import { h } from "../dom.js";
-import { waits } from "../news.js";
+import { urgent } from "../news.js";
 import { moment, store } from "../store.js";
 import { alertCard, card, note, section } from "./parts.js";
 
-const ALERTS_SHOWN = 5;
+const ALERTS_SHOWN = 3;
 
 export function agents() {
   const { inhabitants } = moment();
@@ -16,7 +16,12 @@ export function agents() {
     ? "Nobody is about at this moment."
     : "Nobody is about. Each Claude Code session that you start moves in by itself.";
   return [
-    h("", { "data-key": "alerts" }, waits().slice(0, ALERTS_SHOWN).map(alertCard)),
+    h(
+      "",
+      { "data-key": "alerts" },
+      urgent().slice(0, ALERTS_SHOWN).map(alertCard),
+      urgent().length > ALERTS_SHOWN && note(`And ${urgent().length - ALERTS_SHOWN} more, marked below.`),
+    ),
     here.length ? here.map(card) : note(nobody),
     section("Gone home", byFamily.filter((who) => !who.building).map(card)),
   ];

@@ -16,6 +16,9 @@ export function goBack() {
   else if (store.room) leaveRoom();
 }
 
+/** Where the person was in the tab from which a detail was opened. */
+let left = { tab: "", key: "", top: 0 };
+
 export function showPanel() {
   const { tab, chosen, room, state } = store;
   const panel = find("#panel");
@@ -29,6 +32,9 @@ export function showPanel() {
         ? inside(building)
         : TABS[tab]();
   const hadFocus = panel.contains(document.activeElement);
+  const [before, focused] = [find(".view"), /** @type {HTMLElement} */ (document.activeElement)];
+  const [shown, key] = [before?.dataset.key, focused.dataset.key ?? ""];
+  if (detail && shown === tab) left = { tab, key, top: before.scrollTop };
   show(panel, [
     h(
       "nav",
@@ -52,5 +58,10 @@ export function showPanel() {
       content,
     ),
   ]);
+  if (!detail && shown !== tab && left.tab === tab) {
+    find(".view").scrollTop = left.top;
+    if (hadFocus) find(`.view [data-key="${CSS.escape(left.key)}"]`)?.focus({ preventScroll: true });
+    left.tab = "";
+  }
   if (hadFocus && !panel.contains(document.activeElement)) find(".view").focus({ preventScroll: true });
 }

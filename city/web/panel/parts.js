@@ -85,8 +85,23 @@ export const alertCard = (alert) =>
   );
 
 /** @param {Inhabitant} who */
+export function statusRow(who) {
+  const { status, action } = who;
+  const since = status === "working" ? action?.running && action.since : who.since;
+  const ends = store.reel || !["idle", "held"].includes(status) ? [] : store.state.alerts;
+  const end = ends.find(
+    ({ session_id, kind }) => session_id === who.id && ["finished", "error", "budget"].includes(kind),
+  );
+  const isOver = status === "working" && action?.tool && !action.running;
+  const words = end ? end.what.replace(/^(has|is) /, "") : `${isOver ? "after " : ""}${doingWords(who)}`;
+  return row(
+    [icon(end?.kind === "error" ? "failure" : status, status), words],
+    since && duration(moment().at - secondsOf(since)),
+  );
+}
+
+/** @param {Inhabitant} who */
 export function card(who) {
-  const since = who.status === "working" ? who.action?.running && who.action.since : who.since;
   return h(
     `button.card.${who.status}${who.parent_id ? ".agent" : ""}`,
     { "data-key": who.id, "--color": colorOf(who.project), onclick: () => choose({ chosen: who }) },
@@ -95,7 +110,7 @@ export function card(who) {
       [h("strong", null, nameOf(who)), " ", h("small", null, who.task)],
       who.cost_usd != null && dollars(who.cost_usd),
     ),
-    row([icon(who.status, who.status), doingWords(who)], since && duration(moment().at - secondsOf(since))),
+    statusRow(who),
   );
 }
 

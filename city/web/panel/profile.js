@@ -8,7 +8,6 @@ import {
   clock,
   dayName,
   dayOf,
-  doingWords,
   dollars,
   duration,
   grouped,
@@ -27,21 +26,26 @@ import {
   copy,
   deedRow,
   figures,
-  icon,
   once,
   openers,
   portrait,
   row,
   section,
+  statusRow,
 } from "./parts.js";
 
-/** An agent's cost and context are in its transcript alone. @param {Inhabitant} who */
-function spending(who) {
-  const answer = who.agent_id && asked(address("agents", { id: who.session_id }), 15).value;
-  const own = answer ? /** @type {Agents} */ (answer).agents.find((each) => each.id === who.agent_id) : null;
+/** An agent's cost and context are in its transcript alone. @param {Inhabitant} who @param {Profile} found @returns {Record<string, string>} */
+function spending(who, found) {
+  if (store.reel) return {};
+  const isListed = who.type && store.state.everyone.some((each) => each.id === who.session_id);
+  const answer = isListed && asked(address("agents", { id: who.session_id }), who.building ? 15 : 300).value;
+  const own = answer ? /** @type {Agents} */ (answer).agents.find((each) => each.inhabitant === who.id) : null;
   const { cost_usd, context_tokens } = own ?? who;
   const share = who.context_percent == null ? "" : ` · ${percent(who.context_percent)}`;
-  return { Cost: dollars(cost_usd), Context: context_tokens == null ? "–" : tokens(context_tokens) + share };
+  return {
+    Cost: dollars(cost_usd ?? found.cost_usd),
+    Context: context_tokens == null ? "–" : tokens(context_tokens) + share,
+  };
 }
 
 /** @param {Inhabitant} who */
@@ -83,7 +87,7 @@ function details(who, found) {
       Failures: found.failures,
       Prompts: found.prompts,
       "Waited for you": duration(found.waited_s),
-      ...spending(who),
+      ...spending(who, found),
     }),
     section("Last prompt", found.prompt && h("blockquote", null, found.prompt)),
     section("Subagents", agents.slice(0, 20).map(card)),
@@ -126,12 +130,13 @@ export function profile(chosen) {
   const until = reel ? new Date(at * 1000 + 1).toISOString() : "";
   const answer = asked(
     address("profile", { id: who.id, until }),
-    reel ? 2 : who.building ? 1 : 30,
+    reel ? 3600 : who.building ? 1 : 30,
     `${who.id} ${reel?.day}`,
   );
   const isKnown = !reel && !who.type && state.inhabitants.some((each) => each.id === who.id);
-  const alerts = reel ? [] : state.alerts.filter((alert) => alert.session_id === who.id);
-  const since = who.status === "working" ? who.action?.running && who.action.since : who.since;
+  const alerts = reel
+    ? []
+    : state.alerts.filter((alert) => alert.session_id === (who.status === "waiting" ? who.session_id : who.id));
   const { command, parent_id, session_id } = who;
   const title = /** @type {Profile | undefined} */ (answer.value)?.title;
   return [
@@ -143,7 +148,7 @@ export function profile(chosen) {
       h("p", null, [title, who.building && buildingOf(who.building)?.name].filter(Boolean).join(" · ")),
     ),
     who.task && h("p", null, who.task),
-    row([icon(who.status, who.status), doingWords(who)], since && `for ${duration(at - secondsOf(since))}`),
+    statusRow(who),
     h("p.note", null, who.project),
     alerts.map(alertCard),
     command &&

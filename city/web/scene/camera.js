@@ -64,3 +64,11 @@ stage.addEventListener("pointermove", ({ buttons, movementX, movementY }) => {
   panBy(-movementX, -movementY);
 });
 stage.addEventListener("click", (event) => dragged > 8 && event.detail && event.stopPropagation(), true);
+stage.addEventListener("focusin", ({ target }) => {
+  if (!(target instanceof HTMLElement && target.matches(".place:focus-visible"))) return;
+  const [place, frame] = [target.getBoundingClientRect(), stage.getBoundingClientRect()];
+  panBy(
+    (place.left + place.right - frame.left - frame.right) / 2,
+    (place.top + place.bottom - frame.top - frame.bottom) / 2,
+  );
+});

@@ -2,7 +2,7 @@
 
 import { kept, sheet, silhouette } from "../art/pixels.js";
 
-const veil = sheet(1, 1);
+const veil = Object.assign(sheet(1, 1), { key: "" });
 const glow = kept((/** @type {number} */ reach, /** @type {string} */ color) => {
   const pen = sheet(2 * reach, 2 * reach);
   for (const share of [1, 0.8, 0.6, 0.4])
@@ -13,6 +13,18 @@ const glow = kept((/** @type {number} */ reach, /** @type {string} */ color) => 
 /** It leaves alone what is still empty, which is the sky. @param {Pen} pen @param {Frame} frame @param {Standing[]} things */
 export function paintShade(pen, { view, day }, things) {
   if (day.gloom < 0.01) return;
+  const shining = things.filter(({ glow, lights }) => glow?.[2] || lights?.length);
+  const spots = shining.map(({ x, y, glow, lights }) => [Math.round(x), Math.round(y), glow?.[2], lights?.length]);
+  const key = [Object.values(view), day.shade, day.gloom.toFixed(3), day.isLit, spots].join();
+  if (key !== veil.key) paintVeil(view, day, shining);
+  veil.key = key;
+  pen.context.globalCompositeOperation = "source-atop";
+  pen.context.drawImage(veil.canvas, view.left, view.top);
+  pen.context.globalCompositeOperation = "source-over";
+}
+
+/** @param {Area} view @param {Frame["day"]} day @param {Standing[]} things */
+function paintVeil(view, day, things) {
   const [width, height] = [view.right - view.left, view.bottom - view.top];
   const { canvas, context } = veil;
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
@@ -41,9 +53,6 @@ export function paintShade(pen, { view, day }, things) {
   for (const { x, y, lights = [] } of things) {
     for (const [across, down, wide, high] of lights) context.clearRect(x + across, y + down, wide, high);
   }
-  pen.context.globalCompositeOperation = "source-atop";
-  pen.context.drawImage(canvas, view.left, view.top);
-  pen.context.globalCompositeOperation = "source-over";
 }
 
 /** The sun is behind the city, so they fall towards us. @param {Pen} pen @param {number} arc from 0 at dawn to 1 @param {Standing[]} things */

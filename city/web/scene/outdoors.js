@@ -12,7 +12,7 @@ import { paintFire, paintRain, paintSmoke, smoking } from "./effects.js";
 import { paintShade, paintShadows } from "./light.js";
 import { FOUNTAIN, HORIZON, HOUSES_IN_A_ROW, heightOf, houseAt, laneOf, PLOTS, shoreOf, WIDTH } from "./map.js";
 import { paintBirds, traffic } from "./traffic.js";
-import { spriteOf, walkers } from "./walkers.js";
+import { isCrowded, spriteOf, walkers } from "./walkers.js";
 
 const TREES = [
   [10, 116, 0],
@@ -153,7 +153,7 @@ function paintTies(pen, { time }) {
     const gap = Math.max(7, (length * walkers.size) / 800); // A crowd has fewer dashes.
     for (let along = 6 + (time % 1) * gap; along < length - 6; along += gap) {
       const [x, y] = [child.x + (across * along) / length, child.y - 5 + (down * along) / length];
-      if (walkers.size < 40) pen.box("#2b244080", x + Number(wide < 2), y + Number(high < 2), wide, high);
+      if (!isCrowded()) pen.box("#2b244080", x + Number(wide < 2), y + Number(high < 2), wide, high);
       pen.box(child.look.color, x, y, wide, high);
     }
   }
@@ -190,7 +190,7 @@ export function paintOutdoors(pen, frame) {
     x: each.x,
     y: each.y,
     image: spriteOf(each, frame),
-    glow: [0, -7, walkers.size < 40 ? 12 : 0],
+    glow: [0, -7, isCrowded() ? 0 : 12],
   }));
   const things = [...fixed, ...traffic(frame, shoreOf(houseRows())), ...people].sort((one, other) => one.y - other.y);
   pen.context.drawImage(canvas, left, top);

@@ -52,6 +52,7 @@ function outdoors() {
         ...box,
         "--color": colorOf(project),
         "aria-label": label,
+        title: project,
         "data-key": project,
         onclick: () => choose({ house: project, chosen: null }),
       },

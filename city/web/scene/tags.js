@@ -26,7 +26,22 @@ function make(walker) {
     Object.values(parts),
   );
   find("#tags").append(element);
-  return { ...parts, element, walker, shown: "", at: "" };
+  return { ...parts, element, walker, shown: "", status: "", at: "" };
+}
+
+/** @type {WeakMap<Inhabitant, {words: string, name: string, since: number}>} */
+const texts = new WeakMap();
+
+/** @param {Inhabitant} who */
+function textsOf(who) {
+  const { status, action } = who;
+  const found = texts.get(who) ?? {
+    words: status === "ended" ? "Bye!" : doingWords(who),
+    name: nameOf(who),
+    since: secondsOf(status === "waiting" ? who.since : status === "working" && action?.running ? action.since : null),
+  };
+  texts.set(who, found);
+  return found;
 }
 
 /** A box on the screen that no earlier one overlaps is taken. @param {number[][]} taken @param {number[]} box */
@@ -55,10 +70,8 @@ export function moveTags(guests, { at, view }) {
     const tag = tags.get(who.id) ?? make(walker);
     tags.set(who.id, tag);
     const [left, top] = [(Math.round(x) - view.left) * scale, (Math.round(y) - view.top) * scale];
-    const words = who.status === "ended" ? "Bye!" : doingWords(who);
-    const since =
-      who.status === "waiting" ? who.since : who.status === "working" && who.action?.running ? who.action.since : null;
-    const seconds = since ? at - secondsOf(since) : 0;
+    const { words, name, since } = textsOf(who);
+    const seconds = since ? at - since : 0;
     const timer = seconds >= SLOW_S ? duration(seconds) : "";
     const wide = Math.min(190, words.length * 6.5 + 14);
     const aside = Math.round(
@@ -66,9 +79,9 @@ export function moveTags(guests, { at, view }) {
     );
     const wantsToSpeak = urgency(walker) > now - SPEAKS_S * 1000;
     const rowIsFree = (/** @type {number} */ down) =>
-      claim(names, [left, top + down, Math.min(90, nameOf(who).length * 6 + 8), 13]);
+      claim(names, [left, top + down, Math.min(90, name.length * 6 + 8), 13]);
     const nameRow = who.type ? -1 : [0, 14].findIndex(rowIsFree);
-    const classes = Object.entries({
+    const marks = {
       speaks:
         wantsToSpeak &&
         bubbles.length < (scale < 1.2 ? 2 : MAX_BUBBLES) &&
@@ -80,16 +93,19 @@ export function moveTags(guests, { at, view }) {
       chosen: who.id === store.chosen?.id,
       located: who.id === located.id && now - located.at < 4000,
       walking: walker.path.length,
-    }).flatMap(([name, isSo]) => (isSo ? [name] : []));
-    const shown = [words, timer, nameOf(who), walker.place, who.status, walker.look.color, aside, ...classes].join();
+    };
+    let classes = `tag ${who.status}`;
+    for (const mark in marks) if (marks[/** @type {keyof marks} */ (mark)]) classes += ` ${mark}`;
+    const shown = [words, timer, name, walker.place, walker.look.color, aside, classes].join();
     if (shown !== tag.shown) {
       tag.shown = shown;
-      tag.element.className = `tag ${who.status} ${classes.join(" ")}`;
+      tag.element.className = classes;
       tag.element.dataset.place = walker.place;
       tag.element.style.setProperty("--color", walker.look.color);
       tag.bubble.style.marginLeft = `${aside}px`;
-      tag.icon.setAttribute("src", iconUrl(who.status));
-      [tag.bubble.textContent, tag.timer.textContent, tag.name.textContent] = [words, timer, nameOf(who)];
+      if (tag.status !== who.status) tag.icon.setAttribute("src", iconUrl(who.status));
+      tag.status = who.status;
+      [tag.bubble.textContent, tag.timer.textContent, tag.name.textContent] = [words, timer, name];
     }
     const place = `${left.toFixed(1)}px ${top.toFixed(1)}px`;
     if (place !== tag.at) tag.element.style.translate = tag.at = place;

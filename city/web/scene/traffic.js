@@ -2,7 +2,7 @@
 
 import { boat, car, pigeon } from "../art/props.js";
 import { advance, FOUNTAIN, ROADS, STREETS } from "./map.js";
-import { walkers } from "./walkers.js";
+import { isCrowded, walkers } from "./walkers.js";
 
 const PAINTS = ["#e2504f", "#f6d372", "#5b8def", "#f4f1ea", "#69b59f", "#c792ff"];
 const MAX_CARS = 14;
@@ -62,7 +62,7 @@ export function traffic({ time, view, day }, shore) {
   return [
     ...cars.map(({ x, y, paint, facing }) => {
       const [across, down] = { left: [-1, 0], right: [1, 0], up: [0, -1] }[facing] ?? [0, 1];
-      return { x, y, image: car(paint, across, down), glow: [across * 17, down * 13 - 4, 11] };
+      return { x, y, image: car(paint, across, down), glow: [across * 17, down * 13 - 4, isCrowded() ? 0 : 11] };
     }),
     ...(day.gloom > 0.5 ? [] : pigeons).map(({ x, y, flees }, index) => ({
       x,

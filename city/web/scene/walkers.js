@@ -8,6 +8,8 @@ import { advance, houseAt, ROADS, route, spotAt } from "./map.js";
 const [PACE, LONGEST_WALK_S] = [42, 4];
 /** @type {Map<string, Walker>} */
 export const walkers = new Map();
+/** A crowd goes without the details that cost most. */
+export const isCrowded = () => walkers.size >= 40;
 /** @type {Inhabitant[]} */
 let cast = [];
 
@@ -75,8 +77,8 @@ export function moveWalkers({ inhabitants, elapsed, isCalm, at }, hasJumped, has
 }
 
 /** @param {Walker} walker @param {Frame} frame */
-export function spriteOf({ who, look, place, path, facing }, { time, isCalm }, isInside = false) {
-  const own = isCalm ? 1 : time + look.seed * 0.37;
+export function spriteOf({ who, look, place, path, facing, slot }, { time, isCalm }, isInside = false) {
+  const own = isCalm ? 1 : time + (look.seed + slot) * 0.37;
   if (path.length && !isInside) return person(look, facing, Math.floor(own * 9) % 4);
   if (who.status === "working" && place) return person(look, place, Math.floor(own * 3) % 2);
   if (who.status === "idle" && own % 8 < 4) return person(look, "square", Number(own % 8 < 1));
