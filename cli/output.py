@@ -1,7 +1,6 @@
 """How the commands print."""
 
 import os
-import shutil
 import sys
 import textwrap
 from typing import Any
@@ -21,7 +20,11 @@ def styled(text: str, **style: Any) -> str:
 
 
 def terminal_columns() -> int | None:
-    return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+    if not sys.stdout.isatty():
+        return None
+    import shutil  # Slow, and a report for a program has no use for it.
+
+    return shutil.get_terminal_size().columns
 
 
 def shortened(text: str) -> str:

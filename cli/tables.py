@@ -1,10 +1,10 @@
 """Tables and bars that fit a terminal."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 import click
+from msgspec import Struct, field
 
 from ..text.cells import cells, clip
 from .output import styled, terminal_columns
@@ -14,8 +14,7 @@ _IN_A_PIPE = 120
 _LEAST = 10
 
 
-@dataclass
-class Column:
+class Column(Struct):
     title: str
     texts: list[str]
     is_figure: bool = True

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Price:
+class Price(NamedTuple):
     """US dollars for a million tokens."""
 
     input: float
@@ -91,7 +90,7 @@ class Prices:
                 known = PRICES.get(name) or _listed(0, 0, entry.get("input", 0) / 10)
                 given = entry.get("input", known.input)
                 usual = _listed(given, known.output, known.cache_read, known.fast, known.long)
-                self._table[name] = replace(usual, **entry)
+                self._table[name] = usual._replace(**entry)
         for name, entry in entries.items():
             if isinstance(entry, str) and plain_name(entry) in self._table:
                 self._table[name] = self._table[plain_name(entry)]

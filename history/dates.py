@@ -1,8 +1,9 @@
 """Days as people type them, in the local time zone."""
 
 import re
-from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+
+from msgspec import Struct
 
 from ..config.errors import CockpitError
 
@@ -29,8 +30,7 @@ def start_of(day: date) -> float:
     return datetime(day.year, day.month, day.day).timestamp()
 
 
-@dataclass(frozen=True)
-class Period:
+class Period(Struct, frozen=True):
     """Both days are in it."""
 
     since: date | None = None

@@ -3,15 +3,17 @@
 import sqlite3
 import time
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
 from datetime import date, timedelta
 from itertools import pairwise
+from operator import itemgetter
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from ..config.prices import Prices
 from ..state.codec import Json
 from ..text.times import iso
-from .database import fact
+from .database import SLOT_S, fact
 from .dates import Period
 from .records import ACTIONS
 from .usage import Line, usage_of
@@ -36,12 +38,14 @@ class Deed(NamedTuple):
 
     @property
     def subject(self) -> str:
-        """A file within its project."""
-        return self.text.removeprefix(f"{self.project}/") if self.project else self.text
+        return _within(self.project, self.text)
 
 
-@dataclass
-class ProjectDay:
+def _within(project: str, path: str) -> str:
+    return path.removeprefix(f"{project}/") if project else path
+
+
+class ProjectDay(Struct):
     path: str
     cost: Line
     active_s: float = 0.0
@@ -53,8 +57,7 @@ class ProjectDay:
     )  # With their calls.
 
 
-@dataclass
-class Day:
+class Day(Struct):
     day: date
     project: str | None
     cost: Line
@@ -114,41 +117,42 @@ def day_of(db: sqlite3.Connection, day: date, project: str | None, prices: Price
     )
     projects = {line.key: ProjectDay(line.key, line) for line in usage.lines}
     asked = f"{DEEDS} WHERE at >= ?1 AND at < ?2 AND (?3 IS NULL OR project = ?3) ORDER BY at"
-    deeds = list(map(Deed._make, db.execute(asked, (start, end, project))))
-    failed, moments = (
-        {deed.call for deed in deeds if deed.call},
-        defaultdict[tuple[str, str], list[float]](list),
-    )
-    for deed in deeds:
-        own = projects.get(deed.project) or projects.setdefault(
-            deed.project, ProjectDay(deed.project, Line(""))
-        )
-        if deed.kind == "wait":
-            report.waited_s += min(deed.seconds or 0, deed.at - start)
+    rows = db.execute(asked, (start, end, project)).fetchall()  # A Deed for each would double the time.
+    failed, moments = {row[7] for row in rows if row[7]}, defaultdict[tuple[str, str], list[float]](list)
+    actions, files = list[tuple[float, str, str]](), list[tuple[str, str, bool]]()
+    for row in rows:
+        key, at, kind, tool, agent, text, seconds, call, _, session, path = row
+        own = projects.get(path) or projects.setdefault(path, ProjectDay(path, Line("")))
+        if kind == "wait":
+            report.waited_s += min(seconds or 0, at - start)
             continue
-        moments[deed.project, deed.session] += [deed.at, min(end, deed.at + (deed.seconds or 0))]
-        if deed.kind in ACTIONS:
-            own.actions += 1
-            report.hours[time.localtime(deed.at).tm_hour][deed.kind] += 1
-            if deed.text and deed.key not in failed and (deed.kind == "edit" or deed.tool == "Read"):
-                (report.edited if deed.kind == "edit" else report.read)[deed.project, deed.subject] += 1
-        elif deed.kind == "failure":
-            call = db.execute(f"{DEEDS} WHERE key = ?", [deed.call]).fetchone()
-            own.failures.append((deed, call and Deed._make(call)))
-        elif deed.kind == "prompt":
-            own.prompts.append(deed)
-        elif deed.kind == "agent":
-            report.agents[deed.agent] += 1
+        ended = at + seconds if seconds else at
+        moments[path, session] += (at, ended if ended < end else end)
+        if kind in ACTIONS:
+            actions.append((at // SLOT_S, kind, path))
+            if text and (kind == "edit" or tool == "Read") and key not in failed:
+                files.append((path, text, kind == "edit"))
+        elif kind == "failure":
+            found = db.execute(f"{DEEDS} WHERE key = ?", [call]).fetchone()
+            own.failures.append((Deed._make(row), found and Deed._make(found)))
+        elif kind == "prompt":
+            own.prompts.append(Deed._make(row))
+        elif kind == "agent":
+            report.agents[agent] += 1
+    for (slot, kind, path), count in Counter(actions).items():
+        projects[path].actions += count
+        report.hours[time.localtime(slot * SLOT_S).tm_hour][kind] += count
+    for (path, text, is_edit), count in Counter(files).items():
+        name, counts = _within(path, text), report.edited if is_edit else report.read
+        counts[path, name] = counts.get((path, name), 0) + count
     for (path, _), times in moments.items():
         projects[path].active_s += sum(
             gap for one, other in pairwise(sorted(times)) if (gap := other - one) <= GAP_S
         )
     for (path, name), count in report.edited.items():
         projects[path].edited[name] = count
-    timed = (
-        deed for deed in deeds if deed.kind in ACTIONS and deed.seconds and deed.tool not in _WAITS_FOR_OTHERS
-    )
-    report.slowest = sorted(timed, key=lambda deed: -(deed.seconds or 0))[:_LISTED]
+    timed = [row for row in rows if row[6] and row[2] in ACTIONS and row[3] not in _WAITS_FOR_OTHERS]
+    report.slowest = list(map(Deed._make, sorted(timed, key=itemgetter(6), reverse=True)[:_LISTED]))
     report.sessions = len(moments)
     report.projects = sorted(
         projects.values(), key=lambda each: (-each.active_s, -each.cost.amounts.usd, each.path)

@@ -1,7 +1,6 @@
 """Brings the index up to date with the journals and the transcripts, from where it left off in each."""
 
 import os
-import signal
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack
@@ -96,14 +95,9 @@ class Indexer:
         with ExitStack() as stack:
             each: Callable[..., Iterable[list[Batch]]] = map
             if total > _TOGETHER_FROM_BYTES and len(tasks) > 1 and (cores := os.cpu_count() or 1) > 1:
-                import multiprocessing
+                from .workers import parallel_map
 
-                ignoring = (signal.SIGINT, signal.SIG_IGN)
-                each = stack.enter_context(
-                    multiprocessing.get_context("fork").Pool(
-                        min(cores, _MAX_WORKERS), signal.signal, ignoring
-                    )
-                ).imap
+                each = stack.enter_context(parallel_map(min(cores, _MAX_WORKERS)))
             while tasks:
                 waves, tasks = list(_grouped(tasks, _WAVE_BYTES)), list["Task"]()
                 for wave in waves:

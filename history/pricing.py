@@ -1,14 +1,14 @@
 """Turns stored figures into money, at the prices of the moment."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from ..config.prices import US_ONLY_FACTOR, WEB_SEARCH_USD, Prices
 from .records import FAST, LONG, US_ONLY
 
 
-@dataclass(slots=True)
-class Amounts:
+class Amounts(Struct):
     usd: float = 0.0  # Of the priced requests.
     requests: int = 0
     input: int = 0

@@ -12,6 +12,7 @@ VERSION = 1
 MAIN = "main"  # The agent type of a conversation.
 FAST, US_ONLY, LONG = 1, 2, 4  # What changes a request's rates.
 MAX_TOKENS, MAX_TIME = 2**40, 2**37
+KEY_OFFSET = 2**63  # SQLite's integers have a sign.
 
 Key = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
 Count = Annotated[int, Meta(ge=0, le=MAX_TOKENS)]
@@ -51,7 +52,7 @@ Event = tuple[Key, Time, Kind, str, str, str, Time | None, Key | None, Count]
 
 
 def key_of(one: object, other: object = "") -> int:
-    return xxh3_64_intdigest(f"{one}\0{other}".encode("utf-8", "surrogatepass")) - 2**63
+    return xxh3_64_intdigest(f"{one}\0{other}".encode("utf-8", "surrogatepass")) - KEY_OFFSET
 
 
 def actor_of(agent_id: str) -> int:

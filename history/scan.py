@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import TypeVar
 
 import msgspec
@@ -13,15 +13,13 @@ from ..sources.transcripts.rows import BilledRow, Row, parse_as
 from ..text.clean import summary
 from .finding import Found
 from .packs import Pack
-from .records import MAIN, MAX_TIME, Record
+from .records import MAIN, Record
 
 STEP_BYTES = 32 << 20
 _SHORT_BYTES = 1500  # Up to here, parsing a line is as quick as finding out whether it is needed.
 # The first of these in a line says what it is: only what comes later can be a tool's own JSON.
 _TELLING = re.compile(rb'"(?:type|role)": ?"(assistant|tool_use|user|attachment|progress|api-request)')
 
-
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 T = TypeVar("T")
 
 
@@ -108,7 +106,4 @@ def agent_of(row: "Row | BilledRow", usual: str) -> str:
 
 
 def time_of(stamp: datetime | None, otherwise: float) -> float:
-    if not stamp:
-        return otherwise
-    at = (stamp - _EPOCH).total_seconds() if stamp.tzinfo else stamp.timestamp()  # The first is quicker.
-    return at if 0 < at < MAX_TIME else otherwise
+    return stamp.timestamp() if stamp and 1970 < stamp.year < 6000 else otherwise

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterator
+from datetime import datetime
 from functools import lru_cache
 from itertools import chain
 
@@ -28,7 +29,7 @@ _TELLS_OF_FAILURE = re.compile(
     r"error|fail|exception|fatal|panic|cannot|can't|not found|no such|denied|refused|invalid|time[d ]*out",
     re.IGNORECASE,
 )
-_summary = lru_cache(4096)(summary)
+_summary = lru_cache(8192)(summary)
 
 
 def kind_of(tool: str) -> Kind:
@@ -97,7 +98,7 @@ class _EventScan(Scan):
             if is_first and last:
                 is_first = not self._add_start(row, time_of(last, earlier))
             if row.type == "assistant":
-                self._add_reply(row, time_of(last, earlier))
+                self._add_reply(row, last, earlier)
             elif row.type == "user":
                 self._add_input(row, time_of(last, earlier))
             elif row.attachment and row.attachment.type == "queued_command" and not row.is_sidechain:
@@ -131,15 +132,17 @@ class _EventScan(Scan):
     def _add_prompt(self, row: Row, at: float, text: str) -> None:
         self._add(key_of(row.uuid or (self._session, at)), at, "prompt", row, text=text)
 
-    def _add_reply(self, row: Row, at: float) -> None:
+    def _add_reply(self, row: Row, stamp: datetime | None, earlier: float) -> None:
         if row.is_api_error_message:
+            at = time_of(stamp, earlier)
             self._add(key_of(row.uuid or (self._session, at)), at, "failure", row, "API", text_of(row))
         for block in blocks_of(row):
             if block.type == "tool_use" and block.id:
                 tool, subject = _summary(block.name or "?", 80), subject_of(given_to(block))
                 key = self._open[block.id] = call_key(self._session, block.id)
-                self._add(key, at, kind_of(tool), row, tool, without_content(subject))
+                self._add(key, time_of(stamp, earlier), kind_of(tool), row, tool, without_content(subject))
         if (message := row.message) and message.stop_reason == "end_turn":
+            at = time_of(stamp, earlier)
             self._add(key_of(message.id or row.uuid or (self._session, at), message.usage), at, "answer", row)
 
     def _add_input(self, row: Row, at: float) -> None:

@@ -8,6 +8,7 @@ from functools import lru_cache
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
+from xxhash import xxh3_64_intdigest
 
 from ..config.prices import LONG_PROMPT_TOKENS, public_id
 from ..model.requests import cache_writes, prompt_tokens
@@ -18,6 +19,7 @@ from .packs import packed
 from .projects import project_of
 from .records import (
     FAST,
+    KEY_OFFSET,
     LONG,
     MAIN,
     MAX_TOKENS,
@@ -31,7 +33,6 @@ from .records import (
 )
 from .scan import Batch, Scan, Task, agent_of, time_of
 
-Head = tuple[int, int, int, int, int]  # What a request has before its tokens.
 AnyRow = BilledRow | Row
 _BILLED = msgspec.json.Decoder(BilledRow, strict=False)
 _summary = lru_cache(256)(summary)
@@ -120,7 +121,7 @@ class _MoneyScan(Scan):
                 carry.called_model = public_id(sent.model or "")
             if (came := row.attachment.came) and came.usage:
                 key = key_of(row.uuid or (session.id, at), prompt_tokens(came.usage))
-                self._charge(row, carry.called_model, came.usage, (key, int(at), 0, 0, 1), 0)
+                self._charge(row, carry.called_model, came.usage, key, int(at))
 
     def _add_reply(self, row: AnyRow, message: BilledMessage | Message, usage: Usage, at: float) -> None:
         carry, session, model = self._carry, self._session, message.model or ""
@@ -135,8 +136,8 @@ class _MoneyScan(Scan):
         if not prompt and not usage.output_tokens:  # What a fork copied of what a compaction kept.
             session.parent = session.parent or session.origin
             return
-        name = message.id or row.uuid or f"{session.id} {at}"
-        key, replaces = key_of(name, prompt), 0
+        name = message.id or row.uuid or f"{key_of(session.id)} {at}"
+        key, replaces = xxh3_64_intdigest(name.encode(), prompt) - KEY_OFFSET, 0  # Quicker than `key_of`.
         if carry.streaming or not message.stop_reason:
             # A reply's prompt can grow while it streams, by what the server's own tools add.
             streaming = key_of(name)
@@ -146,9 +147,20 @@ class _MoneyScan(Scan):
             carry.missed = carry.cached - read if carry.cached > read and prompt >= carry.prompt else 0
             carry.cached, carry.prompt = prompt - given, prompt
         carry.key = key
-        self._charge(row, model, usage, (key, int(at), rank, replaces, 1), carry.missed)
+        self._charge(row, model, usage, key, int(at), rank, replaces, carry.missed)
 
-    def _charge(self, row: AnyRow, model: str, usage: Usage, head: Head, missed: int) -> None:
+    def _charge(
+        self,
+        row: AnyRow,
+        model: str,
+        usage: Usage,
+        key: int,
+        at: int,
+        rank: int = 0,
+        replaces: int = 0,
+        missed: int = 0,
+        count: int = 1,
+    ) -> None:
         written, hour = cache_writes(usage)
         given, output = usage.input_tokens or 0, usage.output_tokens or 0
         read = usage.cache_read_input_tokens or 0
@@ -158,20 +170,34 @@ class _MoneyScan(Scan):
             return
         missed_1h = 0
         if missed:
-            missed, missed_1h = min(missed, written), min(missed, hour)
-        new = head + (given, output, read, written - hour, hour, searches, missed - missed_1h, missed_1h)  # noqa: RUF005
+            missed_1h, missed = (hour if missed > hour else missed), (written if missed > written else missed)
+        new = (
+            key,
+            at,
+            rank,
+            replaces,
+            count,
+            given,
+            output,
+            read,
+            written - hour,
+            hour,
+            searches,
+            missed - missed_1h,
+            missed_1h,
+        )
         flags = (FAST if usage.speed == "fast" else 0) + (US_ONLY if usage.inference_geo == "us" else 0)
         flags += LONG if given + read + written > LONG_PROMPT_TOKENS else 0
         agent = self._agent
         if agent == MAIN and (row.is_sidechain or row.team_name) and self.task.file.kind != "compactions":
             agent = agent_of(row, MAIN)
         rows = self._rows[agent, row.git_branch, model, flags]
-        if output > (before := rows.setdefault(head[0], new))[6]:
-            rows[head[0]] = before[:5] + new[5:]
+        if output > (before := rows.setdefault(key, new))[6]:
+            rows[key] = before[:5] + new[5:]
         if usage.iterations:  # An advisor's tokens, or a compaction's, are not in the top level.
             for index, step in enumerate(step for step in usage.iterations if step.type != "message"):
                 step = replace(step, inference_geo=usage.inference_geo, iterations=None)
-                self._charge(row, step.model or model, step, (key_of(head[0], index), *head[1:3], 0, 0), 0)
+                self._charge(row, step.model or model, step, key_of(key, index), at, rank, count=0)
 
 
 def scan_money(task: Task) -> Batch:

@@ -4,8 +4,9 @@ import os
 import shlex
 import sqlite3
 import time
-from dataclasses import dataclass
 from functools import cache
+
+from msgspec import Struct
 
 from ..config.errors import CockpitError
 from ..model.resuming import resume_command
@@ -23,8 +24,7 @@ MAX_CHARACTERS, MAX_WORDS = 400, 20
 _TRIGRAM = 3
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(Struct, frozen=True):
     deed: Deed
     text: str
     resume: str  # Empty without its transcript.

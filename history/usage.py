@@ -4,8 +4,9 @@ import sqlite3
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from datetime import date, timedelta
+
+from msgspec import Struct, field
 
 from ..config.prices import Prices, plain_name
 from ..state.codec import Json
@@ -33,16 +34,14 @@ _TOTALS = ", ".join(f"sum({name})" for name in FIGURES)
 _JOINED = "JOIN sources ON sources.number = source JOIN sessions ON sessions.number = session"
 
 
-@dataclass
-class Line:
+class Line(Struct):
     key: str
     amounts: Amounts = field(default_factory=Amounts)
     unattributed_usd: float | None = None  # None where it cannot be told apart.
     more: Json = field(default_factory=Json)
 
 
-@dataclass
-class Usage:
+class Usage(Struct):
     grouping: str
     period: Period
     project: str | None

@@ -59,7 +59,7 @@ def cache_writes(usage: Usage) -> tuple[int, int]:
     hour = (split and split.ephemeral_1h_input_tokens) or 0
     if written is None:
         written = hour + ((split and split.ephemeral_5m_input_tokens) or 0)
-    return written, min(hour, written)
+    return written, hour if hour < written else written
 
 
 def prompt_tokens(usage: Usage) -> int:

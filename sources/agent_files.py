@@ -2,7 +2,8 @@
 
 import os
 from contextlib import suppress
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ..config.paths import file_name
 from ..state.codec import string
@@ -10,8 +11,7 @@ from ..state.files import modified_at
 from .json_files import read_object
 
 
-@dataclass(frozen=True)
-class Meta:
+class Meta(Struct, frozen=True):
     type: str = ""
     name: str = ""  # What others address it by.
     description: str = ""

@@ -35,7 +35,7 @@ class Scribe:
         stamp = datetime.fromtimestamp(self.clock(), UTC).isoformat()
         row = {"type": kind, "uuid": str(uuid.uuid4()), "timestamp": stamp, "cwd": str(self.cwd), **fields}
         with open(self.path, "a", encoding="utf-8") as file:
-            file.write(json.dumps(row) + "\n")
+            file.write(json.dumps(row, separators=(",", ":")) + "\n")
 
     def prompt(self, text: str, origin: str | None = "human") -> None:
         self.prompt_id = str(uuid.uuid4())

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import resource
 import shutil
 import signal
@@ -15,6 +16,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from agent_cockpit.cli import indexing
 from agent_cockpit.config import paths
 from agent_cockpit.history import database, ledger
 from agent_cockpit.history.records import VERSION, Requests, Session
@@ -139,6 +141,15 @@ def test_reports_at_once_and_kills_in_the_middle_lose_nothing(past, told):
     children = [subprocess.Popen(["cockpit", "usage", "--json"], stdout=subprocess.PIPE) for _ in range(3)]
     totals = [json.loads(child.communicate()[0])["totals"]["cost_usd"] for child in children]
     assert totals == pytest.approx([usd] * 3)
+
+
+def test_a_long_first_run_shows_its_progress_in_a_terminal(past, cockpit, monkeypatch):
+    crowd(past, 5)
+    monkeypatch.setattr(indexing, "_SHOWN_AFTER_S", -1)
+    assert "Reading" not in cockpit("day")
+    drop_index()
+    monkeypatch.setattr("click.testing._NamedTextIOWrapper.isatty", lambda _: True, raising=False)
+    assert re.search(r"\rReading the transcripts [▰▱]{10} \d+%", cockpit("usage"))
 
 
 def test_a_full_disk_is_named_and_loses_nothing(past, told):
