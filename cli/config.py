@@ -13,11 +13,8 @@ from ..config.reader import read_values
 from ..config.user_files import write_whole
 from ..text.clean import printable, summary
 from ..text.redact import redact
+from .completion import completing
 from .output import shortened, styled
-
-
-def _complete_key(_context: click.Context, _parameter: click.Parameter, start: str) -> list[str]:
-    return [key for key in OPTIONS if key.startswith(start)]
 
 
 def _report(problems: list[str]) -> None:
@@ -69,7 +66,7 @@ def show(as_json: bool) -> None:
 
 
 @config.command()
-@click.argument("key", shell_complete=_complete_key)
+@click.argument("key", shell_complete=completing(*OPTIONS))
 def get(key: str) -> None:
     """Print one setting.
 
@@ -95,7 +92,7 @@ def _typed(option: Option, words: tuple[str, ...]) -> object:
 
 
 @config.command("set", context_settings={"ignore_unknown_options": True})
-@click.argument("key", shell_complete=_complete_key)
+@click.argument("key", shell_complete=completing(*OPTIONS))
 @click.argument("value", nargs=-1, required=True)
 def set_value(key: str, value: tuple[str, ...]) -> None:
     """Check one setting and store it. Your comments stay.
@@ -112,7 +109,7 @@ def set_value(key: str, value: tuple[str, ...]) -> None:
 
 
 @config.command()
-@click.argument("key", shell_complete=_complete_key)
+@click.argument("key", shell_complete=completing(*OPTIONS))
 def unset(key: str) -> None:
     """Put one setting back to its default.
 

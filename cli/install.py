@@ -4,7 +4,7 @@ import difflib
 import json
 import os
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 import click
@@ -12,7 +12,7 @@ import click
 from ..budget import actions
 from ..config import paths
 from ..config.errors import CockpitError
-from ..install import entries, installer, launchers, records, slash_command
+from ..install import entries, installer, launchers, leftovers, records, slash_command
 from ..install.client_version import installed_version
 from ..install.doctor import machine, settings
 from ..install.installer import Change
@@ -22,7 +22,7 @@ from ..state.codec import string, table
 from ..text.clean import printable, summary
 from ..text.redact import redact
 from .ordering import say_effects
-from .output import hanging, shortened, styled
+from .output import hanging, say, shortened, styled
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
@@ -79,11 +79,12 @@ def install(project: str | None, dry_run: bool, yes: bool) -> None:
 
 @click.command()
 @_options
-def uninstall(project: str | None, dry_run: bool, yes: bool) -> None:
+@click.option("--purge", is_flag=True, help="Also delete the history, the backups and config.toml.")
+def uninstall(project: str | None, dry_run: bool, yes: bool, purge: bool) -> None:
     """Take the pills out, and give back your status line.
 
     It also releases every hold, clears the budgets, and takes our keys, marks and side panes out of tmux.
-    Your config.toml, the journals and the backups stay.
+    Without --purge, the history, the backups and your config.toml stay.
 
     \b
     Example:
@@ -98,19 +99,27 @@ def uninstall(project: str | None, dry_run: bool, yes: bool) -> None:
         if ends_orders and not dry_run:  # Settings that we cannot read must not keep anyone held.
             _end_orders()
         raise
+    if purge:
+        _check_purge(change)
     if not change.is_needed:
         click.echo(f"Not installed in {shortened(change.file.path)}.")
     if ends_orders:
         click.echo("Every budget and pause ends with this, and the gate is taken out.")
-    if (change.is_needed and not _agreed(change, dry_run, yes)) or dry_run:
+    doomed = leftovers.kept() if purge else []
+    if ((change.is_needed or doomed) and not _agreed(change, dry_run, yes, doomed)) or dry_run:
         return
     if ends_orders:
         _end_orders()
         change = installer.plan_uninstall(path)
     backup = installer.uninstall(change)
     if change.is_needed:
-        _say_backup(backup)
+        _say_backup(None if purge else backup)
         click.echo("Uninstalled.")
+    if purge:
+        leftovers.purge()
+        click.echo("Nothing of ours is left but the package itself.")
+    elif is_last and (kept := leftovers.kept()):
+        say(f"What is yours stays in {' and '.join(kept)}. `cockpit uninstall --purge` deletes it.", dim=True)
     if entries.runs_ours(change.document):
         _note(
             "The status line is one that you edited, so it stays, with the launcher that it runs. "
@@ -118,6 +127,18 @@ def uninstall(project: str | None, dry_run: bool, yes: bool) -> None:
         )
     for path in installer.other_installs():
         _note(f"Still installed in {path}. To remove that too: {_uninstall_command(path)}")
+
+
+def _check_purge(change: Change) -> None:
+    others = set(installer.other_installs()) - {os.path.realpath(change.file.path)}
+    if others:
+        commands = "; ".join(map(_uninstall_command, sorted(others)))
+        raise CockpitError(f"other installs need what --purge deletes. First run: {commands}")
+    if entries.runs_ours(change.document):
+        raise CockpitError(
+            f"the status line that you edited in {change.file.path} needs what --purge deletes. "
+            "Take it out first"
+        )
 
 
 def _end_orders() -> None:
@@ -145,9 +166,14 @@ def _say_backup(name: str | None) -> None:
         click.echo(shortened(f"Backup: {records.backups_dir()}/{name}"))
 
 
-def _agreed(change: Change, dry_run: bool, yes: bool) -> bool:
-    _show_outline(change)
-    _show_command(change)
+def _agreed(change: Change, dry_run: bool, yes: bool, doomed: Sequence[str] = ()) -> bool:
+    if change.is_needed:
+        _show_outline(change)
+        _show_command(change)
+    if doomed:
+        click.echo(styled("Deleted for good, with the history and the backups:", bold=True))
+        for path in doomed:
+            hanging(styled("  - ", fg="red"), shortened(path))
     if dry_run:
         _show_lines(change)
         click.echo("Dry run: nothing was changed.")
@@ -198,6 +224,8 @@ def _described(entry: object) -> str:
 
 
 def _show_lines(change: Change) -> None:
+    if not change.is_needed:
+        return
     before, after = (
         (data or b"").decode("utf-8-sig").splitlines() for data in (change.file.data, change.data)
     )

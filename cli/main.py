@@ -11,6 +11,7 @@ from .errors import plain_errors
 
 # name: the module that holds a command of that name
 _COMMANDS = {
+    "setup": "setup.command",
     "install": "install",
     "uninstall": "install",
     "doctor": "doctor",
@@ -39,6 +40,7 @@ _COMMANDS = {
     "import": "history",
     "city": "city",
     "demo": "demo.command",
+    "completion": "completion",
 }
 
 

@@ -17,6 +17,7 @@ from ..config.reader import read_settings
 from ..config.settings import TABS
 from ..tmux.server import Tmux, TmuxError
 from ..tmux.side_panes import Controller
+from .completion import completing
 from .errors import plain_errors
 
 ACTIONS = ("open", "toggle", "close")
@@ -67,17 +68,11 @@ def control(
         (controller.open if action == "open" else controller.toggle)(tab, settings.pane_tab, new)
 
 
-def _complete(_context: click.Context, parameter: click.Parameter, start: str) -> list[str]:
-    return [
-        word
-        for word in (*TABS, *(ACTIONS if parameter.name == "first" else ["all"]))
-        if word.startswith(start)
-    ]
-
-
 @click.command("cockpit-pane", context_settings={"help_option_names": ["-h", "--help"]})
-@click.argument("first", metavar="[TAB|open|toggle|close]", required=False, shell_complete=_complete)
-@click.argument("second", metavar="[TAB|all]", required=False, shell_complete=_complete)
+@click.argument(
+    "first", metavar="[TAB|open|toggle|close]", required=False, shell_complete=completing(*TABS, *ACTIONS)
+)
+@click.argument("second", metavar="[TAB|all]", required=False, shell_complete=completing(*TABS, "all"))
 @click.option(
     "--session", metavar="ID", help="Or its start.  [default: this window's, this folder's, the newest]"
 )

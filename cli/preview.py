@@ -5,11 +5,13 @@ import os
 import click
 
 from ..config import paths
-from ..config.options import OPTIONS, checked
+from ..config.options import OPTIONS, STYLES, checked
 from ..config.reader import read_settings
+from ..config.themes import THEMES
 from ..sources.client_settings import read_client_settings
 from ..statusline.draw import draw
 from ..text.clean import summary
+from .completion import completing
 from .output import has_color, styled, terminal_columns
 from .samples import STATES, sample
 
@@ -32,8 +34,18 @@ def _default_widths() -> list[int]:
     multiple=True,
     help="Only this state; may be repeated.",
 )
-@click.option("--style", metavar="NAME", help="Try a style: filled, rounded, powerline or ascii.")
-@click.option("--theme", metavar="NAME", help="Try a theme: dark, light or colorblind.")
+@click.option(
+    "--style",
+    metavar="NAME",
+    shell_complete=completing(*STYLES),
+    help="Try a style: filled, rounded, powerline or ascii.",
+)
+@click.option(
+    "--theme",
+    metavar="NAME",
+    shell_complete=completing(*THEMES),
+    help="Try a theme: dark, light or colorblind.",
+)
 @click.option("--color/--no-color", default=None, help="[default: in a terminal]")
 def preview(
     widths: tuple[int, ...], states: tuple[str, ...], style: str | None, theme: str | None, color: bool | None

@@ -17,6 +17,7 @@ from ..history.health import skipped_lines
 from ..history.store import Store
 from ..history.usage import GROUPINGS, IN_TIME, Line, Usage
 from ..text.numbers import counted, dollars, tokens
+from .completion import completing
 from .indexing import from_history, json_option, project_option, since_option, until_option, user_settings
 from .output import say, shortened
 from .tables import Column, bars, page_width, print_table, spark
@@ -153,7 +154,9 @@ def _print_csv(usage: Usage) -> None:
 
 
 @click.command()
-@click.argument("grouping", metavar=f"[{'|'.join(GROUPINGS)}]", default="daily")
+@click.argument(
+    "grouping", metavar=f"[{'|'.join(GROUPINGS)}]", default="daily", shell_complete=completing(*GROUPINGS)
+)
 @since_option
 @until_option
 @project_option

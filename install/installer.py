@@ -16,7 +16,7 @@ from ..state import files
 from ..tmux.server import LightTmux, TmuxError
 from ..tmux.tidy import tidy
 from ..tmux.visited import visited
-from . import entries, launchers, records, slash_command
+from . import entries, launchers, leftovers, records, slash_command
 from .client_version import OLDEST_USABLE, Version, events_for, spelled
 from .records import Record
 from .settings_file import Document, SettingsFile
@@ -146,6 +146,8 @@ def uninstall(change: Change) -> str | None:
         launchers.remove()
         stop_keeper()
         _leave_tmux()
+        stop_keeper()  # A hook that was under way may have started another.
+        leftovers.remove_working_files()
     return backup
 
 

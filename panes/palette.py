@@ -1,5 +1,10 @@
 """Turns a line into escape codes, in the 256 colours that every tmux keeps."""
 
+import os
+
+from ..config.settings import Settings
+from ..config.themes import theme_name
+from ..state.slow import ClientSettings
 from .line import Line
 
 # name: on a dark background, on a light one
@@ -88,3 +93,8 @@ class Palette:
             self.spelled("".join(self._code(span.style) + span.text for span in line if span.text))
             + "\x1b[0m"
         )
+
+
+def palette_of(settings: Settings, clients: ClientSettings) -> Palette:
+    theme = theme_name(settings.statusline_theme, clients.theme, os.environ.get("COLORFGBG", ""))
+    return Palette(None if os.environ.get("NO_COLOR") else theme, settings.statusline_style == "ascii")

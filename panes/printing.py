@@ -2,14 +2,12 @@
 
 import gc
 import math
-import os
 import time
 from collections.abc import Callable
 
 from ..config import paths
 from ..config.prices import Prices
 from ..config.reader import read_settings
-from ..config.themes import theme_name
 from ..model.known import Known
 from ..model.session import Session
 from ..reports.board import Board
@@ -19,7 +17,7 @@ from .background import Background
 from .desk import Desk
 from .line import plain, shown
 from .page import Tab
-from .palette import Palette
+from .palette import Palette, palette_of
 from .scene import Scene
 
 MIN_WIDTH = 20
@@ -41,8 +39,7 @@ def scene_of(known: Known, background: Background, patience_s: float = math.inf,
 def palette_for(scene: Scene | None) -> Palette:
     settings = scene.settings if scene else read_settings(paths.config_file())
     clients = scene.session.cached.slow.settings if scene else read_client_settings(paths.profile(), "")
-    theme = theme_name(settings.statusline_theme, clients.theme, os.environ.get("COLORFGBG", ""))
-    return Palette(None if os.environ.get("NO_COLOR") else theme, settings.statusline_style == "ascii")
+    return palette_of(settings, clients)
 
 
 def _counted_board() -> Board:

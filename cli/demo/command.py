@@ -12,12 +12,14 @@ from pathlib import Path
 import click
 
 from ...config import editor, paths
-from ...config.options import OPTIONS, checked
+from ...config.options import OPTIONS, STYLES, checked
+from ...config.themes import THEMES
 from ...model.finder import by_id
 from ...panes import printing
 from ...panes.desk import Desk
 from ...tmux.server import Tmux, TmuxError
 from ..city import announce, no_open_option, port_option
+from ..completion import completing
 from ..output import terminal_columns
 from .conversation import Conversation
 from .script import play
@@ -34,8 +36,20 @@ _COLUMNS_IN_A_PIPE = 120
 
 
 @click.command()
-@click.option("--style", metavar="NAME", default="filled", help="filled, rounded, powerline or ascii.")
-@click.option("--theme", metavar="NAME", default="auto", help="dark, light or colorblind.")
+@click.option(
+    "--style",
+    metavar="NAME",
+    shell_complete=completing(*STYLES),
+    default="filled",
+    help="filled, rounded, powerline or ascii.",
+)
+@click.option(
+    "--theme",
+    metavar="NAME",
+    shell_complete=completing(*THEMES),
+    default="auto",
+    help="dark, light or colorblind.",
+)
 @click.option("--speed", type=click.FloatRange(0.1, 100), default=1.0, help="2 plays it twice as fast.")
 @click.option("--city", is_flag=True, help="Fill the city instead, in the browser.")
 @port_option

@@ -36,6 +36,10 @@ def test_each_help_has_an_example_that_runs(cockpit, names, terminal, program):
             with City(*example.split()) as city:
                 assert city.get("/api/state")["buildings"]
             continue
+        if example == "cockpit setup":  # It needs a terminal.
+            terminal.keys(example, "Enter")
+            terminal.wait_for("a made-up session")
+            continue
         done = subprocess.run(
             ["sh", "-c", example],
             capture_output=True,

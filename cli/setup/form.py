@@ -1,0 +1,69 @@
+"""Where the person is on the setup screen, and what each key does there."""
+
+from ..samples import STATES
+from .choices import Choices
+from .pages import PAGES, Field
+
+_NAMES = list(PAGES)
+_MOVES = {
+    **dict.fromkeys(("KEY_UP", "k", "MOUSE_SCROLL_UP"), -1),
+    **dict.fromkeys(("KEY_DOWN", "j", "MOUSE_SCROLL_DOWN"), 1),
+    "KEY_PGUP": -10,
+    "KEY_PGDOWN": 10,
+    "KEY_HOME": -100,
+    "KEY_END": 100,
+}
+_CARRIES = {"K": -1, "KEY_SUP": -1, "KEY_SR": -1, "J": 1, "KEY_SDOWN": 1, "KEY_SF": 1}
+_TURNS = {" ": 1, "KEY_RIGHT": 1, "l": 1, "KEY_LEFT": -1, "h": -1}
+_TURNS_PAGE = {"KEY_TAB": 1, "KEY_ENTER": 1, "KEY_BTAB": -1}
+_LONGEST_AMOUNT = 10
+
+
+class Form:
+    def __init__(self, choices: Choices) -> None:
+        self.choices, self.page, self.row = choices, _NAMES[0], 0
+        self.ending = ""  # done or left
+        self._state, self._is_state_chosen = "working", False
+
+    @property
+    def fields(self) -> list[Field]:
+        return PAGES[self.page](self.choices)
+
+    @property
+    def state(self) -> str:
+        """Of the made-up session in the preview."""
+        return self._state if self._is_state_chosen else self.fields[self.row].state or self._state
+
+    def open(self, page: str) -> None:
+        """A page is not left with a mistake on it."""
+        if wrong := [row for row, field in enumerate(self.fields) if field.problem]:
+            self.row = wrong[0]
+        else:
+            self.page, self.row, self._is_state_chosen = page, 0, False
+
+    def click(self, row: int) -> None:
+        was, self.row = self.row, row
+        if was == row or isinstance(self.fields[row].value, bool):
+            self.press(" ")
+
+    def press(self, key: str) -> None:
+        field, number = self.fields[self.row], _NAMES.index(self.page)
+        if field.retype and len(key) == 1 and key in "0123456789.,":
+            field.retype(f"{field.value}{key}"[:_LONGEST_AMOUNT])
+        elif field.retype and key in ("KEY_BACKSPACE", "KEY_DELETE"):
+            field.retype(str(field.value)[:-1])
+        elif key in _MOVES:
+            self.row, self._is_state_chosen = max(0, min(len(self.fields) - 1, self.row + _MOVES[key])), False
+        elif key in _CARRIES and self.page == "Pills":
+            self.row = self.choices.move(self.row, _CARRIES[key])
+        elif key in _TURNS and field.turn:
+            field.turn(_TURNS[key])
+        elif key == "KEY_ENTER" and self.page == _NAMES[-1]:
+            self.ending = "done"
+        elif key in _TURNS_PAGE:
+            self.open(_NAMES[(number + _TURNS_PAGE[key]) % len(_NAMES)])
+        elif key == "p":
+            states = list(STATES)
+            self._state, self._is_state_chosen = states[(states.index(self.state) + 1) % len(states)], True
+        elif key in ("q", "KEY_ESCAPE"):
+            self.ending = "left"

@@ -1,0 +1,103 @@
+import json
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from wcwidth import wcswidth
+
+from agent_cockpit.budget.orders import Orders, read_orders
+from agent_cockpit.cli.setup.choices import Choices
+from agent_cockpit.cli.setup.form import Form
+from agent_cockpit.cli.setup.view import frame
+from agent_cockpit.config.options import checked
+from agent_cockpit.config.settings import Settings
+from agent_cockpit.state.slow import ClientSettings
+from support.player import configure
+
+KEYS = [*"jkJK p05.,", *(f"KEY_{name}" for name in ("TAB", "BTAB", "LEFT", "END", "PGUP", "BACKSPACE"))]
+
+
+@pytest.fixture
+def screen(window, program):
+    program("claude", "echo 2.1.358")
+
+    def start():
+        window.keys("clear; cockpit setup; echo ended $?", "Enter")
+        window.wait_for("a made-up session")
+        return window
+
+    return start
+
+
+def budgets():
+    return {each.scope: (each.amount, each.action) for each in read_orders().budgets}
+
+
+def test_the_preview_follows_each_choice_and_the_end_installs_them(screen, home, cockpit):
+    configure("# Mine\n[currency]\nsymbol = '€'\nrate = 2\n")
+    shown = screen()
+    shown.wait_for("(€8.36)")
+    shown.keys("Space", "Down", "J", "J", "End", "Up", "Up", "Space")
+    shown.wait_for("+128")
+    shown.keys("Enter", "Left")
+    shown.wait_for("[& 3 agents] [> ")
+    shown.keys("Enter", "Down", "Down", "Space", "End", "Space", "Enter", "1", "0", "Down", "Right", "Enter")
+    shown.wait_for("set a budget of $10.00 for each session")
+    assert not (home / ".claude").exists()
+    shown.keys("Enter")
+    shown.wait_for("ended 0")
+
+    values = json.loads(cockpit("config", "show", "--json"))
+    pills = values["statusline.pills"]
+    assert (pills[:3], pills[-1], "brand" in pills) == (["budget", "agents", "activity"], "lines", False)
+    assert (values["statusline.style"], values["alerts.bell"]) == ("ascii", False)
+    assert (len(values["alerts.kinds"]), "budget" in values["alerts.kinds"]) == (10, False)
+    assert (home / ".config/agent-cockpit/config.toml").read_text().startswith("# Mine\n")
+    assert budgets() == {"each": (10, "kill")}
+    assert "Already installed" in cockpit("install")
+
+
+def test_it_begins_from_what_is_set_and_can_clear_a_budget_and_install_nowhere(screen, home, cockpit):
+    cockpit("budget", "set", "5")
+    cockpit("budget", "set", "7.5", "--daily")
+    shown = screen()
+    shown.keys("BTab", "BTab")
+    shown.wait_for("[7.5 ]")
+    shown.keys("BSpace", "0", "Enter")
+    shown.wait_for("It takes dollars")
+    shown.keys("BSpace", "Enter", "Left")
+    shown.wait_for("clear the budget for each session")
+    shown.keys("Enter")
+    shown.wait_for("ended 0")
+    assert budgets() == {"daily": (7.5, "warn")}
+    assert not (home / ".claude").exists()
+
+
+@pytest.mark.parametrize("key", ["q", "C-c"])
+def test_leaving_changes_nothing_and_gives_the_terminal_back(screen, home, key):
+    shown = screen()
+    shown.keys("-l", "\x1b[<0;6;6M")  # A click on the first pill.
+    shown.wait_for("[ ] brand")
+    shown.keys(key)
+    shown.wait_for("ended")
+    assert (list(home.iterdir()), shown.format("#{cursor_flag} #{alternate_on}")) == ([], "1 0")
+
+
+def test_it_says_why_it_cannot_run(window, cockpit):
+    assert "needs a terminal" in cockpit("setup", status=1)
+    configure("[statusline")
+    window.keys("cockpit setup", "Enter")
+    window.wait_for("not valid TOML")
+
+
+@given(st.lists(st.sampled_from(KEYS), max_size=60), st.integers(10, 200), st.integers(1, 60))
+def test_any_keys_leave_valid_settings_and_a_frame_that_fits(keys, width, height):
+    form = Form(Choices(Settings(), Orders(), "user"))
+    for key in keys:
+        form.press(key)
+    lines = frame(form, ClientSettings(), width, height).lines
+    assert len(lines) == height
+    assert max(wcswidth(re.sub(r"\x1b\[[\d;]*[mK]", "", line)) for line in lines) <= width
+    for option, value in form.choices.changed_settings().items():
+        assert checked(option, value) == value

@@ -1,0 +1,58 @@
+from pathlib import Path
+
+import pytest
+
+from agent_cockpit.config import paths
+from support.city import City
+from support.player import configure
+
+
+def ours(home):
+    """What is directly in our three folders."""
+    return {path.name for path in home.glob("**/agent-cockpit/*")}
+
+
+@pytest.fixture
+def used(cockpit, client, told):
+    cockpit("install", "--yes")
+    configure("[statusline]\nstyle = 'ascii'")
+    session = client("s1").begin_turn()
+    session.spend(2)
+    session.says(2)
+    cockpit("budget", "set", 1, "--pause")
+    session.wait_held()
+    assert told("usage")["totals"]["cost_usd"] == pytest.approx(2)
+    return session
+
+
+def test_an_uninstall_leaves_only_what_is_the_users_and_a_purge_takes_that(used, cockpit, told, home):
+    assert "--purge" in cockpit("uninstall", "--yes")
+    kept = {"history", "journals", "actions.jsonl", "backups", "config.toml"}
+    assert kept <= ours(home) <= {*kept, "accounts"}
+    used.path.unlink()
+    assert told("usage")["totals"]["cost_usd"] == pytest.approx(2)
+
+    before = ours(home)
+    assert "for good" in cockpit("uninstall", "--purge", "--dry-run")
+    assert "nothing was changed" in cockpit("uninstall", "--purge", stdin="n\n", status=1)
+    assert ours(home) == before
+    cockpit("uninstall", "--purge", stdin="y\n")
+    assert list(home.glob("**/agent-cockpit")) == []
+
+
+def test_a_purge_uninstalls_too_and_spares_what_a_link_leads_to(used, cockpit, home):
+    config = Path(paths.config_file())
+    config.rename(dotfile := home / "dotfile")
+    config.symlink_to(dotfile)
+    cockpit("uninstall", "--purge", "--yes")
+    assert list(home.glob("**/agent-cockpit")) == []
+    assert (dotfile.exists(), (home / ".claude/settings.json").exists()) == (True, False)
+    assert used.path.exists()
+
+
+def test_a_purge_is_refused_while_something_needs_the_files(cockpit, home):
+    cockpit("install", "--yes", "--project", home)
+    assert "cockpit uninstall --project" in cockpit("uninstall", "--purge", "--yes", status=1)
+    assert "launchers" in ours(home)
+    with City():
+        assert "the city on port" in cockpit("uninstall", "--purge", "--yes", "--project", home, status=1)
