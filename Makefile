@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-BENCHMARKS ?= run side_pane watcher fleet history city runaways
+BENCHMARKS ?= run side_pane watcher fleet history city runaways soak
 
 .PHONY: demo test bench pictures setup
 

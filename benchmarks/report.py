@@ -15,4 +15,8 @@ def heading(*cells: str) -> None:
 
 def against(name: str, value: float, target: float, unit: str) -> None:
     missed.extend([name] if value > target else [])
-    row(name, f"{value:.2f}{unit}", f"{target:g}{unit}" + (" MISSED" if value > target else ""))
+    row(
+        name,
+        f"{value:.{2 * isinstance(value, float)}f}{unit}",
+        f"{target:g}{unit}" + (" MISSED" if value > target else ""),
+    )

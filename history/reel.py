@@ -13,7 +13,7 @@ from ..model.known import Known
 from ..sources.agent_files import meta_path
 from ..sources.json_files import read_object
 from ..sources.transcripts.lines import Lines, Rewritten
-from ..sources.transcripts.rows import parse_row
+from ..sources.transcripts.rows import parse_row, time_of
 from ..state.codec import Json
 from .programme import Part
 from .records import ACTIONS
@@ -32,7 +32,7 @@ class _Tape:
         with suppress(Rewritten):
             for ref, line in Lines.from_offset(str(self.source), self._offset).new():
                 row = parse_row(line)
-                if row and row.timestamp and (at := row.timestamp.timestamp()) > until:
+                if row and (at := time_of(row.timestamp, 0)) > until:
                     self.next_at = at
                     break
                 self._offset = ref.offset + ref.size

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from datetime import datetime
 from typing import TypeVar
 
 import msgspec
@@ -103,7 +102,3 @@ def agent_of(row: "Row | BilledRow", usual: str) -> str:
     if row.is_sidechain:
         return "agent"
     return "teammate" if row.team_name and row.agent_name != "team-lead" else MAIN
-
-
-def time_of(stamp: datetime | None, otherwise: float) -> float:
-    return stamp.timestamp() if stamp and 1970 < stamp.year < 6000 else otherwise

@@ -12,11 +12,11 @@ from msgspec import Struct
 
 from ..model.prompts import as_typed, opener_of
 from ..sources.agent_files import meta_path, read_meta
-from ..sources.transcripts.rows import ROW, Block, Row, blocks_of, decoded, text_in, text_of
+from ..sources.transcripts.rows import ROW, Block, Row, blocks_of, decoded, text_in, text_of, time_of
 from ..sources.transcripts.tools import EDIT_TOOLS, failure_of, given_to, subject_of
 from ..text.clean import summary
 from .records import MAIN, VERSION, Event, Events, Kind, actor_of, encode, key_of
-from .scan import Batch, Scan, Task, agent_of, time_of
+from .scan import Batch, Scan, Task, agent_of
 
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("Read", "Grep", "Glob", "LS", "NotebookRead"), "read"),

@@ -12,7 +12,7 @@ from xxhash import xxh3_64_intdigest
 
 from ..config.prices import LONG_PROMPT_TOKENS, public_id
 from ..model.requests import cache_writes, prompt_tokens
-from ..sources.transcripts.rows import BilledMessage, BilledRow, Message, Row, Usage
+from ..sources.transcripts.rows import BilledMessage, BilledRow, Message, Row, Usage, time_of
 from ..state.codec import number
 from ..text.clean import summary
 from .packs import packed
@@ -22,7 +22,6 @@ from .records import (
     KEY_OFFSET,
     LONG,
     MAIN,
-    MAX_TOKENS,
     US_ONLY,
     VERSION,
     Request,
@@ -31,7 +30,7 @@ from .records import (
     encode,
     key_of,
 )
-from .scan import Batch, Scan, Task, agent_of, time_of
+from .scan import Batch, Scan, Task, agent_of
 
 AnyRow = BilledRow | Row
 _BILLED = msgspec.json.Decoder(BilledRow, strict=False)
@@ -165,9 +164,6 @@ class _MoneyScan(Scan):
         given, output = usage.input_tokens or 0, usage.output_tokens or 0
         read = usage.cache_read_input_tokens or 0
         searches = (usage.server_tool_use and usage.server_tool_use.web_search_requests) or 0
-        if not 0 <= given | output | read | written | hour | searches <= MAX_TOKENS:
-            self.task.broken += 1
-            return
         missed_1h = 0
         if missed:
             missed_1h, missed = (hour if missed > hour else missed), (written if missed > written else missed)

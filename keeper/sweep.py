@@ -1,4 +1,4 @@
-"""Keeps the cache from growing with every session that there has ever been."""
+"""Removes the cache of old sessions, and the drafts of processes that were killed while they wrote."""
 
 import shutil
 from contextlib import suppress
@@ -7,6 +7,7 @@ from pathlib import Path
 from ..config import paths
 
 KEPT_S = 7 * 86400
+_DRAFT_S = 3600
 
 
 def sweep(now: float) -> None:
@@ -14,3 +15,8 @@ def sweep(now: float) -> None:
         with suppress(OSError):
             if now - entry.stat().st_mtime > KEPT_S and not Path(paths.active_dir(), entry.name).exists():
                 shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
+    for folder in (paths.state_dir(), paths.cache_dir()):
+        for draft in (each for depth in ("", "*/") for each in Path(folder).glob(f"{depth}*.[0-9]*.tmp")):
+            with suppress(OSError):
+                if now - draft.stat().st_mtime > _DRAFT_S:
+                    draft.unlink()

@@ -15,6 +15,7 @@ from ..sources.transcripts.rows import (
     parse_row,
     text_in,
     text_of,
+    time_of,
 )
 from ..sources.transcripts.tools import KEPT_CHARACTERS
 from ..state.codec import number, string, table
@@ -52,7 +53,7 @@ class Thread:
             if row is None:
                 self.lines.skipped += 1
                 continue
-            at = row.timestamp.timestamp() if row.timestamp else self.last_at
+            at = time_of(row.timestamp, self.last_at)
             if row.cwd and row.cwd != self.cwd:
                 self.cwd = sys.intern(row.cwd)
             self.add(row, at, ref)

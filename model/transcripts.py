@@ -10,7 +10,7 @@ from ..config.prices import Prices
 from ..sources import agent_files
 from ..sources.agent_files import Meta
 from ..sources.transcripts.lines import Lines, Rewritten
-from ..sources.transcripts.rows import parse_row
+from ..sources.transcripts.rows import parse_row, time_of
 from ..sources.workflow_files import RunFiles
 from ..state import files
 from .book import Book, request_key
@@ -109,7 +109,7 @@ class Transcripts:
             if sent := row.attachment.sent:
                 self._called_model = sent.model or ""
             if (came := row.attachment.came) and came.usage:
-                at = row.timestamp.timestamp() if row.timestamp else self.main.last_at
+                at = time_of(row.timestamp, self.main.last_at)
                 self.compacting.append(Stretch(MAIN, "compaction", at, at, outcome="done"))
                 key = request_key(row.uuid or str(ref), came.usage)
                 self.book.charge(key, self._called_model, came.usage, self.compacting[-1])

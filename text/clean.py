@@ -18,7 +18,10 @@ def _without_escapes(text: str) -> str:
         return text
     import re
 
-    return re.sub(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\x07\x1b]*(?:\x07|\x1b\\)?|[ -/]*[0-~])", "", text)
+    # Unlike a terminal, we let a space end one: it would swallow the first letter of a secret.
+    return re.sub(
+        r"\x1b(?:\[\d* q|\[[0-?]*[!-/]*[@-~]|[\]PX^_][^\x07\x1b]*(?:\x07|\x1b\\)?|[!-/]*[0-~])", "", text
+    )
 
 
 def _is_drawn(character: str) -> bool:

@@ -3,33 +3,34 @@
 import json
 import re
 from datetime import datetime
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
-from msgspec import Raw, Struct, field
+from msgspec import Meta, Raw, Struct, field
 
 from ...state.codec import Json, items, string, table
 from .lines import Ref
 
 T = TypeVar("T")
+Count = Annotated[int, Meta(ge=0, le=10**11)] | None  # A row with any other is a broken one.
 _NOTHING = Raw(b"")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class CacheWrites(Struct, gc=False):
-    ephemeral_1h_input_tokens: int | None = 0
-    ephemeral_5m_input_tokens: int | None = 0
+    ephemeral_1h_input_tokens: Count = 0
+    ephemeral_5m_input_tokens: Count = 0
 
 
 class ServerTools(Struct, gc=False):
-    web_search_requests: int | None = 0
+    web_search_requests: Count = 0
 
 
 class Usage(Struct, gc=False):
-    input_tokens: int | None = 0
-    output_tokens: int | None = 0
-    cache_read_input_tokens: int | None = 0
-    cache_creation_input_tokens: int | None = None
+    input_tokens: Count = 0
+    output_tokens: Count = 0
+    cache_read_input_tokens: Count = 0
+    cache_creation_input_tokens: Count = None
     cache_creation: CacheWrites | None = None
     server_tool_use: ServerTools | None = None
     speed: str | None = None
@@ -148,6 +149,10 @@ def parse_as(decoder: "msgspec.json.Decoder[T]", line: bytes) -> T | None:
         return decoder.decode(_LONE_SURROGATE.sub("\ufffd", json.dumps(whole, ensure_ascii=False)))
     except (msgspec.DecodeError, ValueError, RecursionError):
         return None
+
+
+def time_of(stamp: datetime | None, otherwise: float) -> float:
+    return stamp.timestamp() if stamp and 1970 < stamp.year < 6000 else otherwise
 
 
 def row_at(ref: Ref | None) -> Row:
