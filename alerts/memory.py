@@ -4,6 +4,7 @@ import msgspec
 from msgspec import Struct
 
 from ..config import paths
+from ..model.documents import read_document
 from ..state import files
 from ..state.log import log
 from ..state.stored import Stored
@@ -37,13 +38,7 @@ def memory_stamp() -> files.Stamp | None:
 
 
 def recall() -> Memory:
-    try:
-        return msgspec.json.decode(files.read(_path()), type=Memory)
-    except msgspec.DecodeError as error:
-        log("alerts", f"{_path()} is damaged and will be begun anew: {error}")
-    except OSError:
-        pass
-    return Memory()
+    return read_document(_path(), Memory, "alerts", "will be begun anew") or Memory()
 
 
 def remember(memory: Memory) -> None:

@@ -4,6 +4,7 @@ import msgspec
 from msgspec import Struct
 
 from ..config import paths
+from ..model.documents import read_document
 from ..state import files
 from ..state.log import log
 from ..state.slow import Gauge
@@ -56,13 +57,7 @@ def memory_path() -> str:
 
 
 def recall() -> Memory:
-    try:
-        return msgspec.json.decode(files.read(memory_path()), type=Memory)
-    except msgspec.DecodeError as error:
-        log("budget", f"{memory_path()} is damaged and will be rebuilt: {error}")
-    except OSError:
-        pass
-    return Memory()
+    return read_document(memory_path(), Memory, "budget", "will be rebuilt") or Memory()
 
 
 class Keeping:

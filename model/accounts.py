@@ -9,6 +9,7 @@ from msgspec import Struct
 from ..config import paths
 from ..state import files
 from ..state.log import log
+from .documents import read_document
 from .known import names_in
 
 VERSION = 1
@@ -48,13 +49,7 @@ def _path(session_id: str) -> str:
 
 
 def load_account(session_id: str) -> Account | None:
-    try:
-        return msgspec.json.decode(files.read(_path(session_id)), type=Account)
-    except msgspec.DecodeError as error:
-        log("account", f"{_path(session_id)} is damaged and will be rebuilt: {error}")
-    except OSError:
-        pass
-    return None
+    return read_document(_path(session_id), Account, "account", "will be rebuilt")
 
 
 def all_accounts() -> list[Account]:

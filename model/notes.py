@@ -6,8 +6,8 @@ from msgspec import Struct
 from ..config import paths
 from ..config.errors import CockpitError
 from ..state import files
-from ..state.log import log
 from ..text.clean import summary
+from .documents import read_document
 
 VERSION = 1
 MAX_NICKNAME = 40
@@ -30,15 +30,9 @@ def _path(session_id: str) -> str:
 
 
 def note_of(session_id: str) -> Note:
-    try:
-        note = msgspec.json.decode(files.read(_path(session_id)).decode("utf-8-sig"), type=Note)
-        note.nickname = summary(note.nickname, MAX_NICKNAME)
-        return note
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        log("nickname", f"{_path(session_id)} is damaged: {error}")
-    except OSError:
-        pass
-    return Note()
+    note = read_document(_path(session_id), Note, "nickname", "is passed over") or Note()
+    note.nickname = summary(note.nickname, MAX_NICKNAME)
+    return note
 
 
 def _change(session_id: str, **fields: object) -> None:

@@ -3,9 +3,9 @@
 import msgspec
 
 from ..config import paths
+from ..model.documents import read_document
 from ..model.known import names_in
 from ..state import files
-from ..state.log import log
 from .report import Report
 
 
@@ -21,13 +21,7 @@ def save_snapshot(report: Report) -> str:
 
 
 def _read(path: str) -> Report | None:
-    try:
-        return msgspec.json.decode(files.read(path).decode("utf-8-sig"), type=Report)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        log("snapshot", f"{path} cannot be read, and is left as it is: {error}")
-    except OSError:
-        pass
-    return None
+    return read_document(path, Report, "snapshot", "is left as it is")
 
 
 def snapshot_of(crew_id: str) -> Report | None:

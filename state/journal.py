@@ -12,7 +12,7 @@ READING, WAITED = "Reading", "Waited"
 
 
 class Event(Stored):
-    """One line. docs/storage.md says which events have which fields."""
+    """One line. docs/compatibility.md says which events have which fields."""
 
     t: float = 0.0
     event: str = ""

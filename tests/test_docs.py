@@ -1,9 +1,10 @@
 import re
+import subprocess
+import sys
 from pathlib import Path
 
-from agent_cockpit.config.editor import toml_of
-from agent_cockpit.config.options import OPTIONS
 from agent_cockpit.config.settings import PRIORITY, TABS
+from agent_cockpit.config.themes import TONES
 from agent_cockpit.install.client_version import EVENTS
 from agent_cockpit.state.journal import Event
 from support import homes
@@ -20,28 +21,28 @@ def lacking(page, wanted):
 
 
 def test_every_setting_is_documented_as_the_code_has_it():
-    rows = [
-        f"`{key.removeprefix('colors.')}`"
-        if key.startswith("colors.")
-        else f"| `{key}` | `{toml_of(option.default)}` | {option.meaning} |"
-        for key, option in OPTIONS.items()
-    ]
-    assert lacking("settings.md", rows) == []
+    subprocess.run([sys.executable, ROOT / "scripts/settings_page.py", "--check"], check=True)
+    assert lacking("settings.md", [f"`{tone}`" for tone in TONES]) == []
 
 
 def test_every_pill_event_and_journal_field_is_documented():
     assert lacking("pills.md", [f"`{name}`" for name in PRIORITY]) == []
     assert lacking("installing.md", EVENTS) == []
-    assert lacking("storage.md", [f"`{name}`" for name in Event.__annotations__]) == []
+    assert lacking("compatibility.md", [f"`{name}`" for name in Event.__annotations__]) == []
 
 
-def test_every_link_leads_to_a_file():
-    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+def test_every_link_leads_to_a_file_and_a_heading():
+    def anchors(path):
+        headings = re.findall(r"(?m)^#+ (.*)", path.read_text())
+        return [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+
     links = [
-        page.parent / link for page in pages for link in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text())
+        (page.parent / (name or page.name), anchor)
+        for page in (ROOT / "README.md", *ROOT.glob("docs/*.md"))
+        for name, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text())
     ]
     assert links
-    assert [link for link in links if not link.exists()] == []
+    assert [(path, at) for path, at in links if not path.exists() or (at and at not in anchors(path))] == []
 
 
 def test_every_json_key_is_documented(client, cockpit, told):

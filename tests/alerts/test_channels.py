@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 from contextlib import ExitStack
 
 import pytest
@@ -33,6 +34,8 @@ def screen(attached, window, home):
 @pytest.fixture
 def dunst(home, outer_env):
     """On a bus and a display of its own. Gives their variables, and a function that asks it."""
+    if sys.platform != "linux":
+        pytest.skip("a Linux desktop")
     for name in ("dbus-daemon", "dbus-send", "dunst", "dunstctl", "gdbus", "notify-send", "Xvfb"):
         found = shutil.which(name, path=outer_env["PATH"])
         assert found, f"{name} is needed: run `make setup`"

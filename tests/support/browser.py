@@ -6,7 +6,12 @@ from contextlib import contextmanager
 from playwright.sync_api import sync_playwright
 
 _FLAGS = ("--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync")
-_NAMES = ("chromium", "chromium-browser", "google-chrome")
+_NAMES = (
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+)
 
 
 @contextmanager
