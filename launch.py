@@ -4,16 +4,19 @@ Finding and opening forty small modules costs more than everything that they do.
 of an entry point's modules is kept in one file, and used for as long as no source has changed.
 """
 
+import gc
 import marshal
 import posix
 import sys
 
 PACKAGE = "agent_cockpit"
+_Namespace: type = type(sys.implementation)  # `types` is slow to import.
 
 
 def launch(entry: str, cache: str) -> None:
     """Run `entry.main()` and exit 0, whatever happens: Claude Code shows any failure to the user."""
     bundle = f"{cache}/{entry}.{sys.implementation.cache_tag}"
+    gc.disable()  # What little garbage there is goes with the process.
     try:
         bundled = _load(bundle)
         if not bundled:
@@ -45,20 +48,28 @@ def _load(bundle: str) -> bool:
     for name, path, _, code in modules:
         module = sys.modules[name] = type(sys)(name)
         module.__file__ = path
-        module.__package__ = name.rpartition(".")[0]
+        module.__package__, _, last = name.rpartition(".")
+        setattr(sys.modules[module.__package__], last, module)  # Or `from . import` would go searching.
         if path.endswith("/__init__.py"):
             module.__path__ = [path.rpartition("/")[0]]
+        else:  # All that an import asks of a spec. Without one, each would raise an error and catch it.
+            module.__dict__["__spec__"] = _Namespace(
+                name=name, parent=module.__package__, _initializing=False
+            )
         exec(code, module.__dict__)
     return True
 
 
 def _save(bundle: str, names: list[str]) -> None:
+    import __future__
+
     from .state.files import read, replace
 
+    flags = __future__.annotations.compiler_flag  # Types are not worked out.
     paths = {name: str(sys.modules[name].__file__) for name in names}
     # Each stamp is taken before its code is read, so an upgrade in between cannot go unnoticed.
     modules = [
-        (name, path, _stamp(path), compile(read(path), path, "exec", optimize=2))
+        (name, path, _stamp(path), compile(read(path), path, "exec", flags, optimize=2))
         for name, path in paths.items()
     ]
     replace(bundle, marshal.dumps(((__file__, _stamp(__file__)), modules)))

@@ -119,7 +119,9 @@ class Alert:
         answer = _ANSWERS.get(self.need.kind, "")
         if self.way:
             return f"{'Press' if self.keys else 'Run'} `{self.way}`, then {answer}"
-        return answer if answer.startswith("`") else f"Go to its terminal, and {answer}"
+        origin = self.origin
+        place = "its terminal" if origin.tmux or origin.tty or origin.program else "where it runs"
+        return answer if answer.startswith("`") else f"Go to {place}, and {answer}"
 
     @property
     def age(self) -> str:

@@ -268,7 +268,9 @@ def check_the_end(soak: Soak) -> None:
     errors = {
         message for _, message in entries if "No space left" not in message and "disk is full" not in message
     }
-    against("other errors than a full disk in the log", len(errors), 0, "")
+    torn = {message for message in errors if "ledger.jsonl was skipped" in message}
+    row("kinds of torn line that the ledger skipped", str(len(torn)), "")
+    against("other errors than those and a full disk", len(errors := errors - torn), 0, "")
     missed.extend(sorted(errors)[:20])
 
 

@@ -150,7 +150,7 @@ def watch(
     settings = read_settings(paths.config_file())
     prices, stuck_after_s = Prices(settings.prices), stuck_s or settings.team_stuck_timeout_s
     known = find(name) if name is not None else likeliest_team(targets.of_this_window(), os.getcwd())
-    watching, team, budget = Watching(), None, None
+    watching, team, budget = Watching(stuck_after_s, time.time()), None, None
     is_drawn = (
         not (plain or once)
         and sys.stdin.isatty()

@@ -1,7 +1,7 @@
 """Picks a session: by its id, by a tmux window, by a folder, or the newest."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from ..config import paths
@@ -119,6 +119,10 @@ def every_id() -> set[str]:
     return {*(known.id for known in live_sessions()), *recorded, *journalled_ids()}
 
 
+def nicknamed(nickname: str, sessions: Iterable[str]) -> list[str]:
+    return sorted(name for name in sessions if note_of(name).nickname.lower() == nickname.strip().lower())
+
+
 def by_id(prefix: str) -> Known:
     if not prefix.strip():  # An unset variable must not choose a session.
         raise CockpitError("the session's id is empty")
@@ -126,7 +130,7 @@ def by_id(prefix: str) -> Known:
     recorded = {places.session_id_of(path): path for path in reversed(places.transcripts(paths.profile()))}
     everyone = {*live, *recorded, *journalled_ids()}
     matches = sorted(name for name in everyone if name.lower().startswith(prefix.strip().lower()))
-    matches = matches or [name for name in live if note_of(name).nickname.lower() == prefix.strip().lower()]
+    matches = matches or nicknamed(prefix, live) or nicknamed(prefix, everyone)
     if prefix in everyone:
         matches = [prefix]
     if len(matches) > 1:

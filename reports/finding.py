@@ -22,7 +22,7 @@ def find(target: str) -> Known:
     sessions = {name: name for name in finder.every_id()}
     sessions |= {name: report.id for report in saved for name in report.session_ids if name not in sessions}
     meant = {report.team: report.id for report in reversed(saved)} | leads_by_team() | sessions
-    names = matching(target, list(meant))
+    names = matching(target, list(meant)) or finder.nicknamed(target, sessions)
     if not names:
         raise CockpitError(f"no team or session begins with {target!r}. `cockpit ls` lists them")
     if len(ids := {meant[name] for name in names}) > 1 and not _are_one_crew(ids):

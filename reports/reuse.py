@@ -49,7 +49,8 @@ def prompt(report: Report) -> str:
     models = ", ".join(
         f"{count}x {model}" for model, count in Counter(map(_model, report.agents)).most_common()
     )
-    opening = "Build this team again" if report.is_team else "Work this way again"
+    called = "" if report.team.startswith("session-") else f', as "{report.team}"'
+    opening = f"Build this team again{called}" if report.is_team else "Work this way again"
     parts = [
         [f"{opening}: {counted(len(report.agents), 'agent')} ({models})."],
         [

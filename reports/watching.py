@@ -1,5 +1,7 @@
 """Which team to watch, and when it has ended."""
 
+from contextlib import suppress
+
 from ..config import paths
 from ..config.errors import CockpitError
 from ..model import finder
@@ -7,9 +9,11 @@ from ..model.kin import locate
 from ..model.known import Known, live_sessions
 from ..sources.team_files import TeamFiles
 from ..state.files import modified_at
+from .snapshots import save_snapshot
 from .team import Team
 
 _GONE_S = 3.0  # Longer than the gap that a `/clear` or a rewritten file leaves.
+_SAVE_S = 60.0
 
 
 def likeliest_team(of_window: Known | None, folder: str) -> Known:
@@ -37,7 +41,8 @@ def likeliest_team(of_window: Known | None, folder: str) -> Known:
 
 
 class Watching:
-    def __init__(self) -> None:
+    def __init__(self, stuck_after_s: float, now: float) -> None:
+        self._stuck_after_s, self._saved_at = stuck_after_s, now
         self.team: Team | None = None
         self.has_ended = False
         self._had_folder = False
@@ -45,6 +50,10 @@ class Watching:
 
     def goes_on(self, team: Team, now: float) -> bool:
         self.team, crew = team, team.crew
+        if team.is_read and abs(now - self._saved_at) >= _SAVE_S:  # A watcher can be killed.
+            self._saved_at = now
+            with suppress(OSError):
+                save_snapshot(team.whole_report(now, self._stuck_after_s))
         self._had_folder |= team.has_folder
         # With no process to tell, a session seems alive for a minute after its last word.
         is_sure = any(meter.known.pid for meter in crew.live)

@@ -9,6 +9,8 @@ import { projectName } from "./words.js";
 
 /** @type {State | undefined} */
 let before;
+/** The turns that finished while this tab was hidden. @type {Set<string>} */
+const unseen = new Set();
 
 export const waits = () => store.state.alerts.filter((alert) => alert.waits);
 /** Those behind which the work stands still. */
@@ -55,6 +57,8 @@ function congratulate(old, state) {
 
 export function tellNews() {
   const { state } = store;
+  if (!document.hidden) unseen.clear();
+  showTitle();
   if (state === before || store.trouble) return;
   const old = before;
   before = state;
@@ -65,12 +69,20 @@ export function tellNews() {
     ({ id, what, where }) => known.has(id) && (known.get(id)?.what !== what || known.get(id)?.where !== where),
   );
   for (const alert of [...fresh, ...clearer]) ring(alert);
-  if (fresh.length) chime(fresh.some((alert) => urgent().includes(alert)) ? [880, 1175] : [660]);
+  if (fresh.some(({ kind }) => !["context", "limit"].includes(kind)))
+    chime(fresh.some((alert) => urgent().includes(alert)) ? [880, 1175] : [660]);
   for (const id of known.keys()) {
     if (state.alerts.some((alert) => alert.id === id)) continue;
     dismiss((each) => each.id === id);
     withdraw(id);
   }
   if (old) congratulate(old, state);
-  document.title = `${urgent().length ? `(${urgent().length}) ` : ""}City of agents`;
+  for (const { id, kind } of document.hidden ? fresh : []) if (kind === "finished") unseen.add(id);
+  showTitle();
+}
+
+function showTitle() {
+  const count = urgent().length + store.state.alerts.filter(({ id }) => unseen.has(id)).length;
+  const title = `${count ? `(${count}) ` : ""}City of agents`;
+  if (document.title !== title) document.title = title;
 }

@@ -1,5 +1,7 @@
 // Figures and names as people read them, spelled as in the terminal.
 
+import { moment } from "./store.js";
+
 /** Seconds since 1970. @param {string | null} time */
 export const secondsOf = (time) => (time ? Date.parse(time) / 1000 : 0);
 /** @param {number} number */
@@ -54,8 +56,15 @@ export function projectName(project) {
   return name.length > 28 ? `${name.slice(0, 16).join("")}…${name.slice(-10).join("")}` : name.join("");
 }
 
-/** @param {Inhabitant} who */
-export const nameOf = (who) => who.type ?? (who.nickname || projectName(who.project));
+/** Sessions of one project are told apart by their branches, or else by their ids. @param {Inhabitant} who */
+export function nameOf(who) {
+  if (who.type || who.nickname) return who.type ?? who.nickname ?? "";
+  const others = moment().inhabitants.filter(
+    (each) => each.project === who.project && !each.type && each.building && !each.nickname && each.id !== who.id,
+  );
+  const isOwnBranch = who.branch && others.every((each) => each.branch !== who.branch);
+  return projectName(who.project) + (others.length ? ` ${isOwnBranch ? who.branch : who.id.slice(0, 4)}` : "");
+}
 
 /** @param {{tool: string | null, text: string | null}} call */
 export const callWords = ({ tool, text }) => [tool, text].filter(Boolean).join(": ");

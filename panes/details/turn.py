@@ -38,6 +38,7 @@ def turn_facts(turn: Turn, scene: Scene) -> list[Span]:
     counts = {
         "tool": len(turn.calls),
         "edit": sum(bool(call.change) for call in turn.calls),
+        "command": len(turn.commands),
         "agent": len(turn.agent_ids),
     }
     ending = {"failed": "API error", "interrupted": "interrupted"}.get(turn.status, "")

@@ -55,7 +55,14 @@ class TurnsTab(Tab):
         def level(index: int) -> Line:
             return chart(scene.now)[index]
 
-        marks = [None if turn.status == "done" else Span(*STATUSES[turn.status]) for turn in turns]
+        marks = [
+            Span(*STATUSES[turn.status])
+            if turn.status != "done"
+            else Span("!", "red")
+            if turn.failures
+            else None
+            for turn in turns
+        ]
         title = Row(lambda: heading("Duration", width, f"longest {took(longest_s())}")[1].line())
         return [
             BLANK,

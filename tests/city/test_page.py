@@ -192,6 +192,17 @@ def test_more_tabs_than_a_browser_has_connections_all_stay_live(city, asker, vis
     expect(page.locator(".figures")).to_be_visible()
 
 
+def test_two_sessions_of_a_project_have_two_names_and_a_hidden_tab_counts_a_finished_turn(city, asker, visit):
+    first, _ = asker("first").work(), asker("second")
+    page = visit(city.url, SPIES)
+    expect(page.locator(".card strong")).to_have_text(["shop firs", "shop seco"])
+    page.evaluate("hide(true)")
+    first.finish()
+    expect(page).to_have_title("(1) City of agents")
+    page.evaluate("hide(false)")
+    expect(page).to_have_title("City of agents")
+
+
 def test_it_reconnects_by_itself(asker, visit):
     with City() as first:
         page = visit(first.url, expected=["net::ERR_"])

@@ -12,10 +12,15 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from pytest import approx
 
+from agent_cockpit.config.prices import Prices
+from agent_cockpit.model.notes import set_nickname
 from agent_cockpit.reports.markdown import escaped
+from agent_cockpit.reports.snapshots import snapshots
+from agent_cockpit.reports.team import Team
+from agent_cockpit.reports.watching import Watching
 from agent_cockpit.text.clean import summary
 from support import homes
-from support.desk import Writer
+from support.desk import Writer, known
 from support.player import logged
 
 SECRET = "sk-ant-api03-" + "k7Qx" * 12
@@ -182,3 +187,19 @@ def test_with_nothing_to_show_each_command_says_so(cockpit, told):
     assert (cockpit("ls"), told("ls")) == ("No sessions yet.\n", {"sessions": [], "teams": []})
     assert "no session yet" in cockpit("report", status=1)
     assert "no team or session to watch" in cockpit("watch", status=1)
+
+
+def test_a_nickname_names_a_session_that_has_ended(told):
+    Writer("s1").prompt("Go")
+    set_nickname("s1", "Zebra")
+    assert told("report", "zebra")["session_id"] == "s1"
+    assert told("turns", "--session", "zebra", command="cockpit-pane")["session_id"] == "s1"
+
+
+def test_a_watcher_saves_a_snapshot_each_minute():
+    Writer("s1").prompt("Go")
+    team, watching = Team(known("s1"), Prices(), time.time()), Watching(180, 0)
+    watching.goes_on(team, 59)
+    assert snapshots() == []
+    watching.goes_on(team, 60)
+    assert [report.id for report in snapshots()] == ["s1"]
