@@ -9,6 +9,7 @@ import click
 from ..config import paths
 from ..config.errors import CockpitError
 from ..state import files
+from ..state.running import note_running
 from .indexing import user_settings
 
 port_option = click.option("--port", type=click.IntRange(0, 65535), help="0 is any free one.")
@@ -51,4 +52,5 @@ def city(port: int | None, no_open: bool) -> None:
     if files.is_locked(paths.city_lock(port)):
         announce(url_of(port), no_open, f"The city is being served on port {port} already.")
     else:
+        note_running("cockpit city")
         serve(port, lambda url: announce(url, no_open, "Ctrl+C ends it."))

@@ -8,13 +8,20 @@ from contextlib import suppress
 import click
 
 from ..config import editor, paths
-from ..config.options import OPTIONS, Option, checked, option_named
+from ..config.options import OPTIONS, Names, Option, checked, option_named
 from ..config.reader import read_values
 from ..config.user_files import write_whole
 from ..text.clean import printable, summary
 from ..text.redact import redact
 from .completion import completing
 from .output import shortened, styled
+
+
+def _complete_value(context: click.Context, _parameter: click.Parameter, start: str) -> list[str]:
+    option = OPTIONS.get(context.params.get("key") or "")
+    words = option.parse.names if option and isinstance(option.parse, Names) else ()
+    words = ("true", "false") if option and isinstance(option.default, bool) else words
+    return [word for word in words if word.startswith(start)]
 
 
 def _report(problems: list[str]) -> None:
@@ -93,7 +100,7 @@ def _typed(option: Option, words: tuple[str, ...]) -> object:
 
 @config.command("set", context_settings={"ignore_unknown_options": True})
 @click.argument("key", shell_complete=completing(*OPTIONS))
-@click.argument("value", nargs=-1, required=True)
+@click.argument("value", nargs=-1, required=True, shell_complete=_complete_value)
 def set_value(key: str, value: tuple[str, ...]) -> None:
     """Check one setting and store it. Your comments stay.
 

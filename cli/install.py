@@ -17,6 +17,7 @@ from ..install.client_version import installed_version
 from ..install.doctor import machine, settings
 from ..install.installer import Change
 from ..install.ordering import changing, has_orders
+from ..model.known import live_sessions
 from ..sources import git
 from ..state.codec import string, table
 from ..text.clean import printable, summary
@@ -91,22 +92,31 @@ def uninstall(project: str | None, dry_run: bool, yes: bool, purge: bool) -> Non
       cockpit uninstall --dry-run
     """
     path = installer.settings_path(project)
+    moved = [each.settings for each in records.all_records() if not os.path.exists(each.settings)]
     is_last = not set(installer.other_installs()) - {os.path.realpath(path)}
     ends_orders = (is_last or not project) and has_orders()
     try:
         change = installer.plan_uninstall(path)
     except CockpitError:
-        if ends_orders and not dry_run:  # Settings that we cannot read must not keep anyone held.
+        if (
+            ends_orders and not dry_run and not project
+        ):  # Settings that we cannot read must not keep anyone held.
             _end_orders()
         raise
     if purge:
         _check_purge(change)
     if not change.is_needed:
         click.echo(f"Not installed in {shortened(change.file.path)}.")
+        if project and not purge and not records.record_of(path):
+            return
     if ends_orders:
         click.echo("Every budget and pause ends with this, and the gate is taken out.")
     doomed = leftovers.kept() if purge else []
-    if ((change.is_needed or doomed) and not _agreed(change, dry_run, yes, doomed)) or dry_run:
+    if ends_up := is_last and not change.is_needed and launchers.are_current() and bool(live_sessions()):
+        click.echo("The sessions that `cockpit up` started lose their pills.")
+    if (
+        (change.is_needed or doomed or ends_orders or ends_up) and not _agreed(change, dry_run, yes, doomed)
+    ) or dry_run:
         return
     if ends_orders:
         _end_orders()
@@ -117,9 +127,14 @@ def uninstall(project: str | None, dry_run: bool, yes: bool, purge: bool) -> Non
         click.echo("Uninstalled.")
     if purge:
         leftovers.purge()
-        click.echo("Nothing of ours is left but the package itself.")
+        click.echo("Purged. Now you can remove the package.")
     elif is_last and (kept := leftovers.kept()):
-        say(f"What is yours stays in {' and '.join(kept)}. `cockpit uninstall --purge` deletes it.", dim=True)
+        say(
+            f"The history, backups and settings stay, in {' and '.join(kept)}. --purge deletes them.",
+            dim=True,
+        )
+    for gone in set(moved) - {os.path.realpath(path)}:
+        _note(f"{gone} is gone. If its project has moved, run `cockpit uninstall --project NEW`.")
     if entries.runs_ours(change.document):
         _note(
             "The status line is one that you edited, so it stays, with the launcher that it runs. "
@@ -130,6 +145,7 @@ def uninstall(project: str | None, dry_run: bool, yes: bool, purge: bool) -> Non
 
 
 def _check_purge(change: Change) -> None:
+    leftovers.check_unused()
     others = set(installer.other_installs()) - {os.path.realpath(change.file.path)}
     if others:
         commands = "; ".join(map(_uninstall_command, sorted(others)))

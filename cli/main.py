@@ -53,6 +53,12 @@ class _Cockpit(click.Group):
         name = cmd_name + "_" * iskeyword(cmd_name)
         return getattr(import_module(f"{__package__}.{module}"), name) if module else None
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """A summary wraps, where click would cut it."""
+        commands = ((name, self.get_command(ctx, name)) for name in _COMMANDS)
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, each.get_short_help_str(200)) for name, each in commands if each])
+
     def invoke(self, ctx: click.Context) -> Any:
         with plain_errors():
             return super().invoke(ctx)

@@ -15,6 +15,7 @@ from ..config import paths
 from ..config.errors import CockpitError
 from ..config.reader import read_settings
 from ..config.settings import TABS
+from ..state.running import note_running
 from ..tmux.server import Tmux, TmuxError
 from ..tmux.side_panes import Controller
 from .completion import completing
@@ -152,6 +153,8 @@ def _show(
 
         if session and not role:
             host.session(None, time.time())  # A wrong id is better said on the command line.
+        if not role:  # An uninstall closes the others.
+            note_running("cockpit-pane")
         try:
             App(desk, host).run()
         except SystemExit as ending:

@@ -198,5 +198,5 @@ def usage(
             if since or until or project
             else "No sessions yet."
         )
-    if skipped and not (as_json or as_csv):
-        say(f"Skipped {counted(skipped, 'broken line')}; `cockpit doctor` says where.")
+    if skipped and not as_json:
+        click.echo(f"Skipped {counted(skipped, 'broken line')}; `cockpit doctor` says where.", err=as_csv)

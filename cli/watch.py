@@ -24,6 +24,7 @@ from ..reports.snapshots import save_snapshot
 from ..reports.team import Team
 from ..reports.watching import Watching, likeliest_team
 from ..state import files, presence
+from ..state.running import note_running
 from . import targets
 from .ordering import action_of, budget_options, say_effects, set_budget
 from .output import say
@@ -174,6 +175,7 @@ def watch(
     if once:
         print_report((team or Team(known, prices, time.time())).whole_report(time.time(), stuck_after_s))
         return
+    note_running("cockpit watch")
     status = _until_it_ends(
         lambda: (
             _on_screen(watching, known, stuck_s)

@@ -41,27 +41,31 @@ def _hint(word: str, known: Iterable[str]) -> str:
     return f" (did you mean {close[0]}?)" if close else ""
 
 
-def _one_of(*names: str) -> Callable[[object], str]:
-    def parse(value: object) -> str:
-        name = spelling(str(value))
+class Names:
+    """Parses one of some names."""
+
+    def __init__(self, *names: str) -> None:
+        self.names = names
+
+    def __call__(self, value: object) -> object:
+        return self.one(value)
+
+    def one(self, value: object) -> str:
+        name, names = spelling(str(value)), self.names
         if name not in names:
             raise ValueError(f"{value!r} is unknown{_hint(name, names)}; choose from {', '.join(names)}")
         return name
 
-    return parse
 
-
-def _list_of(*names: str) -> Callable[[object], list[str]]:
-    def parse(value: object) -> list[str]:
+class _ListOfNames(Names):
+    def __call__(self, value: object) -> list[str]:
         items = value.replace(",", " ").split() if isinstance(value, str) else value
         if not isinstance(items, list):
             raise ValueError(f'takes a list such as ["context", "cost"], not {value!r}')
-        chosen = [_one_of(*names)(item) for item in cast("list[object]", items)]
+        chosen = [self.one(item) for item in cast("list[object]", items)]
         if twice := next((name for name in chosen if name != ROW_BREAK and chosen.count(name) > 1), None):
             raise ValueError(f"names {twice} twice")
         return chosen
-
-    return parse
 
 
 def _tools(value: object) -> list[str]:
@@ -101,7 +105,7 @@ def _switch(value: object) -> bool:
 
 def _desktop(value: object) -> str:
     is_on = _SWITCH.get(spelling(str(value)))
-    return _one_of("auto", "system", "terminal", "off")(
+    return Names("auto", "system", "terminal", "off").one(
         value if is_on is None else "auto" if is_on else "off"
     )
 
@@ -151,9 +155,9 @@ def _price(value: object) -> str | dict[str, float]:
         return value
     if not isinstance(value, dict):
         raise ValueError(f"takes a listed model's id, or {{ input = 3, output = 15 }}, not {value!r}")
-    kinds = _one_of("input", "output", "cache_read", "cache_write_5m", "cache_write_1h", "fast")
+    kinds = Names("input", "output", "cache_read", "cache_write_5m", "cache_write_1h", "fast")
     given = cast("dict[str, object]", value)
-    return {kinds(kind.replace("-", "_")): _number(0, 10**6)(price) for kind, price in given.items()}
+    return {kinds.one(kind.replace("-", "_")): _number(0, 10**6)(price) for kind, price in given.items()}
 
 
 def price_option(model: str) -> Option:
@@ -173,23 +177,23 @@ OPTIONS = {
     for option in (
         Option(
             "statusline.pills",
-            _list_of(*PRIORITY, ROW_BREAK),
+            _ListOfNames(*PRIORITY, ROW_BREAK),
             "The pills, in order. `break` starts a new row",
         ),
         Option(
             "statusline.priority",
-            _list_of(*PRIORITY),
+            _ListOfNames(*PRIORITY),
             "Pills that stay longer than all others, first longest",
         ),
         Option("statusline.max_rows", _number(1, 10, whole=True), "Past this many rows, pills drop out"),
         Option(
             "statusline.style",
-            _one_of(*STYLES),
+            Names(*STYLES),
             "`filled`, `ascii`, or with a Nerd Font `rounded`, `powerline`",
         ),
         Option(
             "statusline.theme",
-            _one_of("auto", "colorblind", *THEMES),
+            Names("auto", "colorblind", *THEMES),
             "`auto` (as Claude Code), `dark`, `light`, `colorblind`, `dark-colorblind`, `light-colorblind`",
         ),
         Option(
@@ -204,7 +208,7 @@ OPTIONS = {
         Option("command.run", _text(4096), "A shell command; its first line of output is the `command` pill"),
         Option("command.interval_s", _number(1, 86400), "Seconds between its runs"),
         Option("command.timeout_s", _number(0.1, 60), "Seconds after which it is killed"),
-        Option("pane.tab", _one_of(*TABS), "The tab that a side pane opens on"),
+        Option("pane.tab", Names(*TABS), "The tab that a side pane opens on"),
         Option(
             "pane.width",
             _number(0, 500, whole=True),
@@ -220,7 +224,7 @@ OPTIONS = {
             _number(1, 31, whole=True),
             "The day on which `usage monthly` begins a month",
         ),
-        Option("alerts.kinds", _list_of(*ALERT_KINDS), "What you are alerted to"),
+        Option("alerts.kinds", _ListOfNames(*ALERT_KINDS), "What you are alerted to"),
         Option("alerts.message", _switch, "A message in tmux"),
         Option("alerts.mark", _switch, "A mark on the window, in tmux's status bar"),
         Option("alerts.bell", _switch, "The terminal's bell"),

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..config import paths
 from ..config.errors import CockpitError
-from ..state import files
+from ..state import files, running
 
 # What only served an installed cockpit. The rest of the state folder is the history, and the backups.
 _WORKING_FILES = (
@@ -33,8 +33,10 @@ def remove_working_files() -> None:
     _empty(Path(paths.cache_dir()))
     for name in _WORKING_FILES:
         _remove(Path(paths.state_dir(), name))
-    with suppress(OSError):
-        Path(paths.state_dir()).rmdir()
+    running.names()
+    for folder in (Path(paths.state_dir(), "running"), Path(paths.state_dir())):
+        with suppress(OSError):
+            folder.rmdir()
 
 
 def kept() -> list[str]:
@@ -43,16 +45,12 @@ def kept() -> list[str]:
 
 
 def check_unused() -> None:
-    for lock in Path(paths.state_dir()).glob("city-*.lock"):
-        if files.is_locked(str(lock)):
-            port = lock.stem.removeprefix("city-")
-            raise CockpitError(
-                f"the city on port {port} would write the history again. End it, and purge again"
-            )
+    if named := [name.partition(" ") for name in running.names()]:
+        which = ", ".join(f"`{command}` (process {pid})" for pid, _, command in named)
+        raise CockpitError(f"{which} would write the history again. End that, and purge again")
 
 
 def purge() -> None:
-    check_unused()
     _empty(Path(paths.state_dir()))
     _empty(Path(paths.cache_dir()))
     files.remove(paths.config_file())

@@ -1,13 +1,16 @@
 """What has been chosen on the setup screen. Nothing is stored until it ends."""
 
 import copy
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ...budget.amounts import parse_points, parse_usd
 from ...budget.orders import Action, Budget, Orders
+from ...budget.standings import Standing
 from ...config.errors import CockpitError
 from ...config.options import OPTIONS, Option
 from ...config.settings import PRIORITY, ROW_BREAK, Settings
+from ...state.slow import Gauge
 
 
 @dataclass(eq=False)
@@ -54,7 +57,8 @@ def _budget(scope: Budget, orders: Orders) -> BudgetChoice:
 
 
 class Choices:
-    def __init__(self, settings: Settings, orders: Orders, place: str) -> None:
+    def __init__(self, settings: Settings, orders: Orders, place: str, installs: Mapping[str, str]) -> None:
+        self.installs = installs  # By place: what installing there would do.
         self.settings, self._before = copy.copy(settings), settings
         self.place = place  # user, project or nowhere
         shown = settings.statusline_pills
@@ -81,6 +85,13 @@ class Choices:
     def toggle_alert(self, kind: str) -> None:
         kinds = self.settings.alerts_kinds
         self.settings.alerts_kinds = [each for each in kinds if each != kind] + [kind] * (kind not in kinds)
+
+    def gauge(self, row: int) -> Gauge | None:
+        """For the preview: the budget of that field, four fifths spent."""
+        choice = self.budgets[row // 2]
+        if choice.problem or not (budget := choice.wanted()):
+            return None
+        return Standing(budget, "", budget.amount * 0.82, []).gauge()
 
     def changed_settings(self) -> dict[Option, object]:
         changed = {

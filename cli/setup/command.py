@@ -12,12 +12,15 @@ from ...config import editor, paths
 from ...config.errors import CockpitError
 from ...config.reader import read_settings
 from ...install import installer
+from ...install.client_version import installed_version
+from ...install.entries import is_ours
+from ...install.installer import Change
 from ...install.ordering import changing
 from ...panes.screen import Screen
 from ...sources.client_settings import read_client_settings
 from ..install import install
 from ..ordering import say_effects, set_budget
-from ..output import say
+from ..output import say, shortened
 from .choices import BudgetChoice, Choices
 from .form import Form
 from .view import frame
@@ -44,13 +47,24 @@ def setup(context: click.Context) -> None:
             f"{paths.config_file()}: {settings.problems[0]}. Mend it with `cockpit config edit`"
         )
     is_only_here = installer.other_installs() == [os.path.realpath(installer.settings_path(os.curdir))]
-    choices = Choices(settings, read_orders(), "project" if is_only_here else "user")
-    if _ask(Form(choices)) != "done":
-        click.echo("Nothing was changed.")
+    version = installed_version()
+    installs = {
+        place: _effect(installer.plan_install(installer.settings_path(folder), version))
+        for place, folder in (("user", None), ("project", os.curdir))
+    }
+    form = Form(choices := Choices(settings, read_orders(), "project" if is_only_here else "user", installs))
+    try:
+        _ask(form)
+    finally:
+        if form.ending != "done":
+            with suppress(OSError):  # The terminal may be gone.
+                click.echo("Nothing was changed.")
+    if form.ending != "done":
         return
     for option, value in (changed := choices.changed_settings()).items():
         editor.store(paths.config_file(), option, None if value == option.default else value)
-    say(f"Saved in {paths.config_file()}." if changed else "Your settings stay as they were.")
+    if changed:
+        say(f"Saved in {paths.config_file()}.")
     try:
         if choices.place != "nowhere":
             context.invoke(install, project=os.curdir if choices.place == "project" else None, yes=True)
@@ -59,7 +73,16 @@ def setup(context: click.Context) -> None:
             _order(budget)
 
 
-def _ask(form: Form) -> str:
+def _effect(change: Change) -> str:
+    if not change.is_needed:
+        return ""
+    line, path = change.file.document.get("statusLine"), change.file.path
+    replacing = ", in place of yours, which `cockpit uninstall` gives back" * bool(line and not is_ours(line))
+    more = ", and add the /cockpit command" * installer.is_users(path)
+    return shortened(f"put our hooks and status line into {path}{replacing}{more}")
+
+
+def _ask(form: Form) -> None:
     clients = read_client_settings(paths.profile(), os.getcwd())
     with Screen() as screen, suppress(EOFError):
         while not form.ending:
@@ -73,7 +96,6 @@ def _ask(form: Form) -> str:
                     shown = frame(form, clients, *screen.size)
                 elif not form.ending:
                     form.press(key.name or str(key))
-    return form.ending
 
 
 def _order(choice: BudgetChoice) -> None:

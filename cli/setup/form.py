@@ -15,7 +15,7 @@ _MOVES = {
 }
 _CARRIES = {"K": -1, "KEY_SUP": -1, "KEY_SR": -1, "J": 1, "KEY_SDOWN": 1, "KEY_SF": 1}
 _TURNS = {" ": 1, "KEY_RIGHT": 1, "l": 1, "KEY_LEFT": -1, "h": -1}
-_TURNS_PAGE = {"KEY_TAB": 1, "KEY_ENTER": 1, "KEY_BTAB": -1}
+_TURNS_PAGE = {"KEY_TAB": 1, "KEY_ENTER": 1, "KEY_BTAB": -1, "b": -1}
 _LONGEST_AMOUNT = 10
 
 

@@ -1,6 +1,5 @@
 """The pages of the setup screen: each is a list of fields."""
 
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -10,9 +9,7 @@ from ...budget.orders import Action
 from ...config.options import OPTIONS, STYLES
 from ...config.settings import ALERT_KINDS
 from ...config.themes import THEMES
-from ...install.installer import settings_path
 from ..ordering import DEEDS
-from ..output import shortened
 from .choices import BudgetChoice, Choices, PillChoice
 
 T = TypeVar("T")
@@ -135,11 +132,9 @@ def _budget(budget: BudgetChoice) -> list[Field]:
         "Type a number; empty for no budget",
         retype=partial(setattr, budget, "typed"),
         heading=title[0].upper() + title[1:] + ", with its team" * (budget.scope.scope == "each"),
-        state="budget",
         problem=budget.problem and f"It takes {budget.problem}",
     )
-    state = "budget" if budget.action == "warn" else "held"
-    return [amount, Field("when spent", budget.action, f"It {DEEDS[budget.action]}", turn, state=state)]
+    return [amount, Field("when spent", budget.action, f"It {DEEDS[budget.action]}", turn)]
 
 
 def budgets(choices: Choices) -> list[Field]:
@@ -148,9 +143,9 @@ def budgets(choices: Choices) -> list[Field]:
 
 def install(choices: Choices) -> list[Field]:
     places = {
-        "user": f"In every session: {shortened(settings_path(None))}",
-        "project": f"In this folder's: {shortened(settings_path(os.curdir))}",
-        "nowhere": "Only save the choices, for `cockpit up`",
+        "user": "In every session",
+        "project": "In this folder's sessions",
+        "nowhere": "Only in those that `cockpit up` starts",
     }
 
     def turn(step: int) -> None:

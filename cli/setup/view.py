@@ -6,11 +6,13 @@ from functools import partial
 from typing import NamedTuple
 
 from ...config.editor import toml_of
+from ...install.installer import settings_path
 from ...panes.line import Line, Span, joined, padded, shown, soft, width_of, wrapped
 from ...panes.palette import palette_of
 from ...state.slow import ClientSettings
 from ...statusline.draw import draw
 from ..ordering import DEEDS
+from ..output import shortened
 from ..samples import sample
 from .choices import Choices
 from .form import Form
@@ -57,8 +59,9 @@ def _outcome(choices: Choices, width: int) -> list[Line]:
             )
         else:
             deeds.append(f"clear the budget for {each.scope.title}")
-    if choices.place != "nowhere":
-        deeds.append("add the status line and the hooks to that file, after a backup")
+    if any((new := each.wanted()) and new.acts and each.has_changed for each in choices.budgets):
+        deeds.append(shortened(f"put the hooks that hold agents into {settings_path(None)}"))
+    deeds += filter(None, [choices.installs.get(choices.place)])
     lines: list[Line] = [[], [Span(" Enter will", "bold")]]
     for deed in deeds or ["change nothing"]:
         parts = wrapped(shown(deed, 1000), width - 6)
@@ -86,7 +89,7 @@ def _keys(form: Form, width: int) -> Line:
     if field.turn:
         keys |= {"space": "on/off"} if isinstance(field.value, bool) else {"←→": "change"}
     keys |= {"J K": "move"} if form.page == "Pills" else {}
-    keys |= {"q": "quit", "↑↓": "choose", "p": "preview", "S-tab": "back"}
+    keys |= {"q": "quit", "b": "back", "↑↓": "choose", "p": "preview"}
     facts = ([Span(key, "bold"), soft(f" {meaning}")] for key, meaning in keys.items())
     line = padded([Span(" "), *joined(facts, width - 1, Span("  "))], width)
     return [span._replace(style=f"{span.style} on-footer") for span in line]
@@ -100,6 +103,8 @@ def frame(form: Form, clients: ClientSettings, width: int, height: int) -> Frame
         return [palette.paint(padded(line, width)) for line in lines]
 
     session = sample(form.state, settings, clients)
+    if form.page == "Budget" and form.state != "held":
+        session.slow.budget = form.choices.gauge(form.row)
     pills = draw(session, width, not os.environ.get("NO_COLOR"), os.environ.get("COLORFGBG", "")).split("\n")
     pills += [""] * (min(2, settings.statusline_max_rows) - len(pills))  # So that the fields stay in place.
     title = [Span("── ", "faint"), soft(f"a made-up session: {form.state} ")]

@@ -47,7 +47,10 @@ def check_installs(layers: list[SettingsFile], version: Version | None) -> Itera
             yield Finding("settings", "fail", f"our lines are gone from {layer.path}", remedy)
     if not installed:
         yield Finding(
-            "settings", "warn", "not installed for this user or this project", "Run `cockpit install`."
+            "settings",
+            "warn",
+            "not installed for this user or this project",
+            "Run `cockpit install`. `cockpit up` works without it.",
         )
 
 

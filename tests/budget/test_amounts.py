@@ -3,6 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent_cockpit.budget.amounts import MAX_USD, parse_limit, parse_usd
+from agent_cockpit.budget.orders import Budget, Orders
+from agent_cockpit.budget.standings import Standing
 from agent_cockpit.config.errors import CockpitError
 
 
@@ -74,3 +76,15 @@ def test_an_unknown_or_ambiguous_target_is_refused(cockpit, client):
     assert "a budget has one scope" in cockpit("budget", "set", 5, "--daily", "--each", status=2)
     assert "go with --budget" in cockpit("watch", "--kill", status=2)
     assert "seconds above 0" in cockpit("watch", "--stuck-timeout", "nan", status=2)
+
+
+@pytest.mark.parametrize(("used", "more"), [(10, 5), (10.04, 6), (13, 8)])
+def test_the_raise_that_is_offered_leaves_half_the_budget(used, more):
+    budget = Budget("each", 10)
+    assert Standing(budget, "", used, []).release(Orders(budgets=[budget])) == f"cockpit budget raise {more}"
+
+
+@pytest.mark.parametrize(("used", "command"), [(91, "raise 6"), (96, "clear")])
+def test_a_limit_that_cannot_be_raised_enough_is_to_be_cleared(used, command):
+    budget = Budget("limit", 90, window="5h")
+    assert Standing(budget, "", used, []).release(Orders(budgets=[budget])) == f"cockpit budget {command}"

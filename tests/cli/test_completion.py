@@ -7,6 +7,8 @@ import pytest
         ("cockpit achi", "cockpit achievements"),
         ("cockpit budget set --dai", "cockpit budget set --daily"),
         ("cockpit config get statusline.sty", "cockpit config get statusline.style"),
+        ("cockpit config set statusline.style pow", "cockpit config set statusline.style powerline"),
+        ("cockpit config set statusline.pills git dur", "cockpit config set statusline.pills git duration"),
         ("cockpit usage mont", "cockpit usage monthly"),
         ("cockpit-pane open inv", "cockpit-pane open inventory"),
     ],

@@ -42,7 +42,9 @@ def test_the_preview_follows_each_choice_and_the_end_installs_them(screen, home,
     shown.wait_for("+128")
     shown.keys("Enter", "Left")
     shown.wait_for("[& 3 agents] [> ")
-    shown.keys("Enter", "Down", "Down", "Space", "End", "Space", "Enter", "1", "0", "Down", "Right", "Enter")
+    shown.keys("Enter", "Down", "Down", "Space", "End", "Space", "Enter", "1", "0")
+    shown.wait_for("$8.20/$10.00")
+    shown.keys("Down", "Right", "Enter")
     shown.wait_for("set a budget of $10.00 for each session")
     assert not (home / ".claude").exists()
     shown.keys("Enter")
@@ -80,11 +82,23 @@ def test_leaving_changes_nothing_and_gives_the_terminal_back(screen, home, key):
     shown.keys("-l", "\x1b[<0;6;6M")  # A click on the first pill.
     shown.wait_for("[ ] brand")
     shown.keys(key)
-    shown.wait_for("ended")
+    shown.wait_for("Nothing was changed. ended")
     assert (list(home.iterdir()), shown.format("#{cursor_flag} #{alternate_on}")) == ([], "1 0")
 
 
-def test_it_says_why_it_cannot_run(window, cockpit):
+def test_the_last_page_says_that_your_own_line_is_replaced(screen, home):
+    (home / ".claude").mkdir()
+    (home / ".claude/settings.json").write_text('{"statusLine": {"command": "mine"}}')
+    shown = screen()
+    shown.keys("b")
+    shown.wait_for("into ~/.claude/settings.json, in place of yours")
+
+
+def test_it_says_why_it_cannot_run(window, cockpit, home):
+    (home / ".claude").mkdir()
+    (home / ".claude/settings.json").write_text("{,")
+    window.keys("cockpit setup", "Enter")
+    window.wait_for("not valid JSON")
     assert "needs a terminal" in cockpit("setup", status=1)
     configure("[statusline")
     window.keys("cockpit setup", "Enter")
@@ -93,7 +107,7 @@ def test_it_says_why_it_cannot_run(window, cockpit):
 
 @given(st.lists(st.sampled_from(KEYS), max_size=60), st.integers(10, 200), st.integers(1, 60))
 def test_any_keys_leave_valid_settings_and_a_frame_that_fits(keys, width, height):
-    form = Form(Choices(Settings(), Orders(), "user"))
+    form = Form(Choices(Settings(), Orders(), "user", {"user": "install"}))
     for key in keys:
         form.press(key)
     lines = frame(form, ClientSettings(), width, height).lines

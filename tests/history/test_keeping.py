@@ -92,6 +92,7 @@ def test_a_broken_line_is_counted_and_the_doctor_names_its_file(past, told, cock
     session.spend(2, "b").charge("c", input_tokens=-5)
     found = told("usage")
     assert (found["totals"]["cost_usd"], found["skipped_lines"]) == (pytest.approx(3), 3)
+    assert "Skipped 3 broken lines" in cockpit("usage", "--csv")
     said = subprocess.run(["cockpit", "doctor"], capture_output=True, text=True).stdout
     assert "skipped 3 broken lines in ~/.claude/projects/p/s1.jsonl" in said
 

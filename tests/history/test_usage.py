@@ -242,3 +242,11 @@ def test_a_cell_stays_text_in_a_spreadsheet(past, cockpit, branch):
     past().spend(3, row={"gitBranch": f'{branch},"a"'})
     [row] = csv.DictReader(io.StringIO(cockpit("usage", "branch", "--csv")))
     assert (row["key"], float(row["cost_usd"])) == (f'\'{branch},"a"', pytest.approx(3))
+
+
+def test_a_miss_of_the_hours_cache_costs_its_own_rate(past, told):
+    session, written = past(), {"cache_creation": {"ephemeral_1h_input_tokens": 100_000}}
+    for name in "ab":
+        session.charge(name, input_tokens=7, cache_creation_input_tokens=100_000, **written)
+    totals = told("usage")["totals"]
+    assert (totals["input_tokens"], totals["cache_missed_usd"]) == (14, pytest.approx(0.1 * (6 - 0.3)))

@@ -29,7 +29,8 @@ def installed(cockpit, settings):
 
 
 def test_before_an_install_nothing_is_broken(doctor, settings):
-    assert doctor(0) == "warn settings: not installed for this user or this project -> Run `cockpit install`."
+    remedy = "Run `cockpit install`. `cockpit up` works without it."
+    assert doctor(0) == f"warn settings: not installed for this user or this project -> {remedy}"
 
 
 def test_after_an_install_all_is_well_and_the_trial_leaves_no_session(doctor, installed):

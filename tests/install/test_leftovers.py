@@ -55,4 +55,29 @@ def test_a_purge_is_refused_while_something_needs_the_files(cockpit, home):
     assert "cockpit uninstall --project" in cockpit("uninstall", "--purge", "--yes", status=1)
     assert "launchers" in ours(home)
     with City():
-        assert "the city on port" in cockpit("uninstall", "--purge", "--yes", "--project", home, status=1)
+        assert "`cockpit city`" in cockpit("uninstall", "--purge", "--yes", "--project", home, status=1)
+    assert "launchers" in ours(home)
+
+
+def test_a_purge_waits_for_a_watcher(used, cockpit, window):
+    window.keys("cockpit watch s1", "Enter")
+    window.wait_for("7 Team")
+    assert "`cockpit watch`" in cockpit("uninstall", "--purge", "--yes", status=1)
+
+
+def test_no_hold_ends_unasked_where_nothing_was_installed(cockpit, client, home):
+    session = client("s1").begin_turn()
+    cockpit("pause", "--all")
+    session.wait_held()
+    assert "Not installed" in cockpit("uninstall", "--project", home)
+    assert "nothing was changed" in cockpit("uninstall", status=1)
+    assert session.is_held
+
+
+def test_an_install_whose_project_has_moved_is_named(cockpit, home):
+    (shop := home / "shop").mkdir()
+    cockpit("install", "--yes", "--project", shop)
+    shop.rename(home / "moved")
+    assert "~/shop/.claude/settings.local.json is gone" in cockpit("uninstall", "--purge", "--yes")
+    cockpit("uninstall", "--yes", "--project", home / "moved")
+    assert "agent-cockpit" not in (home / "moved/.claude/settings.local.json").read_text()

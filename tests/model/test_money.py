@@ -7,6 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent_cockpit.config.prices import Prices
+from agent_cockpit.model.book import Book
+from agent_cockpit.model.records import Stretch
 from agent_cockpit.model.requests import priced
 from agent_cockpit.sources.transcripts.rows import Usage
 from agent_cockpit.state import journal
@@ -283,3 +285,14 @@ def test_no_order_of_lines_files_and_reads_changes_the_sum(tmp_path_factory, lin
     assert session.money.cost_usd == usd(
         sum(number * 3000 + output * 15 for number, output in largest.items()) / 1e6
     )
+
+
+def test_a_reply_that_grows_counts_once_in_its_minute_and_in_its_tokens():
+    book, stretch = Book(Prices()), Stretch("", "person", 60, 60)
+    for output in (100_000, 200_000):
+        book.charge(("m", 0), "claude-sonnet-4-6", Usage(output_tokens=output), stretch)
+    assert (book.by_minute, stretch.tally.output) == ({1: pytest.approx([3, 0])}, 200_000)
+    book.charge(("m", 1), "claude-sonnet-4-6", Usage(output_tokens=1), stretch)
+    for old, new in ((("m", 0), ("m", 1)), (("none", 0), ("none", 1))):
+        book.rekey(old, new)
+    assert list(book.requests) == [("m", 0), ("m", 1)]

@@ -7,7 +7,7 @@ from wcwidth import wcswidth
 
 from agent_cockpit.text import numbers
 from agent_cockpit.text.cells import _NARROW, cells, clip
-from agent_cockpit.text.clean import printable, summary
+from agent_cockpit.text.clean import paragraphs, printable, summary
 
 SCRIPTS = st.text(alphabet="abc é設計한글ｶ🚀e\u0301✦▰·")
 
@@ -82,3 +82,14 @@ def test_figures(function, figure, text):
 @given(st.floats(0, 1e11))
 def test_a_time_never_outgrows_its_room(seconds):
     assert max(len(numbers.duration(seconds)), len(numbers.countdown(seconds))) <= numbers.DURATION_CELLS
+
+
+def test_a_long_text_is_cut_between_words_so_that_no_half_of_a_secret_shows():
+    assert (summary("a" * 200), summary("a" * 201)) == ("a" * 200, "a" * 199 + "…")
+    assert summary("a" + " " * 4085 + "ghp_" + "Zq9" * 12, 5000).replace(" ", "") == "a…"
+    assert paragraphs("a\n  b ghp_" + "Zq9" * 12, 14) == ["a", "  b …"]
+    assert paragraphs("a b", 3) == ["a b"]
+
+
+def test_a_nerd_fonts_icons_are_drawn():
+    assert printable("\ue0a0 main\0 \U000f0001") == "\ue0a0 main \U000f0001"

@@ -1,0 +1,30 @@
+"""Screens and servers that the person has started, and that would write our files again after a purge."""
+
+import posix
+
+from ..config import paths
+from . import files
+
+
+def _folder() -> str:
+    return f"{paths.state_dir()}/running"
+
+
+def note_running(command: str) -> None:
+    """For as long as this process lives."""
+    try:
+        names()
+        files.try_lock(f"{_folder()}/{posix.getpid()} {command}")
+    except OSError:
+        pass  # It shows what it can all the same.
+
+
+def names() -> list[str]:
+    """Each as its process id and its command. The notes of those that have ended are removed."""
+    found: list[str] = []
+    for name in posix.listdir(_folder()) if files.stamp(_folder()) else ():
+        if files.is_locked(f"{_folder()}/{name}"):
+            found.append(name)
+        else:
+            files.remove(f"{_folder()}/{name}")
+    return found
