@@ -23,6 +23,9 @@ def _installation() -> tuple[int, int] | None:
 
 
 def main() -> None:
+    if os.fork():  # The leader of a process group cannot leave its terminal.
+        os._exit(0)
+    os.setsid()
     os.chdir("/")
     os.closerange(3, 1024)  # Whatever the client left open in the hook that started us.
     lock = files.try_lock(paths.keeper_lock())

@@ -49,5 +49,5 @@ def start_keeper() -> None:
         [sys.executable, "-P", "-m", "agent_cockpit.keeper"],  # -P: never a module of the session's folder.
         keeper_env(),
         file_actions=[(posix.POSIX_SPAWN_OPEN, stream, "/dev/null", posix.O_RDWR, 0) for stream in (0, 1, 2)],
-        setsid=True,
+        setpgroup=0,  # Not `setsid`, which a Python that was built for old systems lacks.
     )

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from agent_cockpit.budget.amounts import MAX_USD, parse_limit, parse_usd
 from agent_cockpit.budget.orders import Budget, Orders
 from agent_cockpit.budget.standings import Standing
+from agent_cockpit.budget.warnings import warn
 from agent_cockpit.config.errors import CockpitError
 
 
@@ -88,3 +89,13 @@ def test_the_raise_that_is_offered_leaves_half_the_budget(used, more):
 def test_a_limit_that_cannot_be_raised_enough_is_to_be_cleared(used, command):
     budget = Budget("limit", 90, window="5h")
     assert Standing(budget, "", used, []).release(Orders(budgets=[budget])) == f"cockpit budget {command}"
+
+
+def test_a_budget_that_is_far_from_its_end_leaves_no_note_of_a_warning():
+    budget, warned = Budget("daily", 10), {}
+    warn(
+        [Standing(budget, "today", 1, []), Standing(budget, "yesterday", 7, [])],
+        warned,
+        Orders(budgets=[budget]),
+    )
+    assert warned == {}
