@@ -13,7 +13,7 @@ test: setup
 	$(BIN)/ruff check .
 	$(BIN)/pyright
 	npm run --silent check
-	scripts/loopback-only $(BIN)/pytest -n auto --maxprocesses 4
+	scripts/loopback-only $(BIN)/pytest -n 4
 
 bench: setup
 	$(BIN)/python benchmarks/peers.py

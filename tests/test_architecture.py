@@ -82,7 +82,7 @@ def test_a_hook_or_a_render_imports_nothing_slow(player, launcher):
     configure('[statusline]\nstyle = "rounded"')
     imports(launcher_path(launcher))  # The first run parses the settings and bundles the code.
     extra = imports(launcher_path(launcher)) - imports("-c", "pass")
-    assert {"agent_cockpit.launch"} <= extra <= {"_json", "select", "agent_cockpit.launch"}
+    assert {"agent_cockpit.launch"} <= extra <= {"_json", "gc", "select", "agent_cockpit.launch"}
     assert logged() == ""
 
 

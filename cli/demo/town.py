@@ -11,6 +11,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from ...config import paths
+from ...sources import programs
 from ...text.times import midnight
 from .actor import Actor
 from .scribe import Json, Scribe, use
@@ -129,6 +130,7 @@ def playing(home: Path, speed: float) -> Generator[None]:
     is_over = threading.Event()
     write_past(home)
     with ExitStack() as stack:
+        stack.callback(programs.kill_all)  # The city's own could write into the home while it is removed.
         # Each stands for a client's process, and ends with its stdin.
         clients = [
             stack.enter_context(subprocess.Popen(["cat"], stdin=subprocess.PIPE, start_new_session=True))

@@ -71,7 +71,7 @@ def test_a_pane_follows_a_turn_with_edits_nested_agents_and_a_failing_command(ri
     shows("2", "M cart.py +1 −1", "2 + return round(items)")
     shows("4", "● 1 [[go]] Mend the cart", "✗ echo '1 failed' >&2; exit 3 exit 3", "1 failed ·")
     (home / "go").touch()
-    shows("4", "✓ 1 [[go]] Mend the cart", "1 edit · 2 agents")
+    shows("4", "✓ 1 [[go]] Mend the cart", "1 edit · 2 commands", "2 agents")
     shows("1", "✓ 2 done")
     rig.wait_status("idle")
     shows("3", "23k of")

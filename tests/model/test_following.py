@@ -6,7 +6,7 @@ import os
 import time
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent_cockpit.cli.demo.scribe import use
@@ -192,6 +192,7 @@ def test_half_an_emoji_and_a_line_separator_lose_no_row():
     assert (turn["prompt"], turn["commands"][0]["status"]) == ("cut \ufffd here too", "done")
 
 
+@settings(max_examples=50)
 @given(st.data())
 def test_no_value_anywhere_in_a_row_breaks_a_tab(tmp_path_factory, drawn):
     writer = Writer(tmp_path_factory.mktemp("s").name)

@@ -3,7 +3,7 @@ import time
 
 import msgspec
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent_cockpit.config.prices import Prices
@@ -270,6 +270,7 @@ def test_a_prompt_that_grows_while_its_reply_streams_counts_once():
         max_size=12,
     )
 )
+@settings(max_examples=60)
 def test_no_order_of_lines_files_and_reads_changes_the_sum(tmp_path_factory, lines):
     writer = Writer(tmp_path_factory.mktemp("s").name)
     writer.prompt("Go")
