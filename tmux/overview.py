@@ -68,12 +68,9 @@ class Overview:
         return next((viewer for viewer in used_last if pane in viewer.panes and viewer.is_focused), None)
 
     def targets(self) -> list[tuple[Viewer, list[str]]]:
-        """How `display-message` reaches each terminal. That of tmux 3.2 takes no client."""
+        """How `display-message` reaches each terminal. That of tmux 3.2 reaches only the one used last."""
         if self.is_old:
-            return [
-                (each, ["-t", session])
-                for session, each in {each.session: each for each in self.viewers}.items()
-            ]
+            return [(each, ["-t", each.session]) for each in self.viewers[:1]]
         return [(each, ["-c", each.tty]) for each in self.viewers]
 
 

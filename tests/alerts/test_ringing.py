@@ -134,6 +134,9 @@ def test_a_pane_in_a_terminal_that_was_not_used_last_rings_in_all(asker, inbox, 
     until(lambda: len(window.tmux("list-clients").splitlines()) == 3)
     asker("s1", window).work().ask(command="make")
     inbox.wait_for(1)
+    if window.format("#{version}").startswith("3.2"):  # It can tell only one.
+        until(lambda: any("wants to run Bash: make" in outer.screen(pane=pane) for pane in (second, third)))
+        return
     for pane in ("%0", second, third):
         outer.wait_for("wants to run Bash: make", pane=pane)
 
