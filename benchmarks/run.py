@@ -20,7 +20,7 @@ from agent_cockpit.config import editor, paths
 from agent_cockpit.config.options import OPTIONS
 from agent_cockpit.install import gate, launchers
 from agent_cockpit.install.entries import REFRESH_S
-from agent_cockpit.keeper.control import keeper_pid, stop_keeper
+from agent_cockpit.keeper.control import keeper_pid
 from agent_cockpit.state import files, log
 
 ROUNDS = 200
@@ -95,7 +95,6 @@ def measure_processes(project: Path) -> None:
 
 
 def measure_keeper(project: Path) -> None:
-    stop_keeper()
     with ExitStack() as stack:
         sessions = [stack.enter_context(Session(project)) for _ in range(5)]
         for session in sessions:
@@ -147,14 +146,15 @@ def main() -> None:
     versions = ", ".join(f"{name} {version}" for name, version in peers.VERSIONS.items())
     print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores")
     print(f"Python {platform.python_version()}, {versions}")
-    with scratch_home() as home:
-        os.chdir(project := make_repository(home / "shop"))
-        launchers.write()
-        files.replace(paths.config_file(), editor.template().encode())  # Having one costs a little.
-        editor.store(paths.config_file(), OPTIONS["alerts.desktop"], "off")
-        measure_processes(project)
-        measure_keeper(project)
-        missed.extend(message for _, message in log.entries(paths.error_log(), 10))
+    # A home for each: the keeper would take the huge session into the history while it is to be idle.
+    for measure in (measure_processes, measure_keeper):
+        with scratch_home() as home:
+            os.chdir(project := make_repository(home / "shop"))
+            launchers.write()
+            files.replace(paths.config_file(), editor.template().encode())  # Having one costs a little.
+            editor.store(paths.config_file(), OPTIONS["alerts.desktop"], "off")
+            measure(project)
+            missed.extend(message for _, message in log.entries(paths.error_log(), 10))
     sys.exit(f"\nMissed: {'; '.join(missed)}" if missed else 0)
 
 
