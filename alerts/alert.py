@@ -1,7 +1,9 @@
 """An alert: what is needed, where, and how to answer."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from ..model.known import Known
 from ..model.notes import note_of
@@ -9,6 +11,7 @@ from ..model.tracker import Tracker
 from ..sources.git import branch_of
 from ..sources.tmux_variable import server_of
 from ..state.codec import Json
+from ..state.slow import Slow
 from ..text.cells import cells, clip
 from ..text.clean import summary
 from ..text.numbers import duration
@@ -16,6 +19,9 @@ from ..text.times import clock, iso
 from ..tmux.overview import Overview, Spot
 from .desktop import DISPLAY_VARIABLES
 from .needs import WAITS, Need
+
+if TYPE_CHECKING:  # The keeper loads the model only while there are orders.
+    from ..model.session import Session
 
 _ANSWERS = {
     "permission": "allow or refuse it",
@@ -73,19 +79,47 @@ def place_of(tracker: Tracker) -> Origin:
     return Origin(known, tracker.variable("TMUX"), tracker.variable("TMUX_PANE"))
 
 
-def origin_of(tracker: Tracker) -> Origin:
-    variable, git = tracker.variable, tracker.slow.git
+def origin_in(
+    known: Known, variable: Callable[[str], str], tty: str, name: str = "", branch: str = ""
+) -> Origin:
+    """`variable` reads its environment. `tty` is its terminal, outside tmux."""
     return Origin(
-        tracker.known,
+        known,
         variable("TMUX"),
         variable("TMUX_PANE"),
-        note_of(tracker.id).nickname or summary(tracker.teammate, 40),
-        branch_of(tracker.cwd) or (git.branch if git else ""),
+        name,
+        branch,
         variable("TERM_PROGRAM"),
-        tracker.process.terminal() if tracker.process and not variable("TMUX") else "",
+        tty,
         bool(variable("SSH_TTY")),
-        tuple((name, value) for name in DISPLAY_VARIABLES if (value := variable(name))),
+        tuple((each, value) for each in DISPLAY_VARIABLES if (value := variable(each))),
     )
+
+
+def origin_of(tracker: Tracker) -> Origin:
+    tty = tracker.process.terminal() if tracker.process and not tracker.variable("TMUX") else ""
+    name, branch = _name(tracker.id, tracker.teammate), _branch(tracker.cwd, tracker.slow)
+    return origin_in(tracker.known, tracker.variable, tty, name, branch)
+
+
+def origin_of_session(session: "Session") -> Origin:
+    cached, (tmux, pane) = session.cached, session.place()
+    place = {"TMUX": tmux, "TMUX_PANE": pane}
+    return origin_in(
+        cached.known,
+        lambda name: place.get(name, cached.variable(name)),
+        cached.process.terminal() if cached.process and not tmux else "",
+        _name(session.id, session.transcripts.main.name),
+        _branch(session.cwd, cached.slow),
+    )
+
+
+def _name(session_id: str, teammate: str) -> str:
+    return note_of(session_id).nickname or summary(teammate, 40)
+
+
+def _branch(cwd: str, slow: Slow) -> str:
+    return branch_of(cwd) or (slow.git.branch if slow.git else "")
 
 
 @dataclass(frozen=True)

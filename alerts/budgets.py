@@ -7,28 +7,15 @@ from dataclasses import replace
 from ..config import paths
 from ..config.reader import read_settings
 from ..model.session import Session
-from .alert import Alert, Origin
+from .alert import Alert, origin_of_session
 from .channels import Delivery, Servers, chosen, in_thread, is_quiet
-from .desktop import DISPLAY_VARIABLES
 from .memory import recall
 from .needs import Need
 
 
-def _origin(session: Session) -> Origin:
-    variable, process = session.cached.variable, session.cached.process
-    origin = Origin(
-        session.cached.known,
-        *session.place(),
-        program=variable("TERM_PROGRAM"),
-        is_remote=bool(variable("SSH_TTY")),
-        display=tuple((name, value) for name in DISPLAY_VARIABLES if (value := variable(name))),
-    )
-    return origin if origin.tmux or not process else replace(origin, tty=process.terminal())
-
-
 def tell(text: str, sessions: Iterable[Session], on_desktop: bool, rings: bool = True) -> None:
     """Always in a tmux message. What the person has just asked for themselves need not ring."""
-    origins, now = list(map(_origin, sessions)), time.time()
+    origins, now = list(map(origin_of_session, sessions)), time.time()
 
     def deliver() -> None:
         settings, first = read_settings(paths.config_file()), origins[0]

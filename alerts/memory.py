@@ -38,7 +38,7 @@ def memory_stamp() -> files.Stamp | None:
 
 
 def recall() -> Memory:
-    return read_document(_path(), Memory, "alerts", "will be begun anew") or Memory()
+    return read_document(_path(), Memory, VERSION, "alerts", "will be begun anew") or Memory()
 
 
 def remember(memory: Memory) -> None:

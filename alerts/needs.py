@@ -8,9 +8,10 @@ from ..model.tracker import Tracker
 from ..state.activity import Activity, running_agents
 from ..state.context import Context, context_tone
 from ..state.journal import Event
-from ..state.limits import Limit, limit_path
+from ..state.limits import LONG_NAMES, Limit, limit_path
 from ..state.prompts import JITTER_S
 from ..text.clean import summary
+from ..text.folders import relative
 from ..text.numbers import countdown, duration, percent, tokens
 from .dialogs import Look
 
@@ -19,7 +20,6 @@ _ASKED_WITHIN_S = 2 * JITTER_S  # Of the registry's word, a hook about the same 
 _LEAD_ANSWERS_S = 3.0  # An agent's end nearly always starts another turn.
 _TEAMMATE_STARTS_S = 20.0
 _FLICKER_S = 0.25  # So long can the registry say `idle` between two turns.
-_WINDOWS = {"five_hour": "5-hour", "seven_day": "7-day"}
 
 
 @dataclass(frozen=True)
@@ -38,11 +38,7 @@ class Need:
 
 def subject(tracker: Tracker, call: Event) -> str:
     """`Bash: npm test`, or `Edit: cart.py`."""
-    text = (
-        call.text.removeprefix(tracker.known.project.rstrip("/") + "/")
-        if tracker.known.project
-        else call.text
-    )
+    text = relative(call.text, tracker.known.project)
     return summary(f"{call.tool}: {text}".removesuffix(": "), 240)
 
 
@@ -192,11 +188,11 @@ def warnings_of(tracker: Tracker, context: Context | None, settings: Settings, n
         key = f"{tracker.id} context {live.compacted_at or tracker.slow.compacted_at}"
         yield Need("context", key, live.tokens_at, f"is near compaction: {tokens(context.left)} tokens left")
     for name, report in (tracker.client.limits or {}).items():
-        if name in _WINDOWS and report and 0 < settings.alerts_limit_percent <= report[0]:
+        if name in LONG_NAMES and report and 0 < settings.alerts_limit_percent <= report[0]:
             # Its sessions share one, whose time of reset does not waver as theirs do.
             limit = Limit.load(limit_path(profile, name)) or Limit(percent=report[0], resets_at=report[1])
-            if limit.percent >= settings.alerts_limit_percent and not 0 < limit.resets_at <= now:
+            if limit.percent >= settings.alerts_limit_percent and not limit.has_reset(now):
                 resets = f"; it resets in {countdown(limit.resets_at - now)}" * bool(limit.resets_at)
-                deed = f"has used {percent(limit.percent)} of the {_WINDOWS[name]} limit{resets}"
+                deed = f"has used {percent(limit.percent)} of the {LONG_NAMES[name]} limit{resets}"
                 key = f"{profile} {name} {limit.resets_at} {limit.percent >= 100}"
                 yield Need("limit", key, limit.rose_at or now, deed)

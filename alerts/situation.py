@@ -94,7 +94,7 @@ class Situation:
         working = sum(each.state in ("working", "waiting") for _, each in mates)
         if need := needs.wait_of(tracker, [mate for mate, _ in mates], look):
             state, since = "waiting", need.since
-        elif slow.budget and slow.budget.release and not slow.budget.passes:
+        elif slow.budget and slow.budget.is_held:
             state, since = "held", slow.budget.held_at
         elif found.state in ("working", "waiting") or found.agents or working:
             turn = tracker.live.last_turn()

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from ..config import paths
+from ..model.documents import is_newer
 from ..sources.transcripts.lines import Lines, Rewritten
 from ..state import files
 from ..state.log import log
@@ -51,5 +52,11 @@ class Reader:
             lines = list(self._lines.new())
         for _, line in lines:
             with suppress(msgspec.DecodeError):  # A blank line, or a torn one.
-                self._entries.append(msgspec.json.decode(line, type=Entry))
+                if is_newer(line, VERSION):
+                    log(
+                        "budget",
+                        f"some of {log_path()} was written by a newer agent-cockpit, and is not read",
+                    )
+                else:
+                    self._entries.append(msgspec.json.decode(line, type=Entry))
         return self._entries

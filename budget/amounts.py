@@ -6,7 +6,6 @@ from typing import Literal
 from ..config.errors import CockpitError
 
 MAX_USD = 1_000_000
-WINDOWS = {"5h": "five_hour", "7d": "seven_day"}
 _NUMBER = r"(?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]*)?|\.[0-9]+"
 
 

@@ -57,7 +57,7 @@ def memory_path() -> str:
 
 
 def recall() -> Memory:
-    return read_document(memory_path(), Memory, "budget", "will be rebuilt") or Memory()
+    return read_document(memory_path(), Memory, VERSION, "budget", "will be rebuilt") or Memory()
 
 
 class Keeping:

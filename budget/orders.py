@@ -14,6 +14,7 @@ from msgspec import Meta, Struct, field
 from ..config import paths
 from ..config.errors import CockpitError
 from ..config.user_files import write_whole
+from ..model.documents import is_newer
 from ..state import files
 from ..text.clean import summary
 from ..text.numbers import exact_money
@@ -52,6 +53,10 @@ class Budget(Struct):
         }[self.scope]
 
     @property
+    def pill_title(self) -> str:
+        return {"daily": "day budget", "limit": f"{self.window} budget"}.get(self.scope, "budget")
+
+    @property
     def flags(self) -> str:
         """What names it on a command line."""
         named = {"session": self.session[:8], "team": self.team, "limit": self.window}.get(self.scope)
@@ -86,15 +91,11 @@ class Orders(Struct):
         return bool(self.pauses) or any(budget.acts for budget in self.budgets)
 
 
-class _Versioned(Struct):
-    v: int = VERSION
-
-
 def read_orders() -> Orders:
     path = paths.budgets_file()
     try:
         data = files.read(path).decode("utf-8-sig")
-        if msgspec.json.decode(data, type=_Versioned).v != VERSION:
+        if is_newer(data, VERSION):
             raise CockpitError(f"{path} was written by a newer agent-cockpit; upgrade this one")
         return msgspec.json.decode(data, type=Orders)
     except FileNotFoundError:

@@ -1,12 +1,10 @@
 """Whether a budget can see a client, and the gate hold it."""
 
 import os
-from contextlib import suppress
 
 from ..config import paths
 from ..model.meter import Meter
-from ..sources.client_settings import MANAGED, settings_files
-from ..sources.json_files import read_object
+from ..sources.client_settings import hook_silencers, settings_layers
 from ..state import codec
 from ..text.clean import summary
 
@@ -15,14 +13,10 @@ GATE_MARK = "/agent-cockpit/launchers/gate.py"
 
 def obstacle(profile: str, project: str, given: str = "") -> str:
     """Why a session there cannot be held; empty if it can. `given` is its `--settings`."""
-    layers = {path: read_object(path) or {} for path in settings_files(profile, project, given)}
-    with suppress(ValueError):
-        layers["its --settings"] = codec.loads(os.fsencode(given))
-    if layers[MANAGED].get("allowManagedHooksOnly") is True:
-        return f"allowManagedHooksOnly in {MANAGED} silences the gate"
-    deciding = [path for path, layer in layers.items() if layer.get("disableAllHooks") is not None]
-    if deciding and layers[deciding[-1]]["disableAllHooks"] is True:
-        return summary(f"disableAllHooks in {deciding[-1]} silences the gate", 400)
+    layers = settings_layers(profile, project, given)
+    if silencers := hook_silencers(layers):
+        key, path = silencers[0]
+        return summary(f"{key} in {path} silences the gate", 400)
     if not any(GATE_MARK.encode() in codec.dumps(layer.get("hooks")) for layer in layers.values()):
         return summary(f"the gate is not in {next(iter(layers))}", 400)
     if not os.path.exists(f"{paths.launchers_dir()}/gate.py"):

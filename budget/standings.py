@@ -11,12 +11,11 @@ from ..model.crew import Crew
 from ..model.meter import Meter
 from ..model.readings import day_of
 from ..state.holds import Hold
-from ..state.limits import Limit, limit_path
-from ..state.slow import Gauge
+from ..state.limits import WINDOWS, Limit, limit_path
+from ..state.slow import Gauge, budget_percent
 from ..text.clean import summary
 from ..text.numbers import money
 from ..text.times import midnight
-from .amounts import WINDOWS
 from .orders import Action, Budget, Orders, Pause
 from .reach import blind_spot_of
 
@@ -34,7 +33,7 @@ class Standing:
 
     @property
     def percent(self) -> float:
-        return round((self.used or 0) * 100 / self.budget.amount, 7)
+        return budget_percent(self.used or 0, self.budget.amount)
 
     @property
     def is_spent(self) -> bool:
@@ -81,8 +80,13 @@ class Standing:
 
     def gauge(self) -> Gauge:
         budget = self.budget
-        title = {"daily": "day budget", "limit": f"{budget.window} budget"}.get(budget.scope, "budget")
-        return Gauge(title=title, used=self.used or 0, amount=budget.amount, is_share=budget.scope == "limit")
+        return Gauge(
+            budget_id=budget.id,
+            title=budget.pill_title,
+            used=self.used or 0,
+            amount=budget.amount,
+            is_share=budget.scope == "limit",
+        )
 
 
 def crew_title(crew: Crew) -> str:
@@ -153,7 +157,7 @@ def causes(orders: Orders, found: list[Standing], crews: list[Crew]) -> list[Cau
             f"{each.budget.id} {each.budget.amount}",
             each.budget.action,
             f"the budget for {each.title} is spent, {each.figures}",
-            f"{each.gauge().title} {each.figures}",
+            f"{each.budget.pill_title} {each.figures}",
             each.release(orders),
             each.live,
             Hold(until=each.until, profile=each.profile),

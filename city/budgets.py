@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from ..alerts.needs import Need
-from ..budget.amounts import WINDOWS
 from ..budget.orders import Budget, read_orders
 from ..budget.warnings import LEVELS
 from ..config.errors import CockpitError
 from ..reports.board import Board, Entry
 from ..state.codec import Json
+from ..state.limits import WINDOWS
 from ..state.slow import Gauge
 from ..text.clean import summary
 
@@ -23,21 +23,21 @@ def _gauges(board: Board) -> Iterator[tuple[Entry, Gauge]]:
 
 
 def _row(board: Board, order: Budget) -> Json:
-    title = {"daily": "day budget", "limit": f"{order.window} budget"}.get(order.scope, "budget")
-    own = [pair for pair in _gauges(board) if (pair[1].title, pair[1].amount) == (title, order.amount)]
+    title = order.pill_title
+    own = [(entry, gauge) for entry, gauge in _gauges(board) if gauge.budget_id == order.id]
     figures = [(gauge.used, entry) for entry, gauge in own] or [
         (entry.cost_usd, entry)
         for entry in board.entries
         if entry.cost_usd is not None and entry.state != "ended" and order.session in ("", entry.id)
     ]
     used, whose = max(figures, key=lambda pair: pair[0], default=(None, None))
-    if title == "budget":
+    if order.scope not in ("daily", "limit"):
         title = f"budget for {order.title}" + (f" ({whose.origin.project})" if whose else "")
     elif order.scope == "daily" and not own:
         used = board.today.cost_usd
     elif not own:
         limits = [each.get(WINDOWS[order.window]) for each in board.limits.values()]
-        shares = (each.percent for each in limits if each and not 0 < each.resets_at <= board.now)
+        shares = (each.percent for each in limits if each and not each.has_reset(board.now))
         used = max(shares, default=None)
     return {
         "title": title,

@@ -13,6 +13,7 @@ from ..state import files
 from ..state.activity import running_agents
 from ..state.codec import Json
 from ..text.clean import summary
+from ..text.folders import relative
 from ..text.times import iso
 from .buildings import SQUARE, TOWN_HALL, Zoning
 from .deeds import inhabitant_id
@@ -39,7 +40,7 @@ def _doing(tracker: Tracker, diary: Diary, agent: str, zoning: Zoning) -> Json:
         return {}
     action = {
         "tool": summary(tool) or None,
-        "text": summary(text.removeprefix(f"{diary.project}/") if diary.project else text),
+        "text": summary(relative(text, diary.project)),
         "since": iso(since),
         "running": is_running,
     }

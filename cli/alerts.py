@@ -7,9 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import click
 
-from ..alerts.alert import Alert, Origin
+from ..alerts.alert import Alert, Origin, origin_in
 from ..alerts.channels import Delivery, Servers, chosen, is_quiet
-from ..alerts.desktop import DISPLAY_VARIABLES
 from ..alerts.memory import recall
 from ..alerts.needs import Need
 from ..config import paths
@@ -44,16 +43,9 @@ def alerts() -> None:
 
 
 def _origin(now: float) -> Origin:
-    env, terminals = os.environ, [each for each in (sys.stdout, sys.stdin) if each.isatty()]
-    return Origin(
-        Known("", paths.profile(), project=os.getcwd(), since=now),
-        env.get("TMUX", ""),
-        env.get("TMUX_PANE", ""),
-        program=env.get("TERM_PROGRAM", ""),
-        tty=os.ttyname(terminals[0].fileno()) if terminals and not env.get("TMUX") else "",
-        is_remote="SSH_TTY" in env,
-        display=tuple((name, env[name]) for name in DISPLAY_VARIABLES if name in env),
-    )
+    terminals = [each for each in (sys.stdout, sys.stdin) if each.isatty()]
+    tty = os.ttyname(terminals[0].fileno()) if terminals and not paths.env("TMUX") else ""
+    return origin_in(Known("", paths.profile(), project=os.getcwd(), since=now), paths.env, tty)
 
 
 def _mark(delivery: Delivery) -> list[str]:

@@ -13,7 +13,7 @@ from ..budget.standings import Standing, crew_title
 from ..config import paths
 from ..state import holds
 from ..state.codec import Json
-from ..statusline.pills.budget import DANGER_PERCENT, WARN_PERCENT
+from ..state.slow import budget_tone
 from ..text.clean import summary
 from ..text.numbers import countdown, gauge
 from ..text.times import iso
@@ -41,7 +41,7 @@ def _say_standing(standing: Standing, now: float) -> None:
         say(f"  no session of {standing.profile} has reported this limit yet", dim=True)
         return
     share = standing.percent
-    color = "red" if share >= DANGER_PERCENT else "yellow" if share >= WARN_PERCENT else "green"
+    color = {"plain": "green", "warning": "yellow", "danger": "red"}[budget_tone(share)]
     facts = [standing.figures, "spent" * standing.is_spent]
     if standing.until:
         facts.append(f"begins again in {countdown(standing.until - now)}")

@@ -10,7 +10,6 @@ from typing import TypeVar
 import click
 
 from ..budget import actions
-from ..config import paths
 from ..config.errors import CockpitError
 from ..install import entries, installer, launchers, leftovers, records, slash_command
 from ..install.client_version import installed_version
@@ -236,7 +235,7 @@ def _described(entry: object) -> str:
     if named := launchers.named_by(command):
         every = table(entry).get("refreshInterval")
         return shortened(f"{named[0]} -I -S {named[1]}") + (f"  (every {every} s)" if every else "")
-    return summary(command or json.dumps(entry)).replace(f"{paths.home()}/", "~/")
+    return shortened(summary(command or json.dumps(entry)))
 
 
 def _show_lines(change: Change) -> None:

@@ -29,8 +29,7 @@ def terminal_columns() -> int | None:
 
 def shortened(text: str) -> str:
     """Safe to print, with `~` for the home folder."""
-    home = paths.home().rstrip("/")
-    return printable(f" {text}".replace(f" {home}/", " ~/")[1:] if home else text)
+    return printable(paths.with_tilde(text))
 
 
 def hanging(head: str, text: str, margin: int | None = None, **style: Any) -> None:

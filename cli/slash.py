@@ -2,36 +2,19 @@
 
 import json
 
+import click
+
 from ..config.errors import CockpitError
 from ..state.codec import string
 from ..state.log import log
 from ..state.stdin import read_payload
 from ..text.clean import summary
+from .main import cockpit
 from .pane import ACTIONS, control
-
-_FOR_A_SHELL = (
-    "budget",
-    "pause",
-    "resume",
-    "report",
-    "reuse",
-    "watch",
-    "ls",
-    "doctor",
-    "config",
-    "usage",
-    "day",
-    "search",
-    "replay",
-    "jump",
-    "alerts",
-    "name",
-    "reopen",
-)
 
 
 def answer(words: list[str]) -> str:
-    if words and words[0] in _FOR_A_SHELL:
+    if words and words[0] in cockpit.list_commands(click.Context(cockpit)):
         return f"cockpit: /cockpit opens tabs. Run `cockpit {summary(' '.join(words))}` in a shell"
     action = words.pop(0) if words and words[0] in ACTIONS else "open" if words else "toggle"
     try:

@@ -22,6 +22,14 @@ def home() -> str:
     return pwd.getpwuid(posix.getuid()).pw_dir
 
 
+def with_tilde(text: str) -> str:
+    """`~` for the home folder where a word begins with it. Not after a quote: a shell would not expand it."""
+    folder = home().rstrip("/")
+    if not folder:
+        return text
+    return "~" if text == folder else f" {text}".replace(f" {folder}/", " ~/")[1:]
+
+
 def _ours(variable: str, default: str) -> str:
     base = env(variable)
     return f"{base if base.startswith('/') else f'{home()}/{default}'}/agent-cockpit"
@@ -41,9 +49,13 @@ def cache_dir() -> str:
     return _ours("XDG_CACHE_HOME", ".cache")
 
 
+def default_profile() -> str:
+    return f"{home().rstrip('/')}/.claude"
+
+
 def profile() -> str:
     """Claude Code's own folder, spelled one way however `CLAUDE_CONFIG_DIR` spells it."""
-    folder = env("CLAUDE_CONFIG_DIR") or f"{home()}/.claude"
+    folder = env("CLAUDE_CONFIG_DIR") or default_profile()
     if not folder.startswith("/"):
         folder = f"{posix.getcwd()}/{folder}"
     return "/" + "/".join(name for name in folder.split("/") if name not in ("", "."))

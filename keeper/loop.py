@@ -10,6 +10,7 @@ from ..alerts.alerter import Alerter
 from ..alerts.memory import recall
 from ..alerts.situation import Situation
 from ..config import paths
+from ..config.errors import CockpitError
 from ..config.prices import Prices
 from ..config.reader import read_settings
 from ..config.settings import Settings
@@ -139,7 +140,7 @@ class Keeper:
         """Over a `/clear`."""
         tracker.slow.inherited_agents = agents or None
         if earlier != tracker.id and (nickname := notes.note_of(earlier).nickname):
-            with suppress(OSError):
+            with suppress(OSError, CockpitError):
                 notes.set_nickname(tracker.id, nickname)
 
     def _retire(self, tracker: Tracker) -> None:

@@ -7,9 +7,9 @@ import msgspec
 from msgspec import Struct
 
 from ..config import paths
-from ..state import files
+from ..config.errors import CockpitError
 from ..state.log import log
-from .documents import read_document
+from .documents import read_document, write_document
 from .known import names_in
 
 VERSION = 1
@@ -49,7 +49,7 @@ def _path(session_id: str) -> str:
 
 
 def load_account(session_id: str) -> Account | None:
-    return read_document(_path(session_id), Account, "account", "will be rebuilt")
+    return read_document(_path(session_id), Account, VERSION, "account", "will be rebuilt")
 
 
 def all_accounts() -> list[Account]:
@@ -60,7 +60,9 @@ def all_accounts() -> list[Account]:
 def save_account(account: Account) -> None:
     with suppress(UnicodeError):  # A path that is not text.
         try:
-            files.replace(_path(account.id), msgspec.json.encode(account))
+            write_document(_path(account.id), account, VERSION)
+        except CockpitError as error:
+            log("account", str(error))
         except OSError as error:
             log("account", error)
 

@@ -95,7 +95,6 @@ def agent_origins(setup: Setup) -> dict[str, str]:
 
 
 def _hooks(setup: Setup) -> Iterator[Piece]:
-    silenced = setup.setting("disableAllHooks") is True or setup.setting("allowManagedHooksOnly") is True
     firsts: dict[int, Program] = {}
     for hook in programs.hooks(setup):
         if (first := firsts.setdefault(hook.identity, hook)) is not hook:
@@ -103,11 +102,8 @@ def _hooks(setup: Setup) -> Iterator[Piece]:
                 hook.name, _origin(hook), False, hook.outline, shadowed_by=f"same {_origin(first)} hook"
             )
             continue
-        note = (
-            "its plugin is off"
-            if _is_off(hook)
-            else "hooks are turned off" * (silenced and hook.origin != "managed")
-        )
+        is_silenced = setup.silences_hooks and hook.origin != "managed"
+        note = "its plugin is off" if _is_off(hook) else "hooks are turned off" if is_silenced else ""
         yield Piece(hook.name, _origin(hook), not note, hook.outline, note)
 
 

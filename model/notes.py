@@ -5,9 +5,8 @@ from msgspec import Struct
 
 from ..config import paths
 from ..config.errors import CockpitError
-from ..state import files
 from ..text.clean import summary
-from .documents import read_document
+from .documents import read_document, write_document
 
 VERSION = 1
 MAX_NICKNAME = 40
@@ -30,14 +29,14 @@ def _path(session_id: str) -> str:
 
 
 def note_of(session_id: str) -> Note:
-    note = read_document(_path(session_id), Note, "nickname", "is passed over") or Note()
+    note = read_document(_path(session_id), Note, VERSION, "nickname", "is passed over") or Note()
     note.nickname = summary(note.nickname, MAX_NICKNAME)
     return note
 
 
 def _change(session_id: str, **fields: object) -> None:
     note = msgspec.structs.replace(note_of(session_id), **fields)
-    files.replace(_path(session_id), msgspec.json.encode(note) + b"\n")
+    write_document(_path(session_id), note, VERSION)
 
 
 def set_nickname(session_id: str, text: str) -> str:

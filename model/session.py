@@ -151,7 +151,7 @@ class Session:
         heard = [call for stretch in self.unrecorded for call in stretch.calls if not call.ended_at]
         for call in [*book.open_calls.values(), *heard]:
             agent = self.agents.get(call.agent_id)
-            if notice := book.notices.get(call.task_id):
+            if call.task_id and (notice := book.notices.get(call.task_id)):
                 call.ended_at, call.exit_code, call.status = notice.at, notice.exit_code, notice.status
                 del book.open_calls[call.id]
                 continue

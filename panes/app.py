@@ -192,7 +192,9 @@ class App:
             return f"{os.path.basename(path)} is no longer there."
         with self._screen.lent(), self._host.enlarged():
             code = subprocess.run(editor_command(path, line), check=False).returncode
-        return {0: "", 127: "No editor was found. Set $EDITOR."}.get(code, f"The editor exited with {code}.")
+        return {0: "", 127: "No editor was found. Set $VISUAL or $EDITOR."}.get(
+            code, f"The editor exited with {code}."
+        )
 
     def leave(self, by_escape: bool) -> None:
         if not by_escape or self._host.is_popup:

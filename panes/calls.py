@@ -7,6 +7,7 @@ from functools import partial
 from ..config.prices import model_label
 from ..model.agents import Agent
 from ..model.records import Call
+from ..text.folders import with_relative_paths
 from ..text.numbers import counted, duration, tokens
 from .line import Line, Span, joined, shown, soft, spread
 from .page import Row
@@ -18,9 +19,8 @@ _CARD_IN_ONE_LINE = 84
 
 def subject(call: Call, scene: Scene) -> str:
     """Without the project's folder, which would fill the line."""
-    root = scene.root.rstrip("/")
-    text = call.subject.removeprefix(f"cd {root} && ").replace(f"{root}/", "") if root else call.subject
-    return shown(text)
+    command = call.subject.removeprefix(f"cd {scene.root.rstrip('/')} && ")
+    return shown(with_relative_paths(command, scene.root))
 
 
 def tool_name(tool: str) -> str:

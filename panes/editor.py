@@ -8,8 +8,8 @@ _TAKE_A_COLON = (*_TAKE_GOTO, "subl", "zed", "hx", "helix")
 
 
 def editor_command(path: str, line: int) -> list[str]:
-    """`$EDITOR` may hold arguments and quotes, so a shell reads it. The path is passed beside it."""
-    editor = os.environ.get("EDITOR", "").strip() or os.environ.get("VISUAL", "").strip() or "vi"
+    """The variable may hold arguments and quotes, so a shell reads it. The path is passed beside it."""
+    editor = os.environ.get("VISUAL", "").strip() or os.environ.get("EDITOR", "").strip() or "vi"
     name = os.path.basename(editor if os.path.isfile(editor) else editor.split()[0].strip("'\""))
     editor = shlex.quote(editor) if os.path.isfile(editor) else editor
     line = max(1, line)

@@ -53,11 +53,7 @@ class FileTree:
         if f"{folder}/".startswith(f"{self._root}/"):
             names = folder[len(self._root) :].split("/")[1:]
         else:
-            names = [
-                f"~{folder.removeprefix(paths.home())}"
-                if f"{folder}/".startswith(f"{paths.home()}/")
-                else folder or "/"
-            ]
+            names = [paths.with_tilde(folder) or "/"]
         line = [self.top]
         for name in names:
             line.append(line[-1].folders.setdefault(name, Folder(f"{line[-1].path}/{name}")))

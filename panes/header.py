@@ -2,12 +2,11 @@
 
 import os
 
-from ..state.context import context_tone
-from ..text.numbers import counted, duration, money, percent, tokens
+from ..text.numbers import counted, duration, money
 from .catalog import TABS
 from .line import Line, Span, joined, plain, shown, soft, spread, width_of
 from .scene import Scene
-from .tabs.spending import TONES
+from .widgets import context_figure
 
 _SHORT = {"context": "Ctx", "inventory": "Inv", "sessions": "All"}
 
@@ -28,14 +27,7 @@ def summary_line(scene: Scene | None, width: int, with_team: bool) -> Line:
     if scene is None:
         return [Span(" ✦ cockpit", "bold orange")]
     session, settings = scene.session, scene.settings
-    context, spent = session.context, session.money
-    gauge = Span("")
-    if context and (context.percent is not None or context.tokens):
-        color, warning = TONES[
-            context_tone(context, settings.context_warn_points, settings.context_danger_points)
-        ]
-        size = tokens(context.tokens or 0) if context.percent is None else percent(context.percent)
-        gauge = Span(f"ctx {'~' * context.approximate}{size}{warning}", color, "3")
+    spent, gauge = session.money, context_figure(session.context, settings, "ctx ")._replace(press="3")
     usd, is_least = spent.cost_usd, spent.client_usd is None
     if with_team:
         usd, is_least = scene.report().cost_usd, any(agent.unpriced for agent in scene.report().agents)

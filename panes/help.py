@@ -1,11 +1,12 @@
 """The keys, as the footer hints at them and as `?` lists them."""
 
+from ..config.settings import TABS
 from .line import Line, Span, joined, soft, wrapped
 from .page import Key, Row, Sheet
 from .widgets import heading
 
 EVERYWHERE = {
-    "1-8 Tab": "switch tabs",
+    f"1-{len(TABS)} Tab": "switch tabs",
     "↑ ↓ k j": "move",
     "PgUp PgDn": "page; also b and Space. Beside a list, they page the diff",
     "Home End": "top and bottom; also G",
@@ -13,7 +14,7 @@ EVERYWHERE = {
     "Esc ← v": "back; Esc also clears the filter and the selection",
     "/": "filter",
     "y": "copy the command, prompt or path",
-    "e": "open the file in $EDITOR, at the line",
+    "e": "open the file in your editor, at the line",
     "?": "this help",
     "q": "close",
     "mouse": "a click selects, another opens; the wheel scrolls",

@@ -18,6 +18,7 @@ from ..sources.git import Checkout, find_checkout
 from ..sources.git_changes import Changes, read_changes
 from ..sources.inventory.setup import Setup
 from ..state import files
+from ..text.folders import relative
 from .background import Background, Outcome
 
 _LOOK_AGAIN_S = 4
@@ -85,7 +86,7 @@ class Scene:
         return self._locate()[1]
 
     def relative(self, path: str) -> str:
-        return path.removeprefix(self.root.rstrip("/") + "/") if self.root else path
+        return relative(path, self.root)
 
     def git(self) -> Outcome[Changes]:
         """Asked again after each call that ends, after a commit, and for changes that no agent made."""

@@ -6,12 +6,11 @@ from functools import partial
 
 from ..config.settings import Settings
 from ..reports.board import Board, Entry
-from ..state.context import context_tone
-from ..text.numbers import countdown, duration, money, percent, tokens
+from ..state.limits import SHORT_NAMES, SPANS_S
+from ..text.numbers import countdown, duration, money, percent
 from .line import Line, Span, cells_of, joined, padded, shown, soft, spread, width_of
 from .page import Row
-from .tabs.spending import TONES
-from .widgets import bar, facts
+from .widgets import TONES, bar, context_figure, facts
 
 TIMER_S, SLOW_S = 30, 120
 _TABLE_FROM, _TWO_LINES_FROM = 96, 54
@@ -26,7 +25,6 @@ _STANDINGS = {
     "idle": ("○", "idle", "soft"),
     "ended": ("⊘", "crashed", "soft"),
 }
-_WINDOWS = {"five_hour": "5h", "seven_day": "7d"}
 
 
 def summary_line(board: Board, width: int) -> Line:
@@ -52,15 +50,12 @@ def limit_rows(board: Board, width: int) -> list[Row]:
     for profile, limits in board.limits.items():
         label = [soft(shown(os.path.basename(profile)) + " ")] * (len(board.limits) > 1)
         for name, limit in limits.items():
-            levels = (limit.percent >= settings.limits_warn_percent) + (
-                limit.percent >= settings.limits_danger_percent
-            )
-            color = ("green", "amber", "red")[levels]
+            color, warning = TONES[limit.tone(SPANS_S[name], settings, now)]
             gauge = [*bar(limit.percent / 100, 6, color, "─"), Span(" ")] * (width >= _TWO_LINES_FROM)
-            share = Span(percent(limit.percent) + " " * bool(levels) + "▲" * levels, color)
+            share = Span(percent(limit.percent) + warning, color)
             resets = soft(f" ↻ {countdown(limit.resets_at - now)}" * bool(limit.resets_at))
-            figures = [soft("reset")] if 0 < limit.resets_at <= now else [*gauge, share, resets]
-            each.append([*label, soft(f"{_WINDOWS[name]} "), *figures])
+            figures = [soft("reset")] if limit.has_reset(now) else [*gauge, share, resets]
+            each.append([*label, soft(f"{SHORT_NAMES[name]} "), *figures])
     if (waited_s := board.today.all_waited_s) >= 1:
         each.append(soft(f"waited {duration(waited_s)} for you today"))
     return facts(each, width)
@@ -94,13 +89,7 @@ def doing(entry: Entry, now: float) -> Line:
 
 
 def _figures(entry: Entry, settings: Settings) -> tuple[Span, Span, Span]:
-    context, gauge = entry.context, Span("")
-    if context and (context.percent is not None or context.tokens):
-        color, warning = TONES[
-            context_tone(context, settings.context_warn_points, settings.context_danger_points)
-        ]
-        size = tokens(context.tokens or 0) if context.percent is None else percent(context.percent)
-        gauge = Span(f"{'~' * context.approximate}{size}{warning}", color)
+    gauge = context_figure(entry.context, settings)
     cost = Span("" if entry.cost_usd is None else money(entry.cost_usd), "gold")
     return Span(f"◈ {entry.agents}" * bool(entry.agents), "purple"), gauge, cost
 

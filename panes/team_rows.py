@@ -6,13 +6,13 @@ from functools import partial
 from ..config.prices import model_label
 from ..reports import words
 from ..reports.report import AgentLine, Alert, MessageLine, Report, TaskLine
-from ..statusline.pills.budget import DANGER_PERCENT, WARN_PERCENT
+from ..state.slow import budget_percent, budget_tone
 from ..text.cells import clip
 from ..text.numbers import counted, duration, tokens
 from ..text.times import clock
 from .line import Line, Span, cells_of, flowed, padded, soft, spread, width_of, wrapped
 from .page import BLANK, Row
-from .widgets import STATUSES, bar, facts, heading, note
+from .widgets import STATUSES, TONES, bar, facts, heading, note
 
 # In the order in which they matter to the person.
 _MARKS = {
@@ -45,10 +45,10 @@ def summary_rows(report: Report, width: int) -> list[Row]:
     ]
     rows = [*facts(about, width), *map(Row, flowed(tally * report.is_live, width, Span("  ")))]
     if budget := report.budget:
-        share = budget.used * 100 / budget.amount
-        color = "red" if share >= DANGER_PERCENT else "amber" if share >= WARN_PERCENT else "green"
+        share = budget_percent(budget.used, budget.amount)
+        color = TONES[budget_tone(share)][0]
         figures = Span(f"{budget.title} {words.budget(budget)} ")
-        remark = Span("spent" if share >= 100 - 1e-7 else words.time_left(report), color)
+        remark = Span("spent" if share >= 100 else words.time_left(report), color)
         room = width - len(figures.text)
         room -= len(remark.text) + 1 if room - len(remark.text) > 5 else 0
         gauge = [figures, *bar(share / 100, max(0, min(20, room)), color, "─")]

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from ..config.settings import Settings
 from ..model.requests import Tally
+from ..state.context import Context, context_tone
 from ..text.clean import paragraphs, printable
-from ..text.numbers import counted, dollars, duration, money, tokens
+from ..text.numbers import counted, dollars, duration, money, percent, tokens
 from .line import Line, Span, cells_of, flowed, padded, shown, soft, width_of, wrapped
 from .page import BLANK, Row
 
@@ -19,8 +20,21 @@ STATUSES = {
     "interrupted": ("■", "amber"),
     "denied": ("⊘", "amber"),
 }
+# tone: its colour, and the mark that says as much without one
+TONES = {"plain": ("green", ""), "calm": ("green", ""), "warning": ("amber", " ▲"), "danger": ("red", " ▲▲")}
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
 _MAX_TEXT_LINES = 1500
+
+
+def context_figure(context: Context | None, settings: Settings, label: str = "") -> Span:
+    """Its share of the window, or its tokens where that is unknown. Empty where both are."""
+    if not context or (context.percent is None and not context.tokens):
+        return Span("")
+    color, warning = TONES[
+        context_tone(context, settings.context_warn_points, settings.context_danger_points)
+    ]
+    size = tokens(context.tokens or 0) if context.percent is None else percent(context.percent)
+    return Span(f"{label}{'~' if context.approximate else ''}{size}{warning}", color)
 
 
 def mark(status: str) -> Span:

@@ -240,7 +240,7 @@ class Board:
             }
             for profile, each in self.limits.items()
             for name, limit in each.items()
-            if not 0 < limit.resets_at <= self.now
+            if not limit.has_reset(self.now)
         ]
 
     def data(self) -> Json:

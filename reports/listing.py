@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ..alerts import memory
-from ..alerts.situation import Situation
+from ..alerts.situation import Situation, Status
 from ..budget.memory import recall
 from ..config import paths
 from ..config.prices import Prices
@@ -55,7 +55,7 @@ class Group:
         return max(session.last_at for session in self.sessions)
 
 
-def _line(meter: Meter, held: set[str], waits: dict[str, str]) -> SessionLine:
+def _line(meter: Meter, held: set[str], statuses: dict[str, Status]) -> SessionLine:
     account, session = meter.account, meter.session
     cost_usd = larger_usd([account.total])
     line = SessionLine(
@@ -70,17 +70,20 @@ def _line(meter: Meter, held: set[str], waits: dict[str, str]) -> SessionLine:
         line.title = note_of(meter.id).nickname or summary(session.title)
         line.pane = summary(session.place()[1] or meter.known.pane)
         line.cwd = summary(session.cwd, 1000)
-        if meter.id in waits:
-            line.status, line.waiting_for = "waiting", waits[meter.id]
+        status = statuses.get(meter.id)
+        if status and status.need and status.state == "waiting":
+            line.status, line.waiting_for = "waiting", status.need.what
+        elif meter.id in held:
+            line.status = "held"
         else:
             is_busy = session.activity.state in ("working", "waiting") or session.activity.agents
-            line.status = "held" if meter.id in held else "working" if is_busy else "idle"
+            line.status = "working" if is_busy or (status and status.state == "working") else "idle"
     return line
 
 
-def _group(crew: Crew, held: set[str], waits: dict[str, str]) -> Group:
+def _group(crew: Crew, held: set[str], statuses: dict[str, Status]) -> Group:
     meters = sorted(crew.meters, key=lambda each: (each is not crew.lead, not each.is_alive))
-    lines = [_line(meter, held, waits) for meter in meters]
+    lines = [_line(meter, held, statuses) for meter in meters]
     return Group(summary(crew.teams[0], 100) * crew.is_team, crew.cost_usd, lines)
 
 
@@ -95,11 +98,7 @@ def groups(prices: Prices, now: float, only_live: bool) -> list[Group]:
     """Those that run first, and then the latest."""
     situation = Situation(False, memory.recall().profiles)
     situation.refresh(now, Settings())
-    waits = {
-        each.tracker.known.id: each.need.what
-        for each in situation.statuses.values()
-        if each.need and each.state == "waiting"
-    }
+    statuses = {each.tracker.known.id: each for each in situation.statuses.values()}
     census, live = Census(prices), live_sessions(situation.fleet.profiles)
     for known in live:
         census.include(known, is_live=True)
@@ -107,7 +106,7 @@ def groups(prices: Prices, now: float, only_live: bool) -> list[Group]:
         census.include_since(now - RECENT_S, list({paths.profile(), *(each.profile for each in live)}), now)
     census.refresh(now)
     held = {stop.session for stop in recall().stops.values() if holds.flag_names() and not stop.passes}
-    found = {crew.id: _group(crew, held, waits) for crew in census.crews}
+    found = {crew.id: _group(crew, held, statuses) for crew in census.crews}
     for meter in (meter for crew in census.crews if not crew.live for meter in crew.meters):
         meter.close()  # Then the next listing need not read its transcripts.
     for report in snapshots():

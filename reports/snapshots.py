@@ -1,27 +1,22 @@
 """Saved reports. They outlast the transcripts, which the client deletes after a while."""
 
-import msgspec
-
 from ..config import paths
-from ..model.documents import read_document
+from ..model.documents import read_document, write_document
 from ..model.known import names_in
-from ..state import files
-from .report import Report
+from .report import VERSION, Report
 
 
 def _folder() -> str:
     return f"{paths.state_dir()}/snapshots"
 
 
-def save_snapshot(report: Report) -> str:
-    """Returns its path. It replaces the team's last."""
-    path = f"{_folder()}/{paths.file_name(report.id)}.json"
-    files.replace(path, msgspec.json.encode(report) + b"\n")
-    return path
+def save_snapshot(report: Report) -> None:
+    """It replaces the team's last."""
+    write_document(f"{_folder()}/{paths.file_name(report.id)}.json", report, VERSION)
 
 
 def _read(path: str) -> Report | None:
-    return read_document(path, Report, "snapshot", "is left as it is")
+    return read_document(path, Report, VERSION, "snapshot", "is left as it is")
 
 
 def snapshot_of(crew_id: str) -> Report | None:

@@ -19,6 +19,7 @@ from ..sources.team_files import Task
 from ..state import files, holds
 from ..state.codec import Json, string
 from ..text.clean import paragraphs, summary
+from ..text.folders import relative
 from ..text.numbers import duration
 from .report import AgentLine, Alert, BudgetLine, MessageLine, Report, TaskLine
 from .snapshots import snapshot_of
@@ -153,7 +154,7 @@ def _logged(entries: list[actions.Entry]) -> Iterator[Alert]:
 
 def _line(member: Member, status: str) -> AgentLine:
     call = member.doing
-    project = f"{member.meter.account.project.rstrip('/')}/" if member.meter else ""
+    project = member.meter.account.project if member.meter else ""
     return AgentLine(
         _clean(member.key),
         _clean(member.name, 80),
@@ -167,9 +168,7 @@ def _line(member: Member, status: str) -> AgentLine:
         tokens=member.tally.tokens,
         starts=member.starts,
         last_at=member.last_at,
-        doing=_clean(f"{call.tool} {call.subject.removeprefix(project if len(project) > 1 else '')}")
-        if call
-        else "",
+        doing=_clean(f"{call.tool} {relative(call.subject, project)}") if call else "",
     )
 
 

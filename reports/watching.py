@@ -52,7 +52,7 @@ class Watching:
         self.team, crew = team, team.crew
         if team.is_read and abs(now - self._saved_at) >= _SAVE_S:  # A watcher can be killed.
             self._saved_at = now
-            with suppress(OSError):
+            with suppress(OSError, CockpitError):
                 save_snapshot(team.whole_report(now, self._stuck_after_s))
         self._had_folder |= team.has_folder
         # With no process to tell, a session seems alive for a minute after its last word.

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 
 from ..config import paths
@@ -18,6 +18,7 @@ MANAGED = (
     if sys.platform == "darwin"
     else "/etc/claude-code/managed-settings.json"
 )
+INLINE = "its --settings"  # In place of a path, for the JSON that the flag also takes.
 
 
 def user_file(profile: str) -> str:
@@ -35,23 +36,42 @@ def settings_files(profile: str, project: str, given: str = "") -> list[str]:
     return list(dict.fromkeys([user_file(profile), *of_project, *named, MANAGED]))
 
 
+def settings_layers(
+    profile: str, project: str, given: str = "", read: Callable[[str], Json | None] = read_object
+) -> dict[str, Json]:
+    """By path, from the weakest to the strongest."""
+    layers = {path: read(path) or {} for path in settings_files(profile, project, given) if path != MANAGED}
+    with suppress(ValueError):
+        layers[INLINE] = codec.loads(os.fsencode(given))
+    return layers | {MANAGED: read(MANAGED) or {}}
+
+
+def hook_silencers(layers: Mapping[str, Json]) -> list[tuple[str, str]]:
+    """Each key that turns the user's hooks off, with the layer that decides it."""
+    found: list[tuple[str, str]] = []
+    if layers.get(MANAGED, {}).get("allowManagedHooksOnly") is True:
+        found.append(("allowManagedHooksOnly", MANAGED))
+    deciding = [path for path, layer in layers.items() if layer.get("disableAllHooks") is not None]
+    if deciding and layers[deciding[-1]]["disableAllHooks"] is True:
+        found.append(("disableAllHooks", deciding[-1]))
+    return found
+
+
+def state_file(profile: str) -> str:
+    """The default profile's lies beside its folder, and not in it."""
+    return f"{paths.home() if profile == paths.default_profile() else profile}/.claude.json"
+
+
 def _older_preferences(profile: str) -> Json:
     """Before they moved into settings.json, these two were kept in `.claude.json`."""
-    folder = paths.home() if profile == f"{paths.home().rstrip('/')}/.claude" else profile
-    state = read_object(f"{folder}/.claude.json") or {}
+    state = read_object(state_file(profile)) or {}
     return {key: state[key] for key in ("theme", "autoCompactEnabled") if key in state}
 
 
 def read_client_settings(
     profile: str, project: str, given: str = "", autocompact: str = ""
 ) -> ClientSettings:
-    layers = [
-        _older_preferences(profile),
-        *(read_object(path) or {} for path in settings_files(profile, project, given)),
-    ]
-    with suppress(ValueError):  # `--settings` takes JSON as well as a path.
-        layers.insert(-1, codec.loads(os.fsencode(given)))
-    settings = _merged(layers)
+    settings = _merged([_older_preferences(profile), *settings_layers(profile, project, given).values()])
     settings.window_flag = token_count(autocompact)
     if settings.theme.startswith("custom:"):
         custom = read_object(f"{profile}/themes/{paths.file_name(settings.theme.partition(':')[2])}.json")

@@ -4,7 +4,8 @@ import glob
 import re
 from dataclasses import dataclass, field
 
-from ..state.codec import items, number, string, table
+from ..state import files
+from ..state.codec import items, string, table
 from .json_files import read_object
 from .transcripts.lines import Lines, Ref, Rewritten
 from .transcripts.rows import decoded
@@ -29,7 +30,6 @@ class Run:
     phases: list[str] = field(default_factory=list[str])
     steps: dict[str, Step] = field(default_factory=dict[str, Step])  # by agent id
     status: str = ""  # Empty until it has ended.
-    ended_at: float = 0.0
 
 
 class RunFiles:
@@ -39,6 +39,8 @@ class RunFiles:
         self.run = Run(run_id)
         self._journal = Lines(f"{self.folder}/journal.jsonl")
         self._by_key: dict[str, Step] = {}
+        self._summary_path = f"{self._home}/workflows/{run_id}.json"
+        self._summary_stamp: files.Stamp | None = None  # Of the last that was taken in.
 
     def catch_up(self) -> bool:
         """Returns whether anything is new."""
@@ -48,6 +50,7 @@ class RunFiles:
                 self._read_journal()
             except Rewritten:
                 self._journal, self._by_key, run.steps = Lines(self._journal.path), {}, {}
+                self._summary_stamp = None
                 self._read_journal()
             if not run.name:
                 self._read_script()
@@ -76,12 +79,12 @@ class RunFiles:
             self.run.phases = [title for _, title in re.findall(r"""title:\s*(['"`])(.*?)\1""", planned)]
 
     def _read_summary(self) -> bool:
-        summary, run = read_object(f"{self._home}/workflows/{self.run.id}.json"), self.run
+        """Each is taken in once: that of a resumed run stays on disk until its next end."""
+        stamp, run = files.stamp(self._summary_path), self.run
+        summary = read_object(self._summary_path) if stamp != self._summary_stamp else None
         if not summary or not string(summary.get("status")):
             return False
         run.name, run.status = string(summary.get("workflowName")) or run.name, string(summary.get("status"))
         run.phases = [string(table(phase).get("title")) for phase in items(summary.get("phases"))]
-        run.ended_at = (
-            (number(summary.get("startTime")) or 0) + (number(summary.get("durationMs")) or 0)
-        ) / 1000
+        self._summary_stamp = stamp
         return True

@@ -10,7 +10,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from ..config.settings import Settings
+
 SPANS_S = {"five_hour": 5 * 3600, "seven_day": 7 * 86400}
+SHORT_NAMES = {"five_hour": "5h", "seven_day": "7d"}
+LONG_NAMES = {"five_hour": "5-hour", "seven_day": "7-day"}
+WINDOWS = {"5h": "five_hour", "7d": "seven_day"}  # As a budget names them.
 _SAME_RESET_S = 120
 # As shares of the limit's span: 30 minutes of the five hours, 17 hours of the week.
 _PACE_OVER = 0.1
@@ -48,6 +53,15 @@ class Limit(Stored):
         if self.runs_out_at is None or now >= min(self.runs_out_at, self.rose_at + span_s * _PACE_OVER):
             return None
         return self.runs_out_at - now
+
+    def has_reset(self, now: float) -> bool:
+        return 0 < self.resets_at <= now
+
+    def tone(self, span_s: float, settings: "Settings", now: float) -> str:
+        if self.percent >= settings.limits_danger_percent:
+            return "danger"
+        is_near = self.percent >= settings.limits_warn_percent or self.runs_out_in_s(span_s, now)
+        return "warning" if is_near else "plain"
 
 
 def _merged(known: Limit | None, report: list[float], fresh: bool, span_s: float, now: float) -> Limit:

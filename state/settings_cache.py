@@ -30,8 +30,9 @@ def load_settings() -> settings.Settings:
     fresh.problems = [summary(problem, 400) for problem in fresh.problems[:20]]
     for problem in fresh.problems:
         log("config.toml", problem)
-    # Only the keeper runs the command, and it reads the file itself: a command may hold a secret.
+    # Only the keeper runs the commands, and it reads the file itself: a command may hold a secret.
     fresh.command_run = fresh.command_run and "set"
+    fresh.alerts_command = fresh.alerts_command and "set"
     fresh.prices = {}  # No pill needs them, and a model's id may hold an account's number.
     _Parsed(source=source, chosen=vars(fresh)).save(cache)
     return fresh

@@ -33,6 +33,7 @@ class ClientSettings(Stored):
 class Gauge(Stored):
     """The budget that a session's pill shows, or its hold."""
 
+    budget_id: str = ""  # Empty for a pause alone.
     title: str = ""
     used: float = 0.0
     amount: float = 1.0
@@ -41,6 +42,19 @@ class Gauge(Stored):
     release: str = ""  # and the command that ends that. Empty while it is not.
     held_at: float = 0.0
     passes: bool = False  # It should be held, and runs no gate.
+
+    @property
+    def is_held(self) -> bool:
+        return bool(self.release) and not self.passes
+
+
+def budget_percent(used: float, amount: float) -> float:
+    """Rounded, so that a sum of floats that should be the whole amount is 100."""
+    return round(used * 100 / amount, 7)
+
+
+def budget_tone(percent: float) -> str:
+    return "danger" if percent >= 90 else "warning" if percent >= 60 else "plain"
 
 
 class Slow(Stored):

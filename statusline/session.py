@@ -28,4 +28,4 @@ class Session:
 
     @property
     def is_held(self) -> bool:
-        return bool(self.slow.budget and self.slow.budget.release and not self.slow.budget.passes)
+        return bool(self.slow.budget and self.slow.budget.is_held)

@@ -3,6 +3,7 @@
 from .redact import redact
 
 _WINDOW = 4096  # How much of a long text is looked at. Far more than is ever kept.
+_LONGEST_WORD = 80  # Anything longer is cut in its middle: some scripts have no spaces.
 
 
 def printable(text: str) -> str:
@@ -32,8 +33,14 @@ def _is_drawn(character: str) -> bool:
 
 def paragraphs(text: str, limit: int = 100_000) -> list[str]:
     """The lines of `text`, redacted, with their indentation. Past `limit` characters it ends in `…`."""
-    kept = text[:limit].rpartition(" ")[0] + " …" if len(text) > limit else text
-    return redact("\n".join(map(printable_line, kept.strip("\r\n").split("\n")))).split("\n")
+    seen = text[: limit + _WINDOW]  # Redacted first and cut after, so that no cut hides a secret's shape.
+    safe = redact("\n".join(map(printable_line, seen.strip("\r\n").split("\n"))))
+    if len(text) > limit:
+        if len(text) > len(seen):
+            safe = safe[:-_WINDOW]  # Its own end may be the first half of a secret.
+        words, space, last = safe[:limit].rpartition(" ")
+        safe = (words if space and len(last) <= _LONGEST_WORD else safe[:limit]) + " …"
+    return safe.split("\n")
 
 
 def printable_line(line: str) -> str:

@@ -14,7 +14,20 @@ TABLE = "cockpit"
 # These hold the programs, so that their path is quoted only once.
 _PANE, _COCKPIT, _AMOUNT = "@cockpit-command", "@cockpit-main", "@cockpit-amount"
 _SPARE_KEYS = "gAGyYuUvVeEbBhHjJkK"
-_LETTERS = dict(zip(TABS, "adctfiel", strict=True))
+_LETTERS = {
+    "agents": "a",
+    "diffs": "d",
+    "context": "c",
+    "turns": "t",
+    "tree": "f",
+    "inventory": "i",
+    "team": "e",
+    "sessions": "l",
+}
+
+
+def _tab_keys(tab: str, number: int) -> tuple[str, ...]:
+    return (_LETTERS[tab], str(number)) if tab in _LETTERS else (str(number),)
 
 
 def _pane(arguments: str) -> str:
@@ -33,7 +46,7 @@ _RAISES = (
 )
 # Groups of keys: what they are called, and what tmux does.
 _GROUPS = (
-    {(_LETTERS[tab], str(number)): (tab.title(), _pane(f"open {tab}")) for number, tab in enumerate(TABS, 1)},
+    {_tab_keys(tab, number): (tab.title(), _pane(f"open {tab}")) for number, tab in enumerate(TABS, 1)},
     {
         ("s",): ("Every session, in a popup", _pane("open sessions --popup")),
         ("j",): ("Jump to who needs you", _cockpit("jump --any")),

@@ -13,12 +13,23 @@ from ..sources.tmux_variable import server_of
 if TYPE_CHECKING:
     import libtmux
 
-OLDEST = (3, 2)
+OLDEST = "3.2a"
 _TIMEOUT_S = 5
 
 
 class TmuxError(CockpitError):
     pass
+
+
+def _version(text: str) -> tuple[int, int, str] | None:
+    found = re.search(r"(\d+)\.(\d+)([a-z]?)", text)
+    return (int(found[1]), int(found[2]), found[3]) if found else None
+
+
+def is_too_old(printed: str) -> bool:
+    """By what `tmux -V` prints. A build that has no number is taken to be new."""
+    version, oldest = _version(printed), _version(OLDEST)
+    return bool(version and oldest and version < oldest)
 
 
 def as_format(text: str) -> str:
@@ -61,9 +72,8 @@ class Tmux:
             )
         tmux = tmux or cls()
         printed = "".join(tmux.run(["-V"]))
-        version = re.search(r"(\d+)\.(\d+)", printed)
-        if version and (int(version[1]), int(version[2])) < OLDEST and "openbsd" not in printed:
-            raise TmuxError(f"{printed} is too old for side panes: they need tmux 3.2a or later")
+        if is_too_old(printed):
+            raise TmuxError(f"{printed} is too old for side panes: they need tmux {OLDEST} or later")
         return tmux
 
     def run(self, *commands: list[str]) -> list[str]:

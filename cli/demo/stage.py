@@ -18,7 +18,7 @@ from ...state import files
 from .scribe import Scribe
 
 SESSION_ID = "demo"
-_KEPT = ("PATH", "TERM", "NO_COLOR", "COLORFGBG", "LANG", "LC_ALL", "LC_CTYPE", "EDITOR", "TZ")
+_KEPT = ("PATH", "TERM", "NO_COLOR", "COLORFGBG", "LANG", "LC_ALL", "LC_CTYPE", "VISUAL", "EDITOR", "TZ")
 _MODEL = "claude-opus-5-6"
 _WINDOW = 400_000
 _SIDE_CALL_USD = 0.012  # For a title or a suggestion, which is in no transcript.

@@ -1,6 +1,5 @@
 """Checks the programs that we work with, and our own files."""
 
-import re
 import tempfile
 import time
 from collections.abc import Iterator
@@ -9,6 +8,7 @@ from ...config import paths
 from ...config.reader import read_values
 from ...state import files, log
 from ...text.numbers import duration
+from ...tmux.server import OLDEST, is_too_old
 from ..client_version import OLDEST_TESTED, OLDEST_USABLE, Version, printed_by, spelled
 from .finding import Finding
 
@@ -30,14 +30,11 @@ def check_client(version: Version | None) -> Finding:
 
 
 def check_tmux() -> Finding:
-    said = printed_by("tmux", "-V").strip()
+    said, remedy = printed_by("tmux", "-V").strip(), f"Install tmux {OLDEST} or later."
     if not said:
-        return Finding(
-            "tmux", "warn", "not on PATH; the pills work without it", "Install tmux 3.2a or later."
-        )
-    found = re.search(r"(\d+)\.(\d+)([a-z]?)", said)
-    if found and (int(found[1]), int(found[2]), found[3]) < (3, 2, "a"):
-        return Finding("tmux", "warn", f"{said} is old", "Install tmux 3.2a or later.")
+        return Finding("tmux", "warn", "not on PATH; the pills work without it", remedy)
+    if is_too_old(said):
+        return Finding("tmux", "warn", f"{said} is old", remedy)
     return Finding("tmux", "ok", said)
 
 

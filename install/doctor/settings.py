@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ...config import paths
 from ...config.errors import CockpitError
-from ...sources.client_settings import MANAGED, local_file, settings_files, user_file
+from ...sources.client_settings import MANAGED, hook_silencers, local_file, settings_files, user_file
 from ...state.codec import Json, string, table
 from .. import entries, records
 from ..client_version import EVENTS, Version, events_for, spelled
@@ -78,14 +78,11 @@ def _problems(layer: SettingsFile, version: Version | None) -> Iterator[Finding]
 def check_overrides(layers: list[SettingsFile], project: str) -> Iterator[Finding]:
     if not any(entries.holds_ours(layer.document) for layer in layers):
         return
-    deciding = {key: layer for layer in layers for key, value in layer.document.items() if value is not None}
     findings: list[Finding] = []
-    for key in ("disableAllHooks", "allowManagedHooksOnly"):
-        layer = deciding.get(key)
-        if layer and layer.document[key] is True and (key == "disableAllHooks" or layer.path == MANAGED):
-            remedy = "Ask whoever manages this machine." if layer.path == MANAGED else "Remove that key."
-            findings.append(Finding("project", "fail", f"{key} in {layer.path} silences us", remedy))
-    layer = deciding.get("statusLine")
+    for key, path in hook_silencers({layer.path: layer.document for layer in layers}):
+        remedy = "Ask whoever manages this machine." if path == MANAGED else "Remove that key."
+        findings.append(Finding("project", "fail", f"{key} in {path} silences us", remedy))
+    layer = next((each for each in reversed(layers) if each.document.get("statusLine") is not None), None)
     if layer and not entries.holds_ours(layer.document):
         remedy = f"Run {install_command(local_file(project))}, which outranks it for you alone."
         if layer.path == MANAGED:

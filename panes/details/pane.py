@@ -64,7 +64,7 @@ class PanePreview(Sheet):
             soft(f"started {clock(known.since, board.now)}" * bool(known.since)),
             soft(f"waited {duration(entry.waited_s)} for you" * (entry.waited_s >= 1)),
             soft(shown(known.id[:8])),
-            soft(shown(f" {known.project}".replace(f" {paths.home()}/", " ~/"))),
+            soft(shown(paths.with_tilde(known.project))),
         )
         rows += facts(where, width)[:2]
         lines, room = self._screen(entry).value or [], max(0, (self.height or 30) - len(rows))

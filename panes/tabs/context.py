@@ -15,8 +15,8 @@ from ..details.opening import opened, text_of
 from ..details.turn import turn_key
 from ..line import Span, shown, soft, spread
 from ..page import BLANK, Key, Page, Row, Tab
-from ..widgets import axis, bars, column_step, columns, facts, heading, note
-from .spending import TONES, limit_rows, limits_of, spending_rows
+from ..widgets import TONES, axis, bars, column_step, columns, facts, heading, note
+from .spending import limit_rows, limits_of, spending_rows
 
 
 class ContextTab(Tab):
@@ -178,7 +178,7 @@ class ContextTab(Tab):
             name = (
                 subject(item.call, self.scene)
                 if item.call
-                else shown(self.scene.relative(item.name).replace(paths.home(), "~", 1))
+                else shown(paths.with_tilde(self.scene.relative(item.name)))
             )
             line = spread(
                 [Span(f"{tool_name(item.kind)} ", "purple"), Span(name)],

@@ -20,8 +20,7 @@ _REREAD_S = 30
 
 
 def _name(piece: Piece, scene: Scene) -> str:
-    name = scene.relative(piece.name)
-    return shown(f"~{name.removeprefix(paths.home())}" if name.startswith(f"{paths.home()}/") else name)
+    return shown(paths.with_tilde(scene.relative(piece.name)))
 
 
 def _remark(piece: Piece) -> Span:

@@ -2,14 +2,13 @@
 
 from ...model.requests import total
 from ...state import limits
-from ...state.limits import SPANS_S, Limit
+from ...state.limits import SHORT_NAMES, SPANS_S, Limit
 from ...text.numbers import countdown, dollars, money, percent, tokens
 from ..line import Line, Span, shown, soft, spread
 from ..page import BLANK, Row
 from ..scene import Scene
-from ..widgets import bar, cost, facts, heading, note, second_currency, token_kinds
+from ..widgets import TONES, bar, cost, facts, heading, note, second_currency, token_kinds
 
-TONES = {"calm": ("green", ""), "warning": ("amber", " ▲"), "danger": ("red", " ▲▲")}
 _TABLE_WIDTH = 56
 
 
@@ -73,13 +72,12 @@ def limits_of(scene: Scene) -> dict[str, Limit]:
 def limit_rows(scene: Scene, width: int) -> list[Row]:
     settings, now, rows = scene.settings, scene.now, list[Row]()
     for name, limit in limits_of(scene).items():
-        title = Span("5h " if name == "five_hour" else "7d ", "bold")
-        if 0 < limit.resets_at <= now:
+        title = Span(f"{SHORT_NAMES[name]} ", "bold")
+        if limit.has_reset(now):
             rows.append(Row([title, soft("has reset")]))
             continue
         out_in_s = limit.runs_out_in_s(SPANS_S[name], now)
-        tone = "warning" if out_in_s or limit.percent >= settings.limits_warn_percent else "calm"
-        color, warning = TONES["danger" if limit.percent >= settings.limits_danger_percent else tone]
+        color, warning = TONES[limit.tone(SPANS_S[name], settings, now)]
         resets = f" {'resets in' if width >= 44 else '↻'} {countdown(limit.resets_at - now)}" * bool(
             limit.resets_at
         )

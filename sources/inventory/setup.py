@@ -3,12 +3,17 @@
 import os
 from dataclasses import dataclass
 
-from ...config import paths
 from ...state import files
 from ...state.codec import Json, items, string, table
-from ..client_settings import MANAGED, local_file, settings_files, user_file
+from ..client_settings import (
+    MANAGED,
+    hook_silencers,
+    local_file,
+    settings_layers,
+    state_file,
+    user_file,
+)
 from ..json_files import read_object
-from ..transcripts.rows import decoded
 
 
 @dataclass(frozen=True)
@@ -29,14 +34,11 @@ class Setup:
         self.unreadable: list[str] = []
         origins = {MANAGED: "managed", local_file(project): "local"}
         origins |= {f"{project}/.claude/settings.json": "project", user_file(profile): "user"}
-        self.layers = [  # The weakest first.
-            (origins.get(path, "--settings"), self.read(path))
-            for path in settings_files(profile, project, given_settings)
-        ]
-        if given_settings.lstrip().startswith("{"):
-            self.layers.insert(-1, ("--settings", table(decoded(os.fsencode(given_settings)))))
-        is_usual = profile == f"{paths.home().rstrip('/')}/.claude"
-        self.state = self.read(f"{paths.home() if is_usual else profile}/.claude.json")
+        layers = settings_layers(profile, project, given_settings, self.read)
+        # The weakest first.
+        self.layers = [(origins.get(path, "--settings"), layer) for path, layer in layers.items()]
+        self.silences_hooks = bool(hook_silencers(layers))
+        self.state = self.read(state_file(profile))
         self.project_state = table(table(self.state.get("projects")).get(project))
         self.catalogue: dict[str, tuple[Json, str]] = {}  # By name@marketplace: its entry, and where it runs.
         self._read_marketplaces()

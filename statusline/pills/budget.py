@@ -1,8 +1,7 @@
+from ...state.slow import budget_percent, budget_tone
 from ...text.numbers import money, percent
 from ..pill import Part, Pill, detail, label, value
 from ..session import Session
-
-WARN_PERCENT, DANGER_PERCENT = 60, 90
 
 
 def budget_pill(session: Session) -> Pill | None:
@@ -15,9 +14,9 @@ def budget_pill(session: Session) -> Pill | None:
     if gauge.release:
         way_out = Part((f"· {gauge.release}", f"· {gauge.release}", gauge.release, gauge.release), soft=False)
         return Pill("danger", value("■ held"), detail(gauge.reason), way_out)
-    share = gauge.used * 100 / gauge.amount
-    tone = "danger" if share >= DANGER_PERCENT else "warning" if share >= WARN_PERCENT else "plain"
+    share = budget_percent(gauge.used, gauge.amount)
+    tone = budget_tone(share)
     spell, room = (percent, 3) if gauge.is_share else (money, 6)
-    mark = "▲▲ spent" if share >= 100 - 1e-7 else {"plain": "", "warning": "▲", "danger": "▲▲"}[tone]
+    mark = "▲▲ spent" if share >= 100 else {"plain": "", "warning": "▲", "danger": "▲▲"}[tone]
     figures = value(f"{spell(gauge.used)}/{spell(gauge.amount)}", room + 1 + len(spell(gauge.amount)))
     return Pill(tone, label(gauge.title, gauge.title.partition(" ")[0]), figures, value(mark))

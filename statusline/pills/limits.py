@@ -1,28 +1,26 @@
-from ...state.limits import SPANS_S
+from ...state.limits import SHORT_NAMES, SPANS_S
 from ...text.numbers import DURATION_CELLS, countdown, percent
 from ..pill import Part, Pill, detail, label, value
 from ..session import Session
 
 
 def five_hour_pill(session: Session) -> Pill | None:
-    return _limit_pill(session, "five_hour", "5h")
+    return _limit_pill(session, "five_hour")
 
 
 def seven_day_pill(session: Session) -> Pill | None:
-    return _limit_pill(session, "seven_day", "7d")
+    return _limit_pill(session, "seven_day")
 
 
-def _limit_pill(session: Session, name: str, title: str) -> Pill | None:
+def _limit_pill(session: Session, name: str) -> Pill | None:
     """The share used, the time to its reset, and a warning if the present pace ends it sooner."""
-    limit, now, settings = session.limits.get(name), session.now, session.settings
+    limit, title, now = session.limits.get(name), SHORT_NAMES[name], session.now
     if limit is None:
         return None
-    if 0 < limit.resets_at <= now:
+    if limit.has_reset(now):
         return Pill("plain", label(title, title), value("reset"))
     out_in_s = limit.runs_out_in_s(SPANS_S[name], now)
-    tone = "warning" if out_in_s or limit.percent >= settings.limits_warn_percent else "plain"
-    if limit.percent >= settings.limits_danger_percent:
-        tone = "danger"
+    tone = limit.tone(SPANS_S[name], session.settings, now)
     parts = [label(title, title), value(percent(limit.percent), 3)]
     if limit.resets_at:
         parts += [

@@ -16,6 +16,7 @@ from agent_cockpit.text.times import midnight
 from support.clients import has_passed, logged_actions, wait_for_action
 from support.payloads import five_hour, status
 from support.player import logged
+from support.repos import repository
 from support.waiting import until
 
 
@@ -232,3 +233,12 @@ def test_a_watchers_new_amount_keeps_the_action(one, cockpit, told):
     cockpit("budget", "set", 2, "--session", "s1", "--kill")
     cockpit("watch", "s1", "--once", "--budget", 5)
     assert [(each["amount"], each["action"]) for each in told("budget", "show")["budgets"]] == [(5, "kill")]
+
+
+def test_a_budgets_alert_names_the_session_as_other_alerts_do(client, cockpit, inbox, home):
+    session = client("s1", cwd=repository(home / "shop")).begin_turn()
+    cockpit("name", "Ada", "--session", "s1")
+    cockpit("budget", "set", 10)
+    session.spend(7)
+    [alert] = inbox.wait_for(1)
+    assert (alert["kind"], alert["name"], alert["branch"]) == ("budget", "Ada", "main")

@@ -18,7 +18,7 @@ from agent_cockpit.state import files, journal
 from agent_cockpit.state.journal import Event
 from support.city import City, places
 from support.desk import Writer
-from support.payloads import five_hour
+from support.payloads import five_hour, status
 from support.player import configure
 
 WHERE = {
@@ -214,3 +214,12 @@ def test_a_resumed_session_does_not_fail_again(city, asker):
     asker("s1", source="resume").work("Again")
     state = city.wait_for(lambda state: state["events"][-1]["text"], "Again")
     assert (len(state["failures"]), len(state["events"])) == (1, 3)
+
+
+def test_two_budgets_of_one_amount_each_show_their_own_spend(city, asker, cockpit):
+    for name, usd in (("s1", 3), ("s2", 6)):
+        session = asker(name).work()
+        session.spend(usd)
+        cockpit("budget", "set", 10, "--session", name)
+        session.player.wait_for(f"${usd}.00/$10.00", status(0))
+    city.wait_for(lambda state: [round(each["used"] or 0, 2) for each in state["budgets"]], [3, 6])

@@ -85,3 +85,9 @@ def test_any_value_is_taken_or_named(key, value):
 def test_any_session_id_stays_in_our_folder(session_id):
     assert Path(paths.journal(session_id)).resolve().parent == Path(paths.state_dir(), "journals")
     assert Path(paths.session_part(session_id, "x")).resolve().parent.parent == Path(paths.sessions_cache())
+
+
+def test_no_command_is_copied_into_the_cache():
+    configure("[command]\nrun = 'echo hunter2'\n[alerts]\ncommand = 'echo hunter2'")
+    load_settings()
+    assert "hunter2" not in Path(paths.cache_dir(), "settings.json").read_text()

@@ -242,3 +242,12 @@ def test_a_crowd_is_read_in_steps_that_say_so_and_add_up_to_the_same():
 
     assert (figures(stepped), stepped.problems) == (figures(whole), [])
     assert stepped.money.recorded_usd == pytest.approx(whole.money.recorded_usd)
+
+
+def test_a_stop_that_names_no_task_ends_no_other_call(live, player):
+    live.prompt("Go")
+    live.call("TaskStop", shell_id="b1")
+    live.reply(recorded := use("Bash", command="make"))
+    player.hook("PreToolUse", tool_name="Read", tool_use_id="heard")
+    session = session_of()
+    assert [session.call(name).status for name in (recorded["id"], "heard")] == ["running", "running"]

@@ -1,6 +1,7 @@
 """What every tab shares, and the details."""
 
 import json
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -10,6 +11,7 @@ from wcwidth import wcswidth
 from agent_cockpit.cli.demo.scribe import use
 from agent_cockpit.config import settings as defaults
 from agent_cockpit.panes.catalog import OF_A_SESSION, TABS
+from agent_cockpit.panes.editor import editor_command
 from agent_cockpit.panes.palette import Palette
 from agent_cockpit.panes.tabs.turns import TurnsTab
 from support import homes
@@ -128,7 +130,7 @@ def test_clicks_switch_select_and_open():
     assert "Run the tests" in viewer.click("[[failures]]").selected
     assert "← Turn" in viewer.click("[[failures]]").text
     assert "Duration" in viewer.click("← Turn").text
-    assert "open the file in $EDITOR" in viewer.click("? help").text
+    assert "open the file in your editor" in viewer.click("? help").text
 
 
 def test_an_error_in_one_tab_stays_in_that_tab(monkeypatch):
@@ -215,3 +217,25 @@ def test_the_exact_count_runs_on_its_key_alone(program, home):
     assert "System tools 7.8k" in viewer.press("x").text
     program("claude", "echo 'Not logged in' >&2")
     assert "No exact count: Not logged in" in viewer.press("x").text
+
+
+def test_the_projects_folder_is_left_out_only_where_a_path_begins_with_it():
+    writer = Writer(cwd=Path("/app"))
+    writer.prompt("Go")
+    writer.call("Bash", command='ls /srv/app/logs "/app/src" --to=/app/out /app/ -l')
+    assert 'ls /srv/app/logs "src" --to=out /app/ -l' in Viewer("turns").open("Go").text
+
+
+def test_a_tilde_stands_only_for_the_whole_home_folder(home):
+    writer = Writer()
+    for folder in (home, f"{home}ice"):
+        writer.prompt(f"{folder}/CLAUDE.md")
+        writer.reply("Done.")
+    text = Viewer("context", width=200).text
+    assert ("~/CLAUDE.md" in text, f"{home}ice/CLAUDE.md" in text) == (True, True)
+
+
+def test_the_editor_is_the_one_that_config_edit_takes(monkeypatch):
+    monkeypatch.setenv("EDITOR", "ed")
+    monkeypatch.setenv("VISUAL", "vim")
+    assert editor_command("a.py", 2)[2:] == ['vim "$@"', "sh", "+2", "a.py"]

@@ -11,6 +11,7 @@ from wcwidth import wcswidth
 from agent_cockpit.model.notes import note_of
 from agent_cockpit.state import files
 from agent_cockpit.state.slow import slow_path
+from support.clients import Listener
 from support.desk import Viewer, data
 from support.payloads import five_hour
 from support.player import logged
@@ -154,3 +155,16 @@ def test_any_keys_at_any_size_fill_the_screen_exactly_and_outside_text_stays_tex
 
     check()
     assert ("hunter2" in json.dumps(data("sessions")), logged()) == (False, "")
+
+
+def test_ls_agrees_that_a_lead_works_while_its_teammate_in_a_pane_does(asker, window, told):
+    lead, pane = asker("s1"), Listener(window, "--agent-id", "ann@session-s1")
+    lead.list_members(ann=pane.pane)
+    asker("s2", at=pane, team="session-s1", name="ann").begin_turn()
+    in_ls = {each["id"]: each["status"] for each in told("ls")["sessions"]}
+    assert in_ls == listed() == {"s1": "working", "s2": "working"}
+
+
+def test_a_limit_that_will_not_last_at_this_pace_is_marked_as_on_its_pill(asker):
+    assert "▲ out in" in asker("s1").says(1, **five_hour(50, time.time() + 4 * 3600))
+    assert "50% ▲" in Viewer("sessions").text

@@ -1,7 +1,12 @@
 import json
 
+from agent_cockpit.budget.reach import obstacle
+from agent_cockpit.sources import client_settings
 from agent_cockpit.sources.client_settings import read_client_settings
 from agent_cockpit.sources.transcript_tail import TranscriptTail
+from agent_cockpit.sources.workflow_files import RunFiles
+from agent_cockpit.state import files
+from support.desk import Writer, data
 from support.scene import START
 
 
@@ -49,3 +54,32 @@ def test_half_a_line_waits_for_its_rest_and_a_shorter_file_is_read_again(player)
         tail.catch_up()
         sizes.append(tail.compacted_to_tokens)
     assert sizes == [None, 20_000, 30_000]
+
+
+def test_the_managed_file_outranks_settings_on_the_command_line(home, monkeypatch):
+    monkeypatch.setattr(client_settings, "MANAGED", managed := f"{home}/managed.json")
+    write(home / "managed.json", {"disableAllHooks": True})
+    cause = obstacle(f"{home}/.claude", f"{home}/p", '{"disableAllHooks": false}')
+    assert cause == f"disableAllHooks in {managed} silences the gate"
+
+
+def test_only_the_managed_file_can_allow_its_own_hooks_alone(home):
+    hooks = {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}
+    write(home / ".claude/settings.json", {"allowManagedHooksOnly": True, "hooks": hooks})
+    Writer().prompt("Go")
+    assert [hook["active"] for hook in data("inventory")["sections"]["hooks"]] == [True]
+
+
+def test_a_resumed_workflow_runs_until_it_has_a_new_summary(home):
+    run, summary = RunFiles(f"{home}/s1.jsonl", "w"), home / "s1/workflows/w.json"
+
+    def status_after(**entry):
+        files.append(f"{run.folder}/journal.jsonl", json.dumps(entry).encode() + b"\n")
+        run.catch_up()
+        return run.run.status
+
+    write(summary, {"status": "killed"})
+    assert status_after(type="started", key="k", agentId="a") == "killed"
+    assert status_after(type="started", key="k", agentId="b") == ""
+    write(summary, {"status": "completed"})
+    assert status_after(type="result", key="k", agentId="b") == "completed"

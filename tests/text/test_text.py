@@ -91,5 +91,19 @@ def test_a_long_text_is_cut_between_words_so_that_no_half_of_a_secret_shows():
     assert paragraphs("a b", 3) == ["a b"]
 
 
+def test_a_long_text_with_no_spaces_keeps_its_start():
+    assert paragraphs("設計" * 9000, 200) == ["設計" * 100 + " …"]
+    assert paragraphs("a " + "設" * 9000, 200) == ["a " + "設" * 198 + " …"]
+
+
+@pytest.mark.parametrize("secret", ["ghp_" + "Zq9" * 12, "postgres://me:Zq9密Zq9@db"])
+def test_no_cut_of_a_text_with_no_spaces_shows_half_of_a_secret(secret):
+    for limit in range(200, 250):
+        assert "Zq" not in paragraphs("設" * 200 + secret + "。" * 9000, limit)[0]
+    # Escapes are dropped, which draws the end of what was looked at into view.
+    for count in range(1000, 1080):
+        assert "Zq" not in paragraphs("\x1b[0m" * count + secret + "。" * 9000, 200)[0]
+
+
 def test_a_nerd_fonts_icons_are_drawn():
     assert printable("\ue0a0 main\0 \U000f0001") == "\ue0a0 main \U000f0001"

@@ -71,3 +71,17 @@ def test_a_message_stays_text(window, attached, home):
 def test_with_no_server_bind_says_so(cockpit):
     assert "no tmux server is running" in cockpit("tmux", "bind", status=1)
     assert "takes a tmux key" in cockpit("tmux", "conf", "--key", "a; kill-server", status=1)
+
+
+def test_a_new_tab_gets_its_number_as_a_key_and_in_the_help():
+    code = (
+        "from agent_cockpit.config import settings; settings.TABS += ('new',);"
+        "from agent_cockpit.tmux import keys; from agent_cockpit.panes import help;"
+        "print(keys.ACTIONS['9',][0], next(iter(help.EVERYWHERE)))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "New 1-9 Tab\n"
+
+
+def test_side_panes_refuse_the_tmux_that_the_doctor_calls_old(program, cockpit_pane):
+    program("tmux", "echo tmux 3.2")
+    assert "too old" in cockpit_pane("open", status=1, TMUX="/nowhere,1,0", TMUX_PANE="%0")

@@ -1,0 +1,8 @@
+import pytest
+
+from agent_cockpit.cli.slash import answer
+
+
+@pytest.mark.parametrize("command", ["budget", "city", "setup", "install"])
+def test_a_command_is_sent_to_a_shell(command):
+    assert answer([command]) == f"cockpit: /cockpit opens tabs. Run `cockpit {command}` in a shell"

@@ -1,0 +1,21 @@
+"""Paths without the project's folder, which would fill the line."""
+
+_BEFORE_A_PATH = ("", *" \t\n\"'`=(<>")  # Not a colon: `host:/app/x` is another machine's.
+
+
+def relative(path: str, folder: str) -> str:
+    return path.removeprefix(folder.rstrip("/") + "/") if folder else path
+
+
+def with_relative_paths(command: str, folder: str) -> str:
+    """Only where a path begins with the folder, and goes on after it."""
+    prefix = folder.rstrip("/") + "/"
+    if prefix == "/":
+        return command
+    first, *rests = command.split(prefix)
+    pieces, before = [first], first[-1:]
+    for rest in rests:
+        is_inside = before in _BEFORE_A_PATH and rest[:1] not in (*_BEFORE_A_PATH, *"/);&|")
+        pieces.append(rest if is_inside else prefix + rest)
+        before = rest[-1:] or "/"
+    return "".join(pieces)
