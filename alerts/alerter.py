@@ -5,18 +5,18 @@ import time
 
 from ..config.settings import Settings
 from ..model.fleet import News
-from ..model.recounts import Recounts
+from ..model.recount_timer import RecountTimer
 from ..model.today import Today
 from ..model.tracker import Tracker
 from ..sources.tmux_variable import server_of
 from ..tmux.segment import segment, window_mark
 from .alert import Origin, place_of
-from .channels import in_thread
 from .memory import Memory, remember
 from .needs import WAITS
 from .ringer import Ringer
 from .signs import Signs
 from .situation import Situation
+from .threads import in_thread
 
 _COST_S = 3.0
 _COUNTING_SHARE = 0.003
@@ -27,7 +27,7 @@ class Alerter:
     def __init__(self, situation: Situation, memory: Memory) -> None:
         self.ringer, self._situation, self._memory = Ringer(memory), situation, memory
         self._today = Today()
-        self._recounts = Recounts(self._today, _COUNTING_SHARE)
+        self._recounts = RecountTimer(self._today, _COUNTING_SHARE)
         self._signs = {socket: Signs(socket) for socket in memory.servers}
         self._marks: dict[str, dict[Origin, str]] = {}  # By server.
         self._segment, self._made_for, self._looks = "", object(), False

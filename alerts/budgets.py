@@ -4,13 +4,14 @@ import time
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ..config import paths
 from ..config.reader import read_settings
 from ..model.session import Session
 from .alert import Alert, origin_of_session
-from .channels import Delivery, Servers, chosen, in_thread, is_quiet
+from .channels import Delivery, chosen, is_quiet
 from .memory import recall
 from .needs import Need
+from .servers import Servers
+from .threads import in_thread
 
 
 def tell(text: str, sessions: Iterable[Session], on_desktop: bool, rings: bool = True) -> None:
@@ -18,7 +19,7 @@ def tell(text: str, sessions: Iterable[Session], on_desktop: bool, rings: bool =
     origins, now = list(map(origin_of_session, sessions)), time.time()
 
     def deliver() -> None:
-        settings, first = read_settings(paths.config_file()), origins[0]
+        settings, first = read_settings(), origins[0]
         servers = Servers([*(origin.socket for origin in origins), *recall().servers])
         overview = servers.overviews.get(first.socket)
         first = replace(first, display=tuple(pair for origin in origins for pair in origin.display))

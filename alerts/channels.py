@@ -12,53 +12,14 @@ from functools import partial
 from ..config.errors import CockpitError
 from ..config.settings import Settings
 from ..sources import programs
-from ..state.log import log
-from ..tmux.overview import Overview, read_overview
+from ..tmux.overview import Overview
 from ..tmux.server import LightTmux, TmuxError
 from . import desktop, terminal
 from .alert import Alert, body_of, line_of, title_of
+from .servers import Servers
+from .threads import in_thread
 
 _SHOWN_S, _NEWS_SHOWN_S = 5, 3  # tmux draws nothing else meanwhile, until a key is pressed.
-_ANSWERS_WITHIN_S = 0.25
-
-
-def in_thread(name: str, work: Callable[[], object]) -> threading.Thread:
-    def run() -> None:
-        try:
-            work()
-        except (CockpitError, OSError) as error:
-            if not programs.is_closing():
-                log(name, str(error))
-        except Exception as error:
-            log(name, error)
-
-    thread = threading.Thread(target=run, daemon=True)
-    thread.start()
-    return thread
-
-
-class Servers:
-    """Asks them all at once. One that is slow to answer is left out of `overviews`."""
-
-    def __init__(self, sockets: Iterable[str], patience_s: float = _ANSWERS_WITHIN_S) -> None:
-        self._found: dict[str, Overview] = {}
-        self._threads = {each: in_thread("tmux", partial(self._ask, each)) for each in set(sockets) - {""}}
-        deadline = time.monotonic() + patience_s
-        for thread in self._threads.values():
-            thread.join(max(0, deadline - time.monotonic()))
-        self.overviews = dict(self._found)
-
-    def _ask(self, socket: str) -> None:
-        with suppress(TmuxError):
-            self._found[socket] = read_overview(socket)
-
-    @property
-    def sockets(self) -> list[str]:
-        return list(self._threads)
-
-    def awaited(self, socket: str) -> Overview | None:
-        self._threads[socket].join()
-        return self._found.get(socket)
 
 
 @dataclass

@@ -74,9 +74,8 @@ class Dialogs:
         look = self._looks.get(tracker.id)
         if look is None or look.asked_at != requests[-1].t:
             look = self._looks[tracker.id] = Look(requests[-1].t, False, look.text if look else "")
-        if not (look.is_reading or look.is_over) and abs(now - look.at) >= _AGAIN_S * (
-            2 - bool(tracker.teammate)
-        ):
+        again_s = _AGAIN_S if tracker.teammate else 2 * _AGAIN_S
+        if not (look.is_reading or look.is_over) and abs(now - look.at) >= again_s:
             look.at, look.thread = now, threading.Thread(target=look.read, args=(socket, pane), daemon=True)
             look.thread.start()
             look.thread.join(self._patience_s)

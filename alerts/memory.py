@@ -15,7 +15,6 @@ VERSION = 1
 class Told(Struct, omit_defaults=True):
     kind: str
     since: float
-    session: str = ""
     rung_at: float = 0.0  # Or when it was decided that it need not ring.
     watched_at: float = 0.0  # It came in the pane that was being looked at, whose last key was then.
     is_seen: bool = False

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..config.settings import Settings
 from ..model.tracker import Tracker
-from ..state.activity import Activity, running_agents
+from ..state.activity import Activity, running_agents, unanswered
 from ..state.context import Context, context_tone
 from ..state.journal import Event
 from ..state.limits import LONG_NAMES, Limit, limit_path
@@ -75,12 +75,9 @@ def _of_notice(notice: Event, teammates: list[Tracker]) -> tuple[str, str, str]:
 def open_requests(tracker: Tracker) -> list[Event]:
     """For a permission, and with no end that a hook has told of. The oldest first."""
     live, slow = tracker.live, tracker.slow
-    running = running_agents(live, slow)
     found = [
         tracker.doings.requests.get(asker) or Event(t=at, tool=tool, agent_id=asker)
-        for asker, (at, tool) in live.open_questions().items()
-        if at > ((slow.agents_over_at or {}).get(asker, 0) if asker else slow.turn_over_at)
-        and (asker in running or asker not in live.agents.by_id)
+        for asker, at, tool in unanswered(live, slow, running_agents(live, slow))
     ]
     return sorted(found, key=lambda request: request.t)
 

@@ -9,16 +9,18 @@ from ..model.tracker import Tracker
 from ..state import journal
 from ..tmux.overview import Overview
 from .alert import Alert, Origin, origin_of, place_of
-from .channels import Delivery, Servers, chosen, in_thread, is_quiet
+from .channels import Delivery, chosen, is_quiet
 from .memory import Memory, Told, jump_stamp, last_jump
 from .needs import WAITS, Need
+from .servers import Servers
 from .situation import Situation
+from .threads import in_thread
 
 # A need waits so long for the hook that describes it and for others, and a crowd no longer than the second.
 _GATHER_S, _GATHER_AT_MOST_S = 0.35, 0.6
 _STALE_S = 60  # The end of a turn is no news after that.
 _KEPT_S = {"limit": 8 * 86400, "context": 86400}
-_URGENCY = (*WAITS, "error", "limit", "context", "finished")
+_AFTER_WAITS = ("error", "limit", "context", "finished")
 
 
 class Ringer:
@@ -68,9 +70,9 @@ class Ringer:
             for need in (status.need, *status.warnings)
             if need
         }
-        for key, (need, tracker) in self.open.items():
+        for key, (need, _) in self.open.items():
             if key not in before:
-                entry = told.setdefault(key, Told(need.kind, need.since, tracker.id))
+                entry = told.setdefault(key, Told(need.kind, need.since))
                 entry.since, entry.closed_at, self.is_dirty = entry.closed_at or entry.since, 0.0, True
         for key in told.keys() - self.open.keys():
             entry = told[key]
@@ -102,9 +104,7 @@ class Ringer:
                 spot, keys = alert.origin.spot_in(overview), overview.keys if overview else ""
                 alerts.append(Alert(alert.need, alert.origin, alert.now, spot, keys, alert.is_reminder))
         if alerts:
-            alerts.sort(
-                key=lambda alert: (max(len(WAITS), _URGENCY.index(alert.need.kind) + 1), alert.need.since)
-            )
+            alerts.sort(key=lambda alert: (_urgency(alert.need), alert.need.since))
             delivery = Delivery(alerts, servers, settings)
             waits = (each for each in list(self._deliveries) if each.alerts[0].need.kind in WAITS)
             gives_way = alerts[0].need.kind not in WAITS and any(each.is_on_the_bar for each in waits)
@@ -138,6 +138,11 @@ class Ringer:
             self._jump_stamp = stamp
             if (told := self.memory.told.get(last_jump())) and told.kind not in WAITS:
                 told.is_seen = self.is_dirty = True
+
+
+def _urgency(need: Need) -> int:
+    """The lowest comes first. All waits are alike."""
+    return 0 if need.kind in WAITS else 1 + _AFTER_WAITS.index(need.kind)
 
 
 def _watched_at(origin: Origin, overview: Overview | None) -> float:

@@ -10,7 +10,7 @@ from ..tmux.overview import Overview, read_overview
 from ..tmux.segment import set_segment
 from ..tmux.server import LightTmux, TmuxError
 from .alert import Origin
-from .channels import in_thread
+from .threads import in_thread
 
 _LOOKS_S = (0.7, 4.0)  # The longer that no key has been pressed, the rarer.
 _RETRY_S = 2.0

@@ -11,6 +11,7 @@ from ..sources.team_files import TeamFiles, usual_name
 from ..state.activity import Activity, activity
 from ..state.context import Context, context_of
 from ..state.log import log
+from ..state.slow import Gauge
 from . import needs
 from .dialogs import Dialogs
 from .needs import Need
@@ -85,6 +86,22 @@ class Situation:
         self.statuses[tracker.id] = status
         if not before or _essence(before) != _essence(status):
             self.version += 1
+
+    def take_gauge(
+        self, tracker: Tracker, gauge: Gauge | None, thorough: bool, now: float, settings: Settings
+    ) -> bool:
+        """Returns whether its budget pill has changed. A mere figure waits for a `thorough` round."""
+        before = tracker.slow.budget
+        if before and gauge:
+            is_news = (before.release, before.passes) != (gauge.release, gauge.passes)
+            has_changed = is_news or (thorough and vars(before) != vars(gauge))
+        else:
+            is_news = has_changed = before is not gauge
+        if has_changed:
+            tracker.slow.budget = gauge
+        if is_news:
+            self.judge(tracker, now, settings)
+        return has_changed
 
     def _status(self, tracker: Tracker, now: float, settings: Settings) -> Status:
         slow, found = tracker.slow, activity(tracker.live, tracker.slow, True, now)

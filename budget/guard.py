@@ -117,7 +117,7 @@ class Guard:
                 actions.record(
                     "hold", stop.reason, f"held at its next step. To go on: {stop.release}", [meter.id]
                 )
-                if own[0].brief == "paused" and meter.session:  # A budget's last warning says the same.
+                if own[0].is_pause and meter.session:  # A budget's last warning says the same.
                     tell(f"paused. To go on: {stop.release}", [meter.session], on_desktop=False, rings=False)
             if stopper.is_key_due(own):
                 stopper.send_key(own, waiters, now)

@@ -5,11 +5,12 @@ from msgspec import Struct
 
 from ..config import paths
 from ..model.documents import read_document
-from ..state import files
+from ..state import files, holds
 from ..state.log import log
 from ..state.slow import Gauge
 
 VERSION = 1
+_UNSEEN = " unseen "
 
 
 class Outcome(Struct):
@@ -48,8 +49,16 @@ class Memory(Struct):
     stops: dict[str, Stop] = {}  # By the client's process.
     gauges: dict[str, dict[str, str | float | bool]] = {}  # By session: what its pill shows.
 
+    def unseen_sessions(self) -> list[str]:
+        """Those that the person was told report no spend."""
+        return [name for key in self.warned if (name := key.partition(_UNSEEN)[2])]
+
     def gauge_of(self, session_id: str) -> Gauge | None:
         return Gauge(**self.gauges[session_id]) if session_id in self.gauges else None
+
+
+def unseen_key(budget_id: str, session_id: str) -> str:
+    return f"{budget_id}{_UNSEEN}{session_id}"
 
 
 def memory_path() -> str:
@@ -58,6 +67,11 @@ def memory_path() -> str:
 
 def recall() -> Memory:
     return read_document(memory_path(), Memory, VERSION, "budget", "will be rebuilt") or Memory()
+
+
+def stops_in_force() -> list[Stop]:
+    """The memory outlasts the flags when they are taken away with no guard running."""
+    return list(recall().stops.values()) if holds.flag_names() else []
 
 
 class Keeping:

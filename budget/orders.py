@@ -22,6 +22,8 @@ from ..text.numbers import exact_money
 VERSION = 1
 Action = Literal["warn", "pause", "kill", "terminate"]  # Each does all that those before it do.
 Scope = Literal["each", "session", "team", "daily", "limit"]
+# The reason for a pause, on a pill and in the log. Stored reports and entries are known by these words.
+PAUSED, PAUSED_BY_YOU = "paused", "paused by you"
 
 
 def _new_id() -> str:
@@ -62,10 +64,10 @@ class Budget(Struct):
         named = {"session": self.session[:8], "team": self.team, "limit": self.window}.get(self.scope)
         return f"--{self.scope} {shlex.quote(summary(named, 60))}" if named else f"--{self.scope}"
 
-    def has_scope_of(self, other: "Budget", is_of_its_crew: Callable[[str], bool]) -> bool:
+    def has_scope_of(self, other: "Budget", is_of_its_crew: Callable[[str], bool] | None = None) -> bool:
         """A session and its team are one scope."""
         if self.session and other.session:
-            return is_of_its_crew(self.session)
+            return is_of_its_crew(self.session) if is_of_its_crew else self.session == other.session
         return (self.scope, self.window) == (other.scope, other.window)
 
     def spell(self, figure: float) -> str:
@@ -89,6 +91,9 @@ class Orders(Struct):
     @property
     def need_gate(self) -> bool:
         return bool(self.pauses) or any(budget.acts for budget in self.budgets)
+
+    def remove(self, budgets: list[Budget]) -> None:
+        self.budgets = [each for each in self.budgets if each not in budgets]
 
 
 def read_orders() -> Orders:

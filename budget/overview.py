@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterable
 
-from ..config import paths
 from ..config.prices import Prices
 from ..config.reader import read_settings
 from ..model.crew import Crew
@@ -17,7 +16,7 @@ class Overview:
     def __init__(self, orders: Orders, also: Iterable[str] = ()) -> None:
         """`also` are sessions to count that no order names, and that may have ended."""
         survey, self.orders, self.now = (
-            Survey(Prices(read_settings(paths.config_file()).prices)),
+            Survey(Prices(read_settings().prices)),
             orders,
             time.time(),
         )

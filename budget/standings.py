@@ -16,7 +16,7 @@ from ..state.slow import Gauge, budget_percent
 from ..text.clean import summary
 from ..text.numbers import money
 from ..text.times import midnight
-from .orders import Action, Budget, Orders, Pause
+from .orders import PAUSED, PAUSED_BY_YOU, Action, Budget, Orders, Pause
 from .reach import blind_spot_of
 
 Limits = dict[str, tuple[float, float]]  # By window and profile: percent, and when it resets.
@@ -132,6 +132,7 @@ class Cause:
     clients: list[Meter]
     hold: Hold = field(default_factory=Hold)
     is_everyones: bool = False  # It also holds a client that starts meanwhile, before the keeper knows of it.
+    is_pause: bool = False  # And not a spent budget.
 
 
 def _paused(pause: Pause, crews: list[Crew], is_only: bool) -> Cause:
@@ -141,12 +142,13 @@ def _paused(pause: Pause, crews: list[Crew], is_only: bool) -> Cause:
     return Cause(
         pause.id,
         pause.action,
-        "paused by you" if pause.session else "all sessions are paused by you",
-        "paused",
+        PAUSED_BY_YOU if pause.session else f"all sessions are {PAUSED_BY_YOU}",
+        PAUSED,
         "cockpit resume" + flag * (not is_only),
         [meter for crew in held for meter in crew.live],
         Hold(spared=[meter.known.pid for crew in spared for meter in crew.live]),
         is_everyones=not pause.session,
+        is_pause=True,
     )
 
 

@@ -33,7 +33,7 @@ def is_in_turn(meter: Meter, waiters: list[Waiter]) -> bool:
     events = {each.event for each in waiters if each.pid == meter.known.pid and each.agent_id == MAIN}
     if events - {"SubagentStart"}:
         return bool(events & {"PreToolUse", "PostToolBatch", "Stop"})
-    return session.is_working and session.cached.slow.status not in ("idle", "shell")
+    return session.is_working and not session.cached.slow.is_idle
 
 
 class Stopper:

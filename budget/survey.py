@@ -27,8 +27,8 @@ class Survey:
 
     def refresh(
         self, orders: Orders, now: float, heard: Iterable[str] = (), patience_s: float = math.inf
-    ) -> bool:
-        """`heard` are sessions whose hooks have just run. Returns whether anything is new."""
+    ) -> None:
+        """`heard` are sessions whose hooks have just run."""
         census, profile = self.census, paths.profile()
         profiles = list({profile, *orders.profiles, *(each.known.profile for each in census.meters.values())})
         folders = (paths.active_dir(), *(f"{each}/sessions" for each in profiles))
@@ -47,7 +47,7 @@ class Survey:
         elif abs(now - self._swept_at) >= _TODAY_S:
             self._swept_at = now
             census.include_since(midnight(now), profiles, now)
-        return census.refresh(now, patience_s, thorough)
+        census.refresh(now, patience_s, thorough)
 
     def _has_registry_moved_on(self) -> bool:
         """Whether it names a session that we do not know, as after a `/clear` with no hooks."""

@@ -2,6 +2,7 @@
 
 from ..alerts.budgets import tell
 from . import actions
+from .memory import unseen_key
 from .orders import Orders
 from .reach import blind_spot_of
 from .standings import Standing
@@ -36,7 +37,7 @@ def warn(standings: list[Standing], warned: dict[str, int], orders: Orders) -> N
         if (live or not is_new) and (level or key in warned):
             warned[key] = level
         for meter in live if standing.budget.scope != "limit" else ():
-            key = f"{standing.budget.id} unseen {meter.id}"
+            key = unseen_key(standing.budget.id, meter.id)
             if key not in warned and meter.session and (text := blind_spot_of(meter)):
                 warned[key] = 0
                 actions.record("warn", "it reports no spend", text, [meter.id])

@@ -14,7 +14,6 @@ from itertools import islice
 
 import msgspec
 
-from ..config import paths
 from ..config.errors import CockpitError
 from ..config.prices import Prices
 from ..config.reader import read_settings
@@ -132,7 +131,7 @@ def answer(question: Question) -> object:
         for agent in map(table, items(found["agents"])):
             agent["inhabitant"] = deeds.inhabitant_id(str(found["session_id"]), actor_of(str(agent["id"])))
         return found
-    settings = read_settings(paths.config_file())
+    settings = read_settings()
     method: Callable[[_Asked], Json] = getattr(_Asked, question.about)
     return with_history(
         lambda store: method(_Asked(question, store.db, settings)), settings, with_events=True

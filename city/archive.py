@@ -4,7 +4,6 @@ import asyncio
 import os
 import signal
 import subprocess
-import sys
 import tempfile
 from collections.abc import AsyncGenerator
 from contextlib import asynccontextmanager, suppress
@@ -14,6 +13,7 @@ from typing import BinaryIO
 import msgspec
 from msgspec import Struct
 
+from ..config import paths
 from ..config.errors import CockpitError
 from ..state.log import log
 
@@ -38,7 +38,7 @@ class Archive:
         """The answer is in a file, since a day's events can be megabytes."""
         with tempfile.TemporaryFile() as answer:
             async with self._turn:
-                command, pipe = (sys.executable, "-P", "-m", f"{__package__}.answers"), subprocess.PIPE
+                command, pipe = paths.module_command("city.answers"), subprocess.PIPE
                 child = subprocess.Popen(
                     command, stdin=pipe, stdout=answer, stderr=pipe, start_new_session=True
                 )

@@ -29,14 +29,12 @@ class Diary:
 
     def catch_up(self) -> list[Deed] | None:
         """The new events, a step at a time. None if nothing was written."""
-        size, before = (files.stamp(paths.journal(self.session)) or (0, 0))[1], self._offset
-        events: list[Event] = []
-        if size > before:
-            with suppress(OSError):
-                events, self._offset = journal.read(self.session, before, _STEP_BYTES)
-        self.is_behind = before < self._offset < size
-        if self._offset == before:
+        step = next(journal.steps(self.session, self._offset, _STEP_BYTES), None)
+        if step is None:
+            self.is_behind = False
             return None
+        events, self._offset = step
+        self.is_behind = self._offset < files.size(paths.journal(self.session))
         news: list[Deed] = []
         for event in events:
             with suppress(TypeError, AttributeError):  # A line that is not ours.

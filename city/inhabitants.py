@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from ..alerts.needs import open_requests
-from ..config.paths import file_name
 from ..history.records import ACTIONS, actor_of
 from ..model.tracker import Tracker
 from ..reports.board import Entry, open_call
-from ..sources.agent_files import agents_folder, read_meta
+from ..sources.agent_files import meta_path_of, read_meta
 from ..state import files
 from ..state.activity import running_agents
 from ..state.codec import Json
@@ -74,10 +73,10 @@ def of_session(entry: Entry, project: str) -> Json:
 def of_family(entry: Entry, tracker: Tracker, diary: Diary, zoning: Zoning) -> Iterator[Json]:
     lead = of_session(entry, diary.project)
     yield lead | (_doing(tracker, diary, "", zoning) if entry.state in ("working", "waiting") else {})
-    running, folder = running_agents(tracker.live, tracker.slow), agents_folder(tracker.known.transcript)
+    running = running_agents(tracker.live, tracker.slow)
     askers = {each.agent_id for each in open_requests(tracker) if entry.state == "waiting"}
     for name in running:
-        agent, path = tracker.live.agents.by_id.get(name), f"{folder}/agent-{file_name(name)}.meta.json"
+        agent, path = tracker.live.agents.by_id.get(name), meta_path_of(tracker.known.transcript, name)
         task, parent = _task_and_parent(path, files.stamp(path))
         own: Json = {
             "id": inhabitant_id(entry.id, actor_of(name)),

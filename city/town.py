@@ -47,7 +47,7 @@ class Town:
         stamps = [files.stamp(path) for path in (paths.config_file(), notes_dir(), paths.budgets_file())]
         if is_new := stamps != self._stamps:
             self._stamps, self._hidden_at = stamps, {}
-            self.board.settings = read_settings(paths.config_file())
+            self.board.settings = read_settings()
             self.zoning = Zoning(self.board.settings)
         is_new |= self._read()
         if not self.board.refresh(now):

@@ -8,9 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 import click
 
 from ..alerts.alert import Alert, Origin, origin_in
-from ..alerts.channels import Delivery, Servers, chosen, is_quiet
+from ..alerts.channels import Delivery, chosen, is_quiet
 from ..alerts.memory import recall
 from ..alerts.needs import Need
+from ..alerts.servers import Servers
 from ..config import paths
 from ..config.errors import CockpitError
 from ..config.reader import read_settings
@@ -78,7 +79,7 @@ def test() -> None:
     Example:
       cockpit alerts test
     """
-    settings, now = read_settings(paths.config_file()), time.time()
+    settings, now = read_settings(), time.time()
     origin, kept = _origin(now), presence.keeper_env()
     for name in [
         name for name in os.environb if name not in kept and name != b"NO_COLOR" and name != b"TERM"

@@ -16,7 +16,7 @@ from ..model import finder
 from ..model.teams import team_named
 from . import budget_view, targets
 from .keyed import answering, key_option
-from .ordering import Command, action_of, budget_options, options, say_effects, set_budget
+from .ordering import Command, action_of, budget_options, options, say_effects, set_budget, tell_cleared
 from .output import say
 
 _TAKES_MINUS = {"ignore_unknown_options": True}  # So that -5 is a wrong amount, and no unknown option.
@@ -59,7 +59,7 @@ def _listed(budgets: list[Budget]) -> str:
 
 
 def _of_scope(wanted: Budget, orders: Orders) -> list[Budget]:
-    has = Overview(orders, [wanted.session]).crew_of(wanted.session).has if wanted.session else bool
+    has = Overview(orders, [wanted.session]).crew_of(wanted.session).has if wanted.session else None
     if found := [each for each in orders.budgets if each.has_scope_of(wanted, has)]:
         return found
     others = f"; there is {_listed(orders.budgets)}" if orders.budgets else ""
@@ -104,7 +104,7 @@ def set_(usd: str | None, pause: bool, kill: bool, terminate: bool, notify: bool
     amount = parse_usd(usd) if usd is not None else parse_limit(flags.limit or "")[1]
     new = flags.scope() or Budget("each", 1)
     new.amount, new.action, new.notify = amount, action_of(pause, kill, terminate), notify
-    set_budget(new, Overview(Orders(), [new.session]).crew_of(new.session).has if new.session else bool)
+    set_budget(new, Overview(Orders(), [new.session]).crew_of(new.session).has if new.session else None)
 
 
 def _to_raise(orders: Orders, key_pane: str | None) -> list[Budget]:
@@ -181,11 +181,8 @@ def clear(**scope: str) -> None:
     with changing(even_if_damaged=not wanted) as draft:
         orders = draft.orders
         gone = _of_scope(wanted, orders) if wanted else orders.budgets
-        orders.budgets = [each for each in orders.budgets if each not in gone]
-    for each in gone:
-        text = f"the budget of {each.spell(each.amount)} for {each.title}"
-        actions.record("clear", "by you", f"cleared {text}", filter(None, [each.session]))
-        say(f"Cleared {text}.")
+        orders.remove(gone)
+    tell_cleared(gone)
     if draft.set_aside:
         actions.record("clear", "by you", f"set aside {draft.set_aside}")
         say(f"The budgets could not be read. They are now in {draft.set_aside}, and nothing is held.")
@@ -205,7 +202,10 @@ def show(as_json: bool) -> None:
       cockpit budget show --json
     """
     overview = Overview(read_orders())
-    click.echo(json.dumps(budget_view.data(overview), indent=2)) if as_json else budget_view.show(overview)
+    if as_json:
+        click.echo(json.dumps(budget_view.data(overview), indent=2))
+    else:
+        budget_view.show(overview)
 
 
 @budget.command()

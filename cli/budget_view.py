@@ -5,13 +5,12 @@ import time
 import click
 
 from ..budget.actions import Entry, Reader
-from ..budget.memory import Outcome, recall
+from ..budget.memory import Outcome, recall, stops_in_force
 from ..budget.outcomes import SPENDING
 from ..budget.overview import Overview
 from ..budget.reach import obstacle
 from ..budget.standings import Standing, crew_title
 from ..config import paths
-from ..state import holds
 from ..state.codec import Json
 from ..state.slow import budget_tone
 from ..text.clean import summary
@@ -54,7 +53,7 @@ def _say_standing(standing: Standing, now: float) -> None:
 
 def _outcomes() -> dict[str, list[Outcome]]:
     """By session."""
-    return {stop.session: stop.outcomes or [] for stop in recall().stops.values() if holds.flag_names()}
+    return {stop.session: stop.outcomes or [] for stop in stops_in_force()}
 
 
 def show(overview: Overview) -> None:

@@ -91,7 +91,8 @@ def get(key: str) -> None:
 def _typed(option: Option, words: tuple[str, ...]) -> object:
     """A list may be typed as TOML, or as words. A price is typed as TOML."""
     text = " ".join(words)
-    if text.startswith("[" if isinstance(option.default, list) else () if option.key in OPTIONS else "{"):
+    is_list, is_price = isinstance(option.default, list), option.key not in OPTIONS
+    if (is_list and text.startswith("[")) or (is_price and text.startswith("{")):
         with suppress(ValueError):
             return tomllib.loads(f"v = {text}")["v"]
         return text.strip("[]")  # The shell has eaten its quotes.

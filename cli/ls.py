@@ -6,7 +6,6 @@ import time
 
 import click
 
-from ..config import paths
 from ..config.prices import Prices
 from ..config.reader import read_settings
 from ..reports import listing, words
@@ -69,7 +68,7 @@ def ls(active: bool, only_past: bool, as_json: bool) -> None:
     if active and only_past:
         raise click.UsageError("give either --active or --sessions")
     now = time.time()
-    groups = listing.groups(Prices(read_settings(paths.config_file()).prices), now, only_live=active)
+    groups = listing.groups(Prices(read_settings().prices), now, only_live=active)
     if active:
         groups = [group for group in groups if group.is_live]
         for group in groups:

@@ -79,12 +79,21 @@ def warn_of_obstacles(clients: list[Meter], draft: Draft, also_here: bool) -> No
         warn(f"a session in this folder could not be held: {here}.")
 
 
-def set_budget(budget: Budget, same_crew: Callable[[str], bool]) -> None:
+def tell_cleared(budgets: list[Budget], reason: str = "by you") -> None:
+    """In the log, and to the person."""
+    for each in budgets:
+        text = f"the budget of {each.spell(each.amount)} for {each.title}"
+        actions.record("clear", reason, f"cleared {text}", filter(None, [each.session]))
+        say(f"Cleared {text}.")
+
+
+def set_budget(budget: Budget, same_crew: Callable[[str], bool] | None = None) -> None:
     """It replaces the one that has its scope."""
     with changing() as draft:
         orders = draft.orders
         replaced = [each for each in orders.budgets if each.has_scope_of(budget, same_crew)]
-        orders.budgets = [*(each for each in orders.budgets if each not in replaced), budget]
+        orders.remove(replaced)
+        orders.budgets.append(budget)
     told = f"{budget.spell(budget.amount)} for {budget.title}: {DEEDS[budget.action]}"
     actions.record("set", "by you", told, filter(None, [budget.session]))
     was = "".join(f" It replaces {each.spell(each.amount)} ({DEEDS[each.action]})." for each in replaced)

@@ -11,7 +11,6 @@ from functools import partial
 
 import click
 
-from ..config import paths
 from ..config.errors import CockpitError
 from ..config.reader import read_settings
 from ..config.settings import TABS
@@ -20,6 +19,7 @@ from ..tmux.server import Tmux, TmuxError
 from ..tmux.side_panes import Controller
 from .completion import completing
 from .errors import plain_errors
+from .output import can_show_a_screen
 
 ACTIONS = ("open", "toggle", "close")
 
@@ -50,7 +50,7 @@ def control(
     session: str | None = None,
 ) -> None:
     tab = tab_named(word, ("all",)) if word else None
-    settings, tmux = read_settings(paths.config_file()), Tmux.required(outside=bool(pane))
+    settings, tmux = read_settings(), Tmux.required(outside=bool(pane))
     pane = pane or os.environ.get("TMUX_PANE") or "".join(tmux.run(["display-message", "-p", "#{pane_id}"]))
     if session:
         from ..model.finder import by_id
@@ -124,7 +124,7 @@ def cockpit_pane(
         elif second or new or popup:
             raise click.UsageError(f"did you mean `cockpit-pane open {first or ''}`?")
         else:
-            tab = tab_named(first) if first else read_settings(paths.config_file()).pane_tab
+            tab = tab_named(first) if first else read_settings().pane_tab
             _show(tab, session, pane, role, source, once, as_json)
 
 
@@ -145,7 +145,7 @@ def _show(
     find = partial(host.session, None, time.time())
     if as_json:
         click.echo(json.dumps(printing.data(desk, find), indent=2))
-    elif once or not (sys.stdin.isatty() and sys.stdout.isatty()) or os.environ.get("TERM") == "dumb":
+    elif once or not can_show_a_screen():
         size = shutil.get_terminal_size((100, 0))
         click.echo(printing.frame(desk, find, size.columns, sys.stdout.isatty()))
     else:

@@ -152,7 +152,7 @@ def resume(session: str | None, everyone: bool, key_pane: str | None) -> None:
         own = [
             cause
             for cause in (Overview(orders).causes if orders.need_gate else ())
-            if cause.brief != "paused" and any(not crew or crew.has(meter.id) for meter in cause.clients)
+            if not cause.is_pause and any(not crew or crew.has(meter.id) for meter in cause.clients)
         ]
         held = " ".join(f"Still held: {cause.reason}. To go on: {cause.release}" for cause in own)
         if held:

@@ -56,7 +56,7 @@ def preview(
     Example:
       cockpit preview --style ascii --width 60
     """
-    settings = read_settings(paths.config_file())
+    settings = read_settings()
     for problem in settings.problems[:20]:
         click.echo(f"config.toml: {summary(problem, 400)}", err=True)
     for key, value in (("statusline.style", style), ("statusline.theme", theme)):

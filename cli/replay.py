@@ -1,6 +1,5 @@
 """`cockpit replay`."""
 
-import os
 import shutil
 import sys
 import tempfile
@@ -21,6 +20,7 @@ from ..panes.desk import Desk
 from ..panes.replay import SPEEDS, Player, ReplayApp
 from ..state import files
 from .indexing import DAY, from_history, project_option, user_settings
+from .output import can_show_a_screen
 
 
 @click.command()
@@ -73,7 +73,7 @@ def replay(
         if moment:
             day = which or date.fromtimestamp(programme.time_at(0))
             player.move(programme.position_of(datetime.combine(day, moment.time()).timestamp()))
-        if once or not (sys.stdin.isatty() and sys.stdout.isatty()) or os.environ.get("TERM") == "dumb":
+        if once or not can_show_a_screen():
             width, player.is_paused = shutil.get_terminal_size((100, 0)).columns, True
             player.move(0 if moment else programme.length_s)
             player.show(Background())

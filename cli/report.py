@@ -42,7 +42,7 @@ def _is_a_target(text: str) -> bool:
 
 
 def _report_of(target: str | None) -> Report:
-    settings, now = read_settings(paths.config_file()), time.time()
+    settings, now = read_settings(), time.time()
     team = Team(_meant(target), Prices(settings.prices), now)
     return team.whole_report(now, settings.team_stuck_timeout_s)
 

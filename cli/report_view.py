@@ -5,7 +5,8 @@ import time
 import click
 
 from ..panes.line import fit, plain
-from ..panes.printing import MIN_WIDTH, palette_for
+from ..panes.printing import MIN_WIDTH
+from ..panes.scene import palette_for
 from ..panes.team_rows import report_rows
 from ..reports.report import Report
 from .output import has_color, terminal_columns

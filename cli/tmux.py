@@ -5,7 +5,6 @@ import time
 
 import click
 
-from ..config import paths
 from ..config.options import OPTIONS, checked
 from ..config.reader import read_settings
 from ..tmux import keys, segment
@@ -16,7 +15,7 @@ _key_option = click.option("--key", help="The key after the prefix.  [default: p
 
 
 def _wanted(key: str | None) -> str:
-    return str(checked(OPTIONS["pane.key"], key)) if key else read_settings(paths.config_file()).pane_key
+    return str(checked(OPTIONS["pane.key"], key)) if key else read_settings().pane_key
 
 
 def _running() -> Tmux:

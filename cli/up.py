@@ -39,7 +39,7 @@ def up(tab: str | None, env_of: int | None, arguments: tuple[str, ...]) -> None:
     """
     if env_of:
         _take_environment(env_of)
-    settings, client = read_settings(paths.config_file()), shutil.which("claude")
+    settings, client = read_settings(), shutil.which("claude")
     tab = tab_named(tab) if tab else None
     if not client:
         raise CockpitError("there is no `claude` on PATH. `cockpit demo` needs none")
@@ -85,10 +85,9 @@ def _start_session(tmux: Tmux, arguments: list[str]) -> None:
     with suppress(TmuxError):  # No server yet.
         taken = tmux.run(["list-sessions", "-F", "#{session_name}"])
     folder = re.sub(r"\W+", "-", os.path.basename(os.getcwd())).strip("-") or "claude"
-    name = next(
-        name
-        for count in range(1, len(taken) + 2)
-        if (name := f"{folder}-{count}".removesuffix("-1" * (count == 1))) not in taken
-    )
-    command = [*WAITS_IF_IT_FAILS, sys.executable, "-P", "-m", "agent_cockpit.cli.main", *arguments]
+    name, count = folder, 1
+    while name in taken:
+        count += 1
+        name = f"{folder}-{count}"
+    command = [*WAITS_IF_IT_FAILS, *paths.module_command("cli.main", *arguments)]
     tmux.become_client("new-session", "-s", name, "-c", as_format(os.getcwd()), "--", *command)

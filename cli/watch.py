@@ -8,7 +8,6 @@ from collections.abc import Callable
 
 import click
 
-from ..budget import actions
 from ..budget.amounts import parse_usd
 from ..budget.orders import Budget, read_orders
 from ..budget.overview import Overview
@@ -26,8 +25,8 @@ from ..reports.watching import Watching, likeliest_team
 from ..state import files, presence
 from ..state.running import note_running
 from . import targets
-from .ordering import action_of, budget_options, say_effects, set_budget
-from .output import say
+from .ordering import action_of, budget_options, say_effects, set_budget, tell_cleared
+from .output import can_show_a_screen, say
 from .report_view import print_report
 
 _TOTALS_S = 10
@@ -100,12 +99,8 @@ def _settle_budget(budget: Budget, has_ended: bool) -> None:
     with changing() as draft:
         unspent = [each.budget for each in Overview(draft.orders).standings if not each.is_spent]
         gone = [each for each in unspent if each.id == budget.id]
-        draft.orders.budgets = [each for each in draft.orders.budgets if each not in gone]
-    if gone:
-        actions.record(
-            "clear", "the team has ended", f"cleared the budget for {budget.title}", [budget.session]
-        )
-        say("Cleared its budget.")
+        draft.orders.remove(gone)
+    tell_cleared(gone, "the team has ended")
     say_effects(draft)
 
 
@@ -148,16 +143,11 @@ def watch(
     if usd is None and (pause or kill or terminate or notify):
         raise click.UsageError("--pause, --kill, --terminate and --notify go with --budget USD")
     amount = None if usd is None else parse_usd(usd)
-    settings = read_settings(paths.config_file())
+    settings = read_settings()
     prices, stuck_after_s = Prices(settings.prices), stuck_s or settings.team_stuck_timeout_s
     known = find(name) if name is not None else likeliest_team(targets.of_this_window(), os.getcwd())
     watching, team, budget = Watching(stuck_after_s, time.time()), None, None
-    is_drawn = (
-        not (plain or once)
-        and sys.stdin.isatty()
-        and sys.stdout.isatty()
-        and os.environ.get("TERM") != "dumb"
-    )
+    is_drawn = not (plain or once) and can_show_a_screen()
     if amount is not None:
         team = Team(known, prices, time.time())
         crew = team.crew
@@ -188,9 +178,10 @@ def watch(
     report = team.whole_report(now, stuck_after_s)
     save_snapshot(report)
     if status not in (128 + signal.SIGHUP, 128 + signal.SIGPIPE):  # Else nobody reads on.
-        print_report(report) if is_drawn and watching.has_ended else None if is_drawn else _log(
-            totals(report)
-        )
+        if not is_drawn:
+            _log(totals(report))
+        elif watching.has_ended:
+            print_report(report)
         ended = f"{report.name} has ended. " * watching.has_ended
         say(f"{ended}Saved a snapshot: cockpit report {report.name}")
         if budget:

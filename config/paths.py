@@ -85,6 +85,10 @@ def active_dir() -> str:
     return f"{cache_dir()}/active"
 
 
+def active_mark(session_id: str) -> str:
+    return f"{active_dir()}/{file_name(session_id)}"
+
+
 def keeper_lock() -> str:
     return f"{state_dir()}/keeper.lock"
 
@@ -107,3 +111,8 @@ def error_log() -> str:
 
 def launchers_dir() -> str:
     return f"{state_dir()}/launchers"
+
+
+def module_command(module: str, *arguments: str) -> list[str]:
+    """Runs a module of ours with this Python. `-P`: never a module of the current folder."""
+    return [sys.executable, "-P", "-m", f"agent_cockpit.{module}", *arguments]

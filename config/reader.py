@@ -3,6 +3,7 @@
 import tomllib
 from typing import cast
 
+from . import paths
 from .errors import CockpitError
 from .options import OPTIONS, checked, color_pair, option_named
 from .settings import Settings
@@ -57,8 +58,9 @@ def read_values(path: str) -> tuple[dict[str, object], list[str]]:
         return {}, [str(error)]
 
 
-def read_settings(path: str) -> Settings:
-    values, problems = read_values(path)
+def read_settings(path: str = "") -> Settings:
+    """The user's, unless another file is named."""
+    values, problems = read_values(path or paths.config_file())
     settings = Settings()
     settings.problems = problems
     for key, value in values.items():

@@ -1,8 +1,8 @@
 """Has each session that ends taken into the history, before Claude Code can delete it."""
 
-import sys
 import threading
 
+from ..config import paths
 from ..sources import programs
 from .jobs import Job
 
@@ -29,9 +29,7 @@ class Archive:
 
 def _take_in(sessions: list[str]) -> None:
     try:
-        programs.run(
-            [sys.executable, "-P", "-m", "agent_cockpit.history.after_end", *sessions], "/", _TIMEOUT_S
-        )
+        programs.run(paths.module_command("history.after_end", *sessions), "/", _TIMEOUT_S)
     except OSError:
         if not programs.is_closing():
             raise

@@ -1,7 +1,6 @@
 """Has the city served while a session lives, if the settings ask for it."""
 
 import subprocess
-import sys
 import time
 
 from ..config import paths
@@ -30,7 +29,7 @@ class City:
             self.close()
             self._started_at = time.monotonic()
             # It ends with its stdin, and so with us, however we end.
-            command = [sys.executable, "-P", "-m", "agent_cockpit.city", str(port)]
+            command = paths.module_command("city", str(port))
             self._child = subprocess.Popen(command, stdin=subprocess.PIPE)
 
     def close(self) -> None:

@@ -3,18 +3,16 @@
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from ..alerts.alerter import Alerter
 from ..alerts.memory import recall
 from ..alerts.situation import Situation
 from ..config import paths
-from ..config.errors import CockpitError
 from ..config.prices import Prices
 from ..config.reader import read_settings
 from ..config.settings import Settings
-from ..model import notes
+from ..model.clears import Clears
 from ..model.tracker import Tracker
 from ..state import files, holds
 from ..state.client import payload_path
@@ -43,7 +41,7 @@ class Keeper:
         self._job_done = threading.Event()
         self._repositories = Repositories(self._job_done)
         self._commands, self._archive = Commands(self._job_done), Archive(self._job_done)
-        self._last_of: dict[int, tuple[str, list[str]]] = {}  # By process: a session, and the agents it left.
+        self._clears = Clears()
         self._guard: Guard | None = None
         self._city = City()
         self._settings = Settings()
@@ -89,8 +87,7 @@ class Keeper:
         self._archive.refresh([each.known.id for each in news.ended if each.known.transcript], now)
         changed = {*news.studied, *self._keep_guard(now, thorough)}
         for tracker in news.studied:
-            if tracker.live.cleared and tracker.pid in self._last_of:
-                self._inherit(tracker, *self._last_of.pop(tracker.pid))
+            self._clears.hand_on(tracker)
             if not tracker.registered:  # It has no pills.
                 self._repositories.follow(tracker, tracker in news.reviewed)
         changed.update(self._repositories.refresh(self._settings.git_interval_s))
@@ -106,7 +103,7 @@ class Keeper:
     def _read_settings(self) -> None:
         if (stamp := files.stamp(paths.config_file())) != self._settings_stamp:
             before, self._settings_stamp = self._settings, stamp
-            self._settings = read_settings(paths.config_file())
+            self._settings = read_settings()
             self._guard = self._guard if before.prices == self._settings.prices else None
 
     def _keep_guard(self, now: float, thorough: bool) -> list[Tracker]:
@@ -123,30 +120,14 @@ class Keeper:
             self._guard = None if guard.is_done else guard
         changed: list[Tracker] = []
         for tracker in self.trackers.values() if guard or thorough else ():
-            before, gauge = tracker.slow.budget, guard and guard.gauge_of(tracker.id)
-            # A mere figure can wait: the line is run only once a second.
-            is_news = not (before and gauge) or (before.release, before.passes) != (
-                gauge.release,
-                gauge.passes,
-            )
-            if (thorough or is_news) and (before and vars(before)) != (gauge and vars(gauge)):
-                tracker.slow.budget = gauge
+            gauge = guard and guard.gauge_of(tracker.id)
+            if self._situation.take_gauge(tracker, gauge, thorough, now, self._settings):
                 changed.append(tracker)
-                if is_news:
-                    self._situation.judge(tracker, now, self._settings)
         return changed
-
-    def _inherit(self, tracker: Tracker, earlier: str, agents: list[str]) -> None:
-        """Over a `/clear`."""
-        tracker.slow.inherited_agents = agents or None
-        if earlier != tracker.id and (nickname := notes.note_of(earlier).nickname):
-            with suppress(OSError, CockpitError):
-                notes.set_nickname(tracker.id, nickname)
 
     def _retire(self, tracker: Tracker) -> None:
         self._repositories.forget(tracker)
-        if tracker.pid and tracker.process and tracker.process.is_there() and not tracker.registered:
-            self._last_of[tracker.pid] = (tracker.id, tracker.agents_left_running())
+        self._clears.note_end(tracker)
         if not tracker.registered:
             files.remove(tracker.mark)
             files.remove(payload_path(tracker.id))

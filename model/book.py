@@ -44,7 +44,9 @@ class Book:
     def charge(self, key: Key, model_id: str, usage: Usage, stretch: Stretch) -> None:
         """Each line of a reply repeats its usage, and other files copy it. The largest counts, once."""
         known = self.requests.get(key)
-        owner = known.stretch if known and not stretch.agent_id == MAIN != known.stretch.agent_id else stretch
+        owner = known.stretch if known else stretch
+        if stretch.agent_id == MAIN and owner.agent_id != MAIN:
+            owner = stretch  # The agent's file had only a copy of the conversation's request.
         is_no_larger = known and (usage.output_tokens or 0) <= known.tally.output and not usage.iterations
         if known and is_no_larger and owner is known.stretch:
             return

@@ -68,31 +68,30 @@ class Census:
     def crew_of(self, session_id: str) -> Crew:
         return next(crew for crew in self.crews if crew.has(session_id))
 
-    def refresh(self, now: float, patience_s: float = math.inf, thorough: bool = True) -> bool:
-        """Returns whether anything is new. Unless `thorough`, closed accounts are not looked at."""
-        changed, done = False, set[str]()
+    def refresh(self, now: float, patience_s: float = math.inf, thorough: bool = True) -> None:
+        """Unless `thorough`, closed accounts are not looked at."""
+        done = set[str]()
         while waiting := [meter for meter in self.meters.values() if meter.id not in done]:
             for meter in waiting:
                 done.add(meter.id)
                 is_due = thorough or not meter.account.closed or meter.id not in self._searches
                 if not meter.session and (self._detailed or (is_due and not meter.is_closed())):
                     meter.open(now, patience_s)
-                changed |= meter.refresh(now, patience_s)
-                changed |= self._search(meter, now)
+                meter.refresh(now, patience_s)
+                self._search(meter, now)
         if not self._is_sorted:
             groups = connected(self.meters.values(), lambda each: (*each.account.chain, *each.account.kin))
-            self.crews, self._is_sorted, changed = list(map(Crew, groups)), True, True
-        return changed
+            self.crews, self._is_sorted = list(map(Crew, groups)), True
 
-    def _search(self, meter: Meter, now: float) -> bool:
-        """Looks for its kin while any may be arriving. Returns whether its team's file has changed."""
+    def _search(self, meter: Meter, now: float) -> None:
+        """Looks for its kin while any may be arriving."""
         account, session = meter.account, meter.session
         is_first, search = meter.id not in self._searches, self._searches.setdefault(meter.id, _Search())
         if is_first:
             for name in {*account.chain, *account.kin} - self.meters.keys():
                 self.include(locate(name, account.profile))
         if session is None:
-            return False
+            return
         book, before = session.transcripts.book, self.configs.get(meter.id)
         signs = (
             meter.readings.born_of,
@@ -103,7 +102,7 @@ class Census:
             before,
         )
         if signs == search.signs and abs(now - search.at) < _LOOK_S:
-            return False
+            return
         search.since = search.since if signs == search.signs else now
         search.signs, search.at = signs, now
         config = None if account.team else self.kin.config_of(meter)
@@ -113,7 +112,6 @@ class Census:
             account.leads += [config.name] * (config.name not in account.leads)
         if is_first or abs(now - search.since) < _ARRIVES_WITHIN_S:
             self._link_kin(meter, config, is_first, now)
-        return config != before
 
     def _link_kin(self, meter: Meter, config: Config | None, is_first: bool, now: float) -> None:
         account = meter.account

@@ -37,7 +37,7 @@ def hunks_of_edit(call: Call, path: str) -> list[Hunk]:
 def _placed(hunk: Hunk, path: str) -> Hunk:
     """With the line at which its new text stands today, if it stands there once."""
     new = "\n".join(line[1:] for line in hunk.lines if not line.startswith("-"))
-    if not os.path.isfile(path) or (files.stamp(path) or (0, 0))[1] > MAX_FILE_BYTES:
+    if not os.path.isfile(path) or files.size(path) > MAX_FILE_BYTES:
         return hunk
     try:
         text = files.read(path).decode(errors="replace")

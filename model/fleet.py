@@ -9,7 +9,7 @@ from ..state import files
 from ..state.log import log
 from ..state.prompts import JITTER_S
 from .known import names_in, registered
-from .tracker import Tracker
+from .tracker import Depth, Tracker
 
 _SETTLED_S = 1.1 * JITTER_S  # For so long after an event, what follows from it can change with time alone.
 _IDLE_GLANCE_S = 0.4
@@ -28,6 +28,13 @@ class _Times:
     pulsed_at: float = 0.0
     reviewed_at: float = 0.0
 
+    @property
+    def depth(self) -> Depth:
+        """Where news of it would show first."""
+        if not self.is_settled:
+            return "everything"
+        return "registry" if self.rests else "journal"
+
 
 @dataclass
 class News:
@@ -39,7 +46,7 @@ class News:
 class Fleet:
     def __init__(self, keeps: bool, profiles: Iterable[str] = ()) -> None:
         self.trackers: dict[str, Tracker] = {}
-        self.profiles = {paths.profile(), f"{paths.home().rstrip('/')}/.claude", *profiles}
+        self.profiles = {paths.profile(), paths.default_profile(), *profiles}
         self._glanced_at = 0.0
         self._keeps, self._times = keeps, dict[str, _Times]()
         self._active_dir, self._listed_at = paths.active_dir(), 0.0
@@ -94,7 +101,7 @@ class Fleet:
             tracker = self.trackers.get(name)
             is_wanted = (not tracker or tracker.registered) and name == paths.file_name(name)
             # The mark of one that has ended stays until a keeper takes it away.
-            if is_wanted and (self._keeps or self._is_new(f"{self._active_dir}/{name}")):
+            if is_wanted and (self._keeps or self._is_new(paths.active_mark(name))):
                 self._adopt(Tracker(name, self._keeps))
 
     def _adopt_registered(self, profile: str) -> list[Tracker]:
@@ -127,7 +134,7 @@ class Fleet:
         """Returns whether it lives."""
         times, pid = self._times[tracker.id], tracker.pid
         takes_pulse = abs(now - times.pulsed_at) >= (idle_pulse_s if times.rests else _PULSE_S)
-        if is_news := tracker.glance(3 if takes_pulse or not times.is_settled else 1 if times.rests else 2):
+        if is_news := tracker.glance("everything" if takes_pulse else times.depth):
             times.news_at, times.is_settled, times.rests = now, False, False
         elif times.rests and not takes_pulse:
             return True

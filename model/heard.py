@@ -27,18 +27,14 @@ class Heard:
         self._calls: dict[str, Call] = {}
 
     def catch_up(self, cwd: str) -> None:
-        size = (files.stamp(paths.journal(self._id)) or (0, 0))[1]
+        size = files.size(paths.journal(self._id))
         if self._offset is None or self._offset > size:
             self._offset = max(0, size - _TAIL_BYTES)
-        with suppress(OSError):
-            while self._offset < size:
-                events, offset = journal.read(self._id, self._offset, _TAIL_BYTES)
-                if offset == self._offset:
-                    return
-                self._offset = offset
-                for event in events:
-                    with suppress(TypeError):
-                        self._add(event, cwd)
+        for events, offset in journal.steps(self._id, self._offset, _TAIL_BYTES):
+            self._offset = offset
+            for event in events:
+                with suppress(TypeError):
+                    self._add(event, cwd)
 
     def _stretch(self, event: Event) -> Stretch:
         key = (event.agent_id, "" if event.agent_id else event.prompt_id)

@@ -14,6 +14,7 @@ from ..sources.inventory.setup import Setup
 from ..sources.transcripts.places import folder_name
 from ..state import files
 from ..state.codec import string
+from ..text.numbers import counted
 from .context import tokens_in
 from .listings import Listings
 from .weights import BYTES_PER_TOKEN
@@ -164,7 +165,7 @@ def _memory(setup: Setup, listings: Listings) -> Iterator[Piece]:
     active = None if listings.skills is None and not listings.memory else False
     for path, origin in usual.items():
         if path not in listings.memory and os.path.isfile(path):
-            size = (files.stamp(path) or (0, 0))[1]
+            size = files.size(path)
             note = "not loaded" if active is False else ""
             yield Piece(
                 path, origin, active, note=note, path=path, kind="memory", tokens=size / BYTES_PER_TOKEN
@@ -198,7 +199,7 @@ def _plugins(setup: Setup, sections: dict[str, list[Piece]]) -> Iterator[Piece]:
     counts = Counter((piece.origin, section) for section in nouns for piece in sections[section])
     for plugin in setup.plugins:
         brought = {noun: counts[f"plugin {plugin.name}", section] for section, noun in nouns.items()}
-        brings = ", ".join(f"{count} {noun}{'s' * (count > 1)}" for noun, count in brought.items() if count)
+        brings = ", ".join(counted(count, noun) for noun, count in brought.items() if count)
         note = " · ".join(filter(None, ["" if plugin.enabled else "turned off", plugin.version, brings]))
         name = f"{plugin.name}@{plugin.marketplace}".removesuffix("@")
         yield Piece(name, plugin.scope, plugin.enabled, plugin.description, note, path=plugin.folder)

@@ -61,7 +61,7 @@ def known_from(session_id: str, live: Live, client: Client, heard_at: float) -> 
 
 
 def last_heard_at(session_id: str) -> float:
-    mark = f"{paths.active_dir()}/{paths.file_name(session_id)}"
+    mark = paths.active_mark(session_id)
     return max(map(files.modified_at, (mark, paths.journal(session_id), client_path(session_id))))
 
 

@@ -28,7 +28,6 @@ class Listings:
         self.deferred_tools: dict[str, None] | None = None
         self.skills: dict[str, str] | None = None  # name: description
         self.agents: dict[str, str] | None = None
-        self.built_in_agents: set[str] = set()
         self.servers: dict[str, str] = {}  # name: connected, pending or failed
         self.memory: dict[str, tuple[str, str]] = {}  # path: its kind and its text
         self._read_prompt()
@@ -59,7 +58,6 @@ class Listings:
             self.agents = {
                 name: text for name, text in ((self.agents or {}) | added).items() if name not in gone
             }
-            self.built_in_agents.update(_names(delta.get("builtInTypes")))
 
     def _read_tools(self) -> None:
         for delta in self._of("mcp_instructions_delta"):

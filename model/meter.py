@@ -60,18 +60,15 @@ class Meter:
             save_account(self.account)
             self._saved = present
 
-    def refresh(self, now: float, patience_s: float = math.inf) -> bool:
-        """Returns whether anything is new."""
+    def refresh(self, now: float, patience_s: float = math.inf) -> None:
         session = self.session
         if session is None:
-            return False
+            return
         session.refresh(now, patience_s)
-        if session.version == self._counted:
-            return False
-        self._counted = session.version
-        self._describe(session)
-        self._count(session)
-        return True
+        if session.version != self._counted:
+            self._counted = session.version
+            self._describe(session)
+            self._count(session)
 
     def _describe(self, session: Session) -> None:
         account, known, main = self.account, self.known, session.transcripts.main

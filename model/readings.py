@@ -4,8 +4,7 @@ import time
 from collections import defaultdict
 from contextlib import suppress
 
-from ..config import paths
-from ..state import files, journal
+from ..state import journal
 from ..state.journal import READING, WAITED, Event
 from ..state.spend import Spend
 from ..text.times import midnight
@@ -45,16 +44,11 @@ class Readings:
         return self.rises.get(day, 0) + (first_usd if day == self.first_day and self.began_at_nothing else 0)
 
     def catch_up(self) -> "Readings":
-        size = (files.stamp(paths.journal(self.id)) or (0, 0))[1]
-        with suppress(OSError):
-            while self._offset < size:
-                events, offset = journal.read(self.id, self._offset, _STEP_BYTES, _WANTED)
-                if offset == self._offset:
-                    break
-                self._offset = offset
-                for event in events:
-                    with suppress(TypeError, OverflowError):
-                        self._add(event)
+        for events, offset in journal.steps(self.id, self._offset, _STEP_BYTES, _WANTED):
+            self._offset = offset
+            for event in events:
+                with suppress(TypeError, OverflowError, OSError):  # A mistyped field, or no possible time.
+                    self._add(event)
         return self
 
     def _add(self, event: Event) -> None:

@@ -4,7 +4,6 @@ import sys
 import time
 from collections.abc import Collection, Iterable
 
-from ..config import paths
 from ..config.prices import Prices
 from ..config.reader import read_settings
 from ..text.times import midnight
@@ -14,7 +13,7 @@ from .known import live_sessions
 
 def recount(reported: Collection[str], profiles: Iterable[str]) -> None:
     """All but those that are `reported`."""
-    now, census = time.time(), Census(Prices(read_settings(paths.config_file()).prices))
+    now, census = time.time(), Census(Prices(read_settings().prices))
     for known in live_sessions(profiles := list(profiles)):
         if known.id not in reported:
             census.include(known, is_live=True)

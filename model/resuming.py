@@ -6,6 +6,6 @@ from ..config import paths
 
 
 def resume_command(session_id: str, profile: str, project: str) -> str:
-    is_default = profile == f"{paths.home().rstrip('/')}/.claude"
+    is_default = profile == paths.default_profile()
     variable = f"CLAUDE_CONFIG_DIR={shlex.quote(profile)} " * (not is_default)
     return f"cd {shlex.quote(project)} && {variable}claude --resume {shlex.quote(session_id)}"

@@ -142,7 +142,7 @@ class Session:
         by_hooks, heard_at = conversation(cached.live, slow)
         if heard_at > last.last_at:
             return by_hooks.state == "working" and (not last.outcome or heard_at > last.last_at + JITTER_S)
-        is_idle = slow.status in ("idle", "shell") and last.last_at < slow.status_at < now - JITTER_S
+        is_idle = slow.is_idle and last.last_at < slow.status_at < now - JITTER_S
         return not last.outcome and not is_idle
 
     def _settle_calls(self, working: Stretch | None) -> None:
@@ -173,7 +173,7 @@ class Session:
 
     def _problems(self) -> list[str]:
         found, main = self.transcripts.problems(), self.transcripts.main
-        has_replied = bool(self.cached.client.context_tokens or self.cached.live.calls)
+        has_replied = bool(self.cached.client.context_tokens or self.cached.live.has_called)
         if has_replied and not main.lines.modified_at and not main.lines.error:
             found.append("Claude Code has written no transcript; this is what its hooks said.")
         return found

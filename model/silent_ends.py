@@ -9,7 +9,7 @@ from ..state.slow import Slow
 
 def _has_been_idle(slow: Slow, since: float, now: float) -> bool:
     """Idle flickers between an agent's end and its notification, and a hook may still be on its way."""
-    return slow.status in ("idle", "shell") and now - max(slow.status_at, since) > JITTER_S
+    return slow.is_idle and now - max(slow.status_at, since) > JITTER_S
 
 
 def note_turn_end(live: Live, slow: Slow, interrupted_at: float, now: float) -> None:
@@ -26,7 +26,7 @@ def note_turn_end(live: Live, slow: Slow, interrupted_at: float, now: float) -> 
 def note_agent_ends(live: Live, slow: Slow, transcript: str, now: float) -> None:
     """An agent that the user stops fires no hook."""
     over_at = {name: at for name, at in (slow.agents_over_at or {}).items() if name in live.agents.by_id}
-    if slow.status in ("idle", "shell"):
+    if slow.is_idle:
         slow.inherited_agents = None
     for name in live.agents.by_id.keys() & running_agents(live, slow):
         alive_at = live.agents.by_id[name].alive_at

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from typing import Literal
 
 from ..config import paths
 from ..hooks.events import ENVIRONMENT
@@ -23,6 +24,8 @@ _IDLE_BYTES, _BUSY_BYTES, _QUESTION_BYTES = 16 << 10, 128 << 10, 8 << 20
 _QUESTIONS = (b'"PermissionRequest"', b'"Elicitation', b'"Notification"')
 _FIRST_TAIL_BYTES = 128 << 10
 
+Depth = Literal["registry", "journal", "everything"]
+
 
 class Tracker:
     def __init__(self, session_id: str, keeps: bool, registered: Known | None = None) -> None:
@@ -36,7 +39,7 @@ class Tracker:
         self.process: ClientProcess | None = None
         self.teammate = self.team = ""  # Its name and its team's, if it runs in a team's pane.
         self.tail = TranscriptTail("")
-        self.mark = f"{paths.active_dir()}/{session_id}"
+        self.mark = paths.active_mark(session_id)
         self._paths = (paths.journal(session_id), client_path(session_id), slow_path(session_id))
         self._entry_path = ""
         self._stamps: dict[str, object] = {}
@@ -54,8 +57,7 @@ class Tracker:
 
     @property
     def is_idle(self) -> bool:
-        """By the registry, which is the first to tell when that is over."""
-        return self.slow.status in ("idle", "shell")
+        return self.slow.is_idle
 
     def variable(self, name: str) -> str:
         """Of its environment. With no hook to tell, that is read from its process."""
@@ -72,15 +74,16 @@ class Tracker:
         self._stamps[name] = stamp
         return True
 
-    def glance(self, depth: int) -> bool:
+    def glance(self, depth: Depth) -> bool:
         """The quick look, several times a second. Returns whether anything is new.
 
-        It goes so deep into the registry, the journal and the status line's part, or on from any news.
+        With no news down to `depth`, it looks no further.
         """
         journal_path, client_file, slow_file = self._paths
         changed = bool(self._entry_path) and self._read_registry()
         if not changed and (
-            depth == 1 or (depth == 2 and files.stamp(journal_path) == self._stamps["journal"])
+            depth == "registry"
+            or (depth == "journal" and files.stamp(journal_path) == self._stamps["journal"])
         ):
             return False
         is_first, has_moved = "journal" not in self._stamps, False
@@ -111,10 +114,13 @@ class Tracker:
             fold.keep(self.id, self.live)  # A hook does that itself.
 
     def _recall(self, size: int) -> None:
-        is_waiting = self.slow.status == "waiting" or bool(self.live.open_questions())
-        reads = [(_IDLE_BYTES if self.is_idle else _BUSY_BYTES, ()), (_QUESTION_BYTES, _QUESTIONS)]
+        if not size:
+            return
+        reads: list[tuple[int, tuple[bytes, ...]]] = [(_IDLE_BYTES if self.is_idle else _BUSY_BYTES, ())]
+        if self.slow.status == "waiting" or self.live.open_questions():
+            reads.append((_QUESTION_BYTES, _QUESTIONS))
         with suppress(OSError):
-            for most, only in reads[: 1 + is_waiting] if size else ():
+            for most, only in reads:
                 self.doings.add(journal.read(self.id, max(0, size - most), most + 1, only)[0])
 
     def _locate(self) -> None:

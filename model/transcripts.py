@@ -13,6 +13,7 @@ from ..sources.transcripts.lines import Lines, Rewritten
 from ..sources.transcripts.rows import parse_row, time_of
 from ..sources.workflow_files import RunFiles
 from ..state import files
+from ..text.numbers import counted
 from .book import Book, request_key
 from .conversation import Conversation
 from .records import MAIN, Stretch
@@ -125,9 +126,7 @@ class Transcripts:
             whose = "The transcript" if lines is self.main.lines else "An agent's transcript"
             found.append(f"{whose} cannot be read: {lines.error}.")
         if skipped := sum(lines.skipped for lines in everyone):
-            found.append(
-                f"Skipped {skipped} damaged or oversized line{'s' * (skipped > 1)} of the transcripts."
-            )
+            found.append(f"Skipped {counted(skipped, 'damaged or oversized line')} of the transcripts.")
         if any(lines.is_cut for lines in everyone):
             found.append("A transcript is cut off in the middle of a line.")
         return found

@@ -24,7 +24,7 @@ from .editor import editor_command
 from .host import Host
 from .line import Span, shown
 from .palette import Palette
-from .printing import palette_for, scene_of
+from .scene import palette_for, scene_of
 from .screen import Screen
 
 TICK_S = 0.15
@@ -120,12 +120,12 @@ class App:
             shown_now = scene.session.cached.known if scene else None
             known = self._host.session(shown_now, now) if thorough or resized else shown_now
             if thorough and scene and (stamp := files.stamp(paths.config_file())) != self._settings_stamp:
-                prices, scene.settings = scene.settings.prices, read_settings(paths.config_file())
+                prices, scene.settings = scene.settings.prices, read_settings()
                 self._settings_stamp, scene.refreshes = stamp, scene.refreshes + 1
                 scene.session.version += 1
                 scene = scene if prices == scene.settings.prices else None
             if known and (scene is None or known.id != scene.session.id):
-                if (files.stamp(known.transcript) or (0, 0))[1] > _LONG_READ_BYTES:
+                if files.size(known.transcript) > _LONG_READ_BYTES:
                     desk.scene, desk.absence = None, "Reading the transcripts…"
                     self._paint(now)
                 desk.show(scene_of(known, Background(self._screen.wake), _FIRST_READ_S))
@@ -146,7 +146,7 @@ class App:
     def _follow_board(self, now: float, thorough: bool) -> bool:
         board = self._desk.board or Board()
         if thorough and (stamp := files.stamp(paths.config_file())) != self._board_stamp:
-            board.settings, self._board_stamp = read_settings(paths.config_file()), stamp
+            board.settings, self._board_stamp = read_settings(), stamp
         has_changed = board.refresh(now)
         if not self._desk.board:
             self._desk.show_board(board, self._board_work)

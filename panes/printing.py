@@ -1,45 +1,18 @@
 """A tab for a pipe or a program: one frame, or its data."""
 
-import gc
-import math
 import time
 from collections.abc import Callable
 
-from ..config import paths
-from ..config.prices import Prices
-from ..config.reader import read_settings
 from ..model.known import Known
-from ..model.session import Session
 from ..reports.board import Board
-from ..sources.client_settings import read_client_settings
 from ..state.codec import Json
 from .background import Background
 from .desk import Desk
 from .line import plain, shown
 from .page import Tab
-from .palette import Palette, palette_of
-from .scene import Scene
+from .scene import palette_for, scene_of
 
 MIN_WIDTH = 20
-
-
-def scene_of(known: Known, background: Background, patience_s: float = math.inf, now: float = 0.0) -> Scene:
-    settings, now = read_settings(paths.config_file()), now or time.time()
-    if gc.get_freeze_count():  # An earlier session's.
-        gc.unfreeze()
-        gc.collect()
-    gc.disable()  # It would go through all that was read again and again, and later stall a key.
-    try:
-        return Scene(Session(known, Prices(settings.prices), now, patience_s), settings, background, now)
-    finally:
-        gc.freeze()
-        gc.enable()
-
-
-def palette_for(scene: Scene | None) -> Palette:
-    settings = scene.settings if scene else read_settings(paths.config_file())
-    clients = scene.session.cached.slow.settings if scene else read_client_settings(paths.profile(), "")
-    return palette_of(settings, clients)
 
 
 def _counted_board() -> Board:

@@ -12,8 +12,7 @@ from .background import Background
 from .desk import Desk
 from .host import Host
 from .line import Line, Span, cells_of, joined, soft, width_of
-from .printing import scene_of
-from .scene import Scene
+from .scene import Scene, scene_of
 
 SPEEDS = (1, 10, 60)
 _STEP_S = 30

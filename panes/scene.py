@@ -1,25 +1,32 @@
 """What a page is drawn from: the session, the moment, and the slow facts that are fetched beside them."""
 
+import gc
 import math
+import time
 from functools import cached_property
 
+from ..config import paths
 from ..config.prices import Prices
+from ..config.reader import read_settings
 from ..config.settings import Settings
 from ..model.book import Book
 from ..model.changes import git_files
 from ..model.edited import ChangedFile
+from ..model.known import Known
 from ..model.listings import Listings
 from ..model.records import Call
 from ..model.session import Session
 from ..model.touches import Files, merged, touched_by
 from ..reports.report import Report
 from ..reports.team import Team
+from ..sources.client_settings import read_client_settings
 from ..sources.git import Checkout, find_checkout
 from ..sources.git_changes import Changes, read_changes
 from ..sources.inventory.setup import Setup
 from ..state import files
 from ..text.folders import relative
 from .background import Background, Outcome
+from .palette import Palette, palette_of
 
 _LOOK_AGAIN_S = 4
 _WATCHED = 50  # Of the files that have changed, so many are watched for changing again.
@@ -143,3 +150,22 @@ class Scene:
         known, process = self.session.cached.known, self.session.cached.process
         given = [process.option(flag) if process else "" for flag in ("--settings", "--plugin-dir")]
         return Setup(known.profile, self.session.project, *given)
+
+
+def scene_of(known: Known, background: Background, patience_s: float = math.inf, now: float = 0.0) -> Scene:
+    settings, now = read_settings(), now or time.time()
+    if gc.get_freeze_count():  # An earlier session's.
+        gc.unfreeze()
+        gc.collect()
+    gc.disable()  # It would go through all that was read again and again, and later stall a key.
+    try:
+        return Scene(Session(known, Prices(settings.prices), now, patience_s), settings, background, now)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def palette_for(scene: Scene | None) -> Palette:
+    settings = scene.settings if scene else read_settings()
+    clients = scene.session.cached.slow.settings if scene else read_client_settings(paths.profile(), "")
+    return palette_of(settings, clients)

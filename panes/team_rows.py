@@ -3,6 +3,7 @@
 from collections import Counter
 from functools import partial
 
+from ..budget.orders import PAUSED
 from ..config.prices import model_label
 from ..reports import words
 from ..reports.report import AgentLine, Alert, MessageLine, Report, TaskLine
@@ -57,7 +58,7 @@ def summary_rows(report: Report, width: int) -> list[Row]:
         why = Span(" ▲ not held ", "chip-red")
         rows += map(Row, flowed([why, soft("Why:"), Span("cockpit budget show", "bold")], width, Span(" ")))
     elif report.release:
-        why = Span(" ■ held " if report.held_for != "paused" else " ■ paused ", "chip-red")
+        why = Span(" ■ paused " if report.held_for == PAUSED else " ■ held ", "chip-red")
         rows += map(Row, flowed([why, soft("To go on:"), Span(report.release, "bold")], width, Span(" ")))
     return rows
 

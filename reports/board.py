@@ -5,16 +5,15 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from ..alerts.alert import Alert, Origin, origin_of
-from ..alerts.channels import Servers
 from ..alerts.memory import Memory, memory_stamp, recall
 from ..alerts.needs import Need, subject
+from ..alerts.servers import Servers
 from ..alerts.situation import Situation, Status
-from ..config import paths
 from ..config.reader import read_settings
 from ..config.settings import Settings
 from ..model.crashed import Crashed, Crashes
 from ..model.notes import note_of, notes_dir
-from ..model.recounts import Recounts
+from ..model.recount_timer import RecountTimer
 from ..model.resuming import resume_command
 from ..model.today import Today
 from ..model.tracker import Tracker
@@ -94,14 +93,14 @@ def _action(tracker: Tracker) -> Action | None:
 
 class Board:
     def __init__(self, settings: Settings | None = None) -> None:
-        self.settings = settings or read_settings(paths.config_file())
+        self.settings = settings or read_settings()
         self.now, self.version = time.time(), 0
         self.entries: list[Entry] = []
         self.limits: dict[str, dict[str, Limit]] = {}  # By profile.
         self.overviews: Mapping[str, Overview] = {}
         self.today, self._memory = Today(), Memory()
         self.situation = Situation(False, recall().profiles)
-        self._recounts, self._crashes = Recounts(self.today, _COUNTING_SHARE), Crashes()
+        self._recounts, self._crashes = RecountTimer(self.today, _COUNTING_SHARE), Crashes()
         self._crashed: list[Crashed] = []
         self._live: dict[str, Entry] = {}
         self._origins: dict[Tracker, Origin] = {}

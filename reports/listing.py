@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..alerts import memory
 from ..alerts.situation import Situation, Status
-from ..budget.memory import recall
+from ..budget.memory import stops_in_force
 from ..config import paths
 from ..config.prices import Prices
 from ..config.settings import Settings
@@ -14,7 +14,7 @@ from ..model.crew import Crew
 from ..model.known import live_sessions
 from ..model.meter import Meter
 from ..model.notes import note_of
-from ..state import files, holds
+from ..state import files
 from ..state.codec import Json
 from ..text.clean import summary
 from ..text.times import iso
@@ -105,7 +105,7 @@ def groups(prices: Prices, now: float, only_live: bool) -> list[Group]:
     if not only_live:
         census.include_since(now - RECENT_S, list({paths.profile(), *(each.profile for each in live)}), now)
     census.refresh(now)
-    held = {stop.session for stop in recall().stops.values() if holds.flag_names() and not stop.passes}
+    held = {stop.session for stop in stops_in_force() if not stop.passes}
     found = {crew.id: _group(crew, held, statuses) for crew in census.crews}
     for meter in (meter for crew in census.crews if not crew.live for meter in crew.meters):
         meter.close()  # Then the next listing need not read its transcripts.

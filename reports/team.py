@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from ..budget import actions
 from ..budget.memory import recall
+from ..budget.orders import PAUSED_BY_YOU
 from ..config import paths
 from ..config.prices import GUESSED_AS, Prices, public_id
 from ..model.calls import input_of
@@ -147,7 +148,7 @@ def _logged(entries: list[actions.Entry]) -> Iterator[Alert]:
     before = Alert(0, "", "")
     for entry in entries:
         text = {"hold": entry.reason, "release": "released"}.get(entry.action, entry.outcome)
-        is_told = entry.action == "hold" and not entry.reason.endswith("paused by you")
+        is_told = entry.action == "hold" and not entry.reason.endswith(PAUSED_BY_YOU)
         if entry.action in _ALERTING and not is_told and (text != before.text or entry.t - before.at > 2):
             yield (before := Alert(entry.t, _clean(entry.action), _clean(text, 2000)))
 

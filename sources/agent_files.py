@@ -35,6 +35,11 @@ def meta_path(agent_transcript: str) -> str:
     return f"{agent_transcript.removesuffix('.jsonl')}.meta.json"
 
 
+def meta_path_of(transcript: str, agent_id: str) -> str:
+    """`transcript` is the session's."""
+    return meta_path(f"{agents_folder(transcript)}/agent-{file_name(agent_id)}.jsonl")
+
+
 def agent_transcripts(folder: str) -> dict[str, str]:
     """By agent id. A `.meta.json` with no transcript is left over from before a `/clear`."""
     with suppress(OSError, ValueError):
@@ -69,5 +74,5 @@ def read_meta(path: str) -> Meta:
 
 def ended_at(transcript: str, agent_id: str) -> float | None:
     """When the agent finished, failed or was stopped by the user. None if it has not, or we cannot tell."""
-    meta = read_meta(f"{agents_folder(transcript)}/agent-{file_name(agent_id)}.meta.json")
+    meta = read_meta(meta_path_of(transcript, agent_id))
     return meta.written_at if meta.finished or meta.stopped else None

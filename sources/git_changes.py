@@ -100,7 +100,7 @@ def read_hunks(changes: Changes, change: Change) -> list[Hunk] | None:
     if change.letter == "?":
         content = _content(f"{root}/{change.path}")
         return None if content is None else whole_file(content.decode("utf-8-sig", "replace"))
-    if (files.stamp(f"{root}/{change.path}") or (0, 0))[1] > MAX_FILE_BYTES:
+    if files.size(f"{root}/{change.path}") > MAX_FILE_BYTES:
         return None
     names = [f":(literal){path}" for path in (change.old_path, change.path) if path]
     shown = ("--unified=3", "--submodule=short", changes.base, "--", *names)

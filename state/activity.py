@@ -50,12 +50,20 @@ def conversation(live: Live, slow: Slow) -> tuple[Activity, float]:
     return Activity("working", since), heard_at
 
 
+def unanswered(live: Live, slow: Slow, running: list[str]) -> list[tuple[str, float, str]]:
+    """Who asked, when, and for which tool. Not those whose turn or agent has ended since."""
+    over_at = slow.agents_over_at or {}
+    return [
+        (asker, at, tool)
+        for asker, (at, tool) in live.open_questions().items()
+        if at > (over_at.get(asker, 0) if asker else slow.turn_over_at)
+        and (asker in running or asker not in live.agents.by_id)
+    ]
+
+
 def _open_question(live: Live, slow: Slow, agents: list[str]) -> Activity | None:
-    for asker, (at, tool) in live.open_questions().items():
-        over_at = (slow.agents_over_at or {}).get(asker, 0) if asker else slow.turn_over_at
-        is_gone = asker in live.agents.by_id and asker not in agents
-        if at > over_at and not is_gone:
-            return Activity("waiting", at, _QUESTIONS.get(tool, "permission"))
+    for _, at, tool in unanswered(live, slow, agents):
+        return Activity("waiting", at, _QUESTIONS.get(tool, "permission"))
     return None
 
 
@@ -63,6 +71,11 @@ def _stop_was_refused(live: Live, now: float) -> bool:
     """For a client that is still busy after `Stop`, with no agent to be busy with: another hook goes on."""
     has_agents = any(kind != "shell" for kind in live.agents.listed.values())
     return live.valid_from < live.stopped_at() < now - JITTER_S and not has_agents
+
+
+def _is_ahead_of_registry(question: Activity, slow: Slow, now: float) -> bool:
+    """It was asked a moment ago, and after the registry's last word."""
+    return question.since > max(slow.status_at, now - JITTER_S)
 
 
 def activity(live: Live, slow: Slow, keeper_runs: bool, now: float) -> Activity:
@@ -74,9 +87,7 @@ def activity(live: Live, slow: Slow, keeper_runs: bool, now: float) -> Activity:
     is_open = question or slow.status_at > heard_at - JITTER_S  # The conversation can work behind an agent's.
     if status == "waiting" and slow.waiting_for != "dialog open" and is_open:
         found = question or Activity("waiting", slow.status_at, _REGISTRY_WAITS.get(slow.waiting_for, ""))
-    elif (
-        question and not slow.teammate and (not status or (slow.status_at < question.since > now - JITTER_S))
-    ):
+    elif question and not slow.teammate and (not status or _is_ahead_of_registry(question, slow, now)):
         # No hook tells of an answer, so a question counts only until the registry has had its say.
         # A teammate has no registry entry, but its line is run only while no dialog is open.
         found = question

@@ -78,6 +78,12 @@ def stamp(path: str) -> Stamp | None:
     return status.st_mtime_ns, status.st_size, status.st_ino
 
 
+def size(path: str) -> int:
+    """In bytes; 0 when there is no file."""
+    found = stamp(path)
+    return found[1] if found else 0
+
+
 def modified_at(path: str) -> float:
     """Epoch seconds; 0 when there is no file."""
     return (stamp(path) or (0,))[0] / 1e9

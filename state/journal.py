@@ -6,6 +6,10 @@ from ..config import paths
 from . import codec, files
 from .stored import Stored
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
 VERSION = 1
 # The status line's own event, and the keeper's. The others are named as Claude Code's hooks are.
 READING, WAITED = "Reading", "Waited"
@@ -63,3 +67,19 @@ def read(
             except (ValueError, TypeError):
                 continue  # A torn line.
     return events, offset + end
+
+
+def steps(
+    session_id: str, offset: int, step_bytes: int, only: tuple[bytes, ...] = ()
+) -> "Iterator[tuple[list[Event], int]]":
+    """As `read`, again and again, up to the last whole line. A journal that cannot be read has none."""
+    size = files.size(paths.journal(session_id))
+    while offset < size:
+        try:
+            events, after = read(session_id, offset, step_bytes, only)
+        except OSError:
+            return
+        if after == offset:
+            return
+        offset = after
+        yield events, offset

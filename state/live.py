@@ -1,4 +1,4 @@
-"""The journal folded into what is open now, and counters. It does not grow with the session."""
+"""The journal folded into what is open now. It does not grow with the session."""
 
 from .agents import Agents
 from .journal import READING, Event
@@ -11,7 +11,6 @@ if TYPE_CHECKING:
     from typing import Any
 
 _PROMPTS_KEPT = 4
-_CALLS_KEPT = 64
 _ANSWERS_KEPT = 32
 _READ_ONLY_TOOLS = ("Read", "Grep", "Glob", "WebFetch", "WebSearch", "ToolSearch", "SendMessage")
 _TOOL_ENDS = ("PostToolUse", "PostToolUseFailure")
@@ -37,9 +36,7 @@ class Live(Stored):
     cleared: bool = False  # It was born of `/clear`.
     compacted_at: float = 0.0
     wrote_at: float = 0.0  # The last end of a tool that may have changed files.
-    calls: int = 0
-    failures: int = 0
-    recent_calls: str = ""  # The ends of their ids: a hook that is registered twice counts once.
+    has_called: bool = False  # A call of a tool has ended.
     # The last reading that knew the context, and what tells the next reading from the last.
     tokens: float | None = None
     percent: float | None = None
@@ -82,7 +79,7 @@ class Live(Stored):
             self.agents.add(event)
             self._add_question(event)
             if kind in _TOOL_ENDS:
-                self._count_call(event)
+                self._add_call_end(event)
             if not event.agent_id and (prompt := self._prompt_of(event)):
                 prompt.add(event)
 
@@ -153,14 +150,10 @@ class Live(Stored):
             if at > max(answered.get(f"{asker} ", 0), answered.get(f"{asker} {tool}", 0), self.valid_from)
         }
 
-    def _count_call(self, event: Event) -> None:
+    def _add_call_end(self, event: Event) -> None:
         if event.tool not in _READ_ONLY_TOOLS:
             self.wrote_at = max(self.wrote_at, event.t)
-        mark = f" {event.call_id[-10:]} "
-        if not event.call_id or mark not in f"{self.recent_calls} ":
-            self.calls += 1
-            self.failures += event.event == "PostToolUseFailure"
-            self.recent_calls = (self.recent_calls + mark[:-1])[-11 * _CALLS_KEPT :]
+        self.has_called = True
 
     def turns(self) -> list[tuple[Prompt, bool]]:
         """The prompts that the conversation worked on, oldest first, each with whether it is the person's."""

@@ -20,7 +20,7 @@ def log(source: str, problem: str | BaseException) -> None:
             if earlier == message and 0 <= now - at < _REPEAT_S:
                 return
         line = f"{int(now)} {message}\n".encode()
-        if (files.stamp(path) or (0, 0))[1] + len(line) > MAX_BYTES:
+        if files.size(path) + len(line) > MAX_BYTES:
             posix.rename(path, f"{path}.1")
         files.append(path, line)
     except (OSError, KeyError):

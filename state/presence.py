@@ -35,7 +35,7 @@ def start_mark() -> str:
 
 
 def announce(session_id: str) -> None:
-    files.touch(f"{paths.active_dir()}/{paths.file_name(session_id)}")
+    files.touch(paths.active_mark(session_id))
     start_keeper()
 
 
@@ -46,7 +46,7 @@ def start_keeper() -> None:
     files.touch(start_mark())
     posix.posix_spawn(
         sys.executable,
-        [sys.executable, "-P", "-m", "agent_cockpit.keeper"],  # -P: never a module of the session's folder.
+        paths.module_command("keeper"),
         keeper_env(),
         file_actions=[(posix.POSIX_SPAWN_OPEN, stream, "/dev/null", posix.O_RDWR, 0) for stream in (0, 1, 2)],
         setpgroup=0,  # Not `setsid`, which a Python that was built for old systems lacks.

@@ -82,6 +82,11 @@ class Slow(Stored):
         self.budget = Gauge(**fields["budget"]) if fields.get("budget") else None
         self.settings = ClientSettings(**fields.get("settings", {}))
 
+    @property
+    def is_idle(self) -> bool:
+        """By the registry, which is the first to tell when that is over."""
+        return self.status in ("idle", "shell")
+
 
 def slow_path(session_id: str) -> str:
     return paths.session_part(session_id, "slow.json")

@@ -50,7 +50,7 @@ def reopen(known: Known, selected: bool) -> None:
         raise CockpitError("there is no `claude` on PATH")
     if not os.path.isdir(known.project):
         raise CockpitError(f"its folder {summary(known.project)} is gone")
-    is_default = known.profile == f"{paths.home().rstrip('/')}/.claude"
+    is_default = known.profile == paths.default_profile()
     profile = ["-u", "CLAUDE_CONFIG_DIR"] if is_default else [f"CLAUDE_CONFIG_DIR={known.profile}"]
     env = ["/usr/bin/env", *profile, f"PATH={os.environ.get('PATH', '')}"]
     name = as_format(summary(os.path.basename(known.project), 30) or "claude")

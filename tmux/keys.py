@@ -1,9 +1,9 @@
 """Our key table, behind tmux's prefix and one more key."""
 
 import shlex
-import sys
 import tempfile
 
+from ..config import paths
 from ..config.settings import TABS
 from .overview import OPENER
 from .server import Tmux, TmuxError, as_format, quoted
@@ -70,7 +70,7 @@ MENU_KEYS = ("m", "?")
 
 
 def conf(key: str) -> str:
-    cockpit = [sys.executable, "-P", "-m", "agent_cockpit.cli.main"]
+    cockpit = paths.module_command("cli.main")
     lines = [
         f"set-option -g {_PANE} {quoted(shlex.join(pane_command()))}",
         f"set-option -g {_COCKPIT} {quoted(shlex.join(cockpit))}",
@@ -102,7 +102,8 @@ def free_key(tmux: Tmux, wanted: str, keep: bool = False) -> str:
     """The wanted one if that is free. With `keep`, one that is ours already stays."""
     taken = _prefix_keys(tmux)
     ours = [key for key, is_ours in taken.items() if is_ours]
-    key = next((key for key in [*ours[:keep], wanted, *ours, *_SPARE_KEYS] if taken.get(key, True)), None)
+    candidates = [*ours, wanted, *_SPARE_KEYS] if keep else [wanted, *ours, *_SPARE_KEYS]
+    key = next((key for key in candidates if key in ours or key not in taken), None)
     if key is None:
         raise TmuxError("every key that we tried is in use; name a free one with --key")
     return key

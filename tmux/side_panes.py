@@ -4,9 +4,9 @@ import os
 import re
 import shlex
 import signal
-import sys
 from contextlib import suppress
 
+from ..config import paths
 from ..config.settings import SESSION_TABS
 from .server import Tmux, TmuxError, as_format
 from .window import FOLLOWS, LAYOUT, ROLE, TAB, Pane, Window, read_window
@@ -23,7 +23,7 @@ _PASSED_ON = (
 
 def pane_command() -> list[str]:
     """`cockpit-pane`, whether or not it is on PATH."""
-    return [sys.executable, "-P", "-m", "agent_cockpit.cli.pane"]
+    return paths.module_command("cli.pane")
 
 
 def usual_width(window_width: int) -> int:

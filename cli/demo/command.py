@@ -127,7 +127,7 @@ def _in_tmux(home: Path, speed: float) -> None:
     os.environ["PATH"] = f"{home}/bin:{os.environ.get('PATH', os.defpath)}"
     (home / "tmux.conf").write_text(_TMUX_CONF)
     socket = str(home / "tmux")
-    plays = [sys.executable, "-P", "-m", f"{__package__}.conversation", str(speed)]
+    plays = paths.module_command("cli.demo.conversation", str(speed))
     try:
         subprocess.run(
             ["tmux", "-u", "-S", socket, "-f", home / "tmux.conf", "new-session", "--", *plays],

@@ -50,7 +50,7 @@ class BudgetChoice:
 
 
 def _budget(scope: Budget, orders: Orders) -> BudgetChoice:
-    before = next((each for each in orders.budgets if each.has_scope_of(scope, bool)), None)
+    before = next((each for each in orders.budgets if each.has_scope_of(scope)), None)
     if before:
         return BudgetChoice(scope, before, f"{before.amount:.12g}", before.action)
     return BudgetChoice(scope, None, "", "pause")

@@ -1,12 +1,10 @@
 """`cockpit setup`."""
 
 import os
-import sys
 from contextlib import suppress
 
 import click
 
-from ...budget import actions
 from ...budget.orders import read_orders
 from ...config import editor, paths
 from ...config.errors import CockpitError
@@ -19,8 +17,8 @@ from ...install.ordering import changing
 from ...panes.screen import Screen
 from ...sources.client_settings import read_client_settings
 from ..install import install
-from ..ordering import say_effects, set_budget
-from ..output import say, shortened
+from ..ordering import say_effects, set_budget, tell_cleared
+from ..output import can_show_a_screen, say, shortened
 from .choices import BudgetChoice, Choices
 from .form import Form
 from .view import frame
@@ -37,11 +35,11 @@ def setup(context: click.Context) -> None:
     Example:
       cockpit setup
     """
-    if not (sys.stdin.isatty() and sys.stdout.isatty()) or os.environ.get("TERM", "dumb") == "dumb":
+    if not can_show_a_screen():
         raise CockpitError(
             "setup needs a terminal. In a script, use `cockpit config set` and `cockpit install --yes`"
         )
-    settings = read_settings(paths.config_file())
+    settings = read_settings()
     if settings.problems:
         raise CockpitError(
             f"{paths.config_file()}: {settings.problems[0]}. Mend it with `cockpit config edit`"
@@ -92,7 +90,9 @@ def _ask(form: Form) -> None:
             for key in screen.typed():
                 row, column = key.mouse_yx
                 if key.name == "MOUSE_LEFT":
-                    next((act for at, columns, act in shown.clicks if at == row and column in columns), int)()
+                    hit = (act for at, columns, act in shown.clicks if at == row and column in columns)
+                    if act := next(hit, None):
+                        act()
                     shown = frame(form, clients, *screen.size)
                 elif not form.ending:
                     form.press(key.name or str(key))
@@ -102,12 +102,10 @@ def _order(choice: BudgetChoice) -> None:
     if not choice.has_changed:
         return
     if budget := choice.wanted():
-        set_budget(budget, bool)
+        set_budget(budget)
         return
     with changing() as draft:
-        draft.orders.budgets = [
-            each for each in draft.orders.budgets if not each.has_scope_of(choice.scope, bool)
-        ]
-    actions.record("clear", "by you", f"cleared the budget for {choice.scope.title}")
-    say(f"Cleared the budget for {choice.scope.title}.")
+        gone = [each for each in draft.orders.budgets if each.has_scope_of(choice.scope)]
+        draft.orders.remove(gone)
+    tell_cleared(gone)
     say_effects(draft)

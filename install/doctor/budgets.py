@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...budget.memory import recall
+from ...budget.memory import recall, stops_in_force
 from ...budget.orders import read_orders
 from ...budget.reach import obstacle
 from ...config import paths
@@ -21,7 +21,7 @@ def check_budgets(layers: list[SettingsFile], project: str) -> Iterator[Finding]
     except (CockpitError, OSError) as error:
         yield Finding("budget", "fail", str(error))
         return
-    stops = list(recall().stops.values()) if holds.flag_names() else []
+    stops = stops_in_force()
     for stop in stops:
         name = f"session {stop.session[:8]}"
         if stop.passes:
@@ -30,8 +30,8 @@ def check_budgets(layers: list[SettingsFile], project: str) -> Iterator[Finding]
             )
         else:
             yield Finding("budget", "warn", f"{name} is held: {stop.reason}", f"Run `{stop.release}`.")
-    for key in recall().warned if orders.budgets else ():
-        if (name := key.partition(" unseen ")[2]) and finder.live_one(name):
+    for name in recall().unseen_sessions() if orders.budgets else ():
+        if finder.live_one(name):
             text = f"session {summary(name[:8])} reports no spend, so no budget counts it"
             yield Finding("budget", "warn", text, "Start it without --no-session-persistence.")
     if orders.pauses and not stops:

@@ -11,6 +11,7 @@ from ...config import paths
 from ...keeper.control import keeper_pid
 from ...sources import programs
 from ...state import files, presence
+from ...text.numbers import counted
 from .. import launchers
 from .finding import Finding
 from .settings import install_command
@@ -60,9 +61,7 @@ def check_launchers(commands: dict[str, tuple[str, str]]) -> Iterator[Finding]:
 def check_keeper(commands: dict[str, tuple[str, str]]) -> Finding:
     marks = [files.modified_at(str(mark)) for mark in Path(paths.active_dir()).glob("*")]
     if pid := keeper_pid():
-        return Finding(
-            "keeper", "ok", f"running as process {pid}, for {len(marks)} session{'s' * (len(marks) != 1)}"
-        )
+        return Finding("keeper", "ok", f"running as process {pid}, for {counted(len(marks), 'session')}")
     for python in {(launchers.named_by(command) or ("",))[0] for command in commands}:
         if os.path.exists(python) and (cause := _import_failure(python)):
             remedy = "Reinstall agent-cockpit with pipx or uv, and run `cockpit install`."

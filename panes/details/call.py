@@ -76,7 +76,7 @@ class CallDetail(Detail):
         )
         if not path.endswith(f"/{call.task_id}.output") or not os.path.isfile(path):
             return "(Its output is no longer on disk.)"
-        start = max(0, (files.stamp(path) or (0, 0))[1] - _TAIL_BYTES)
+        start = max(0, files.size(path) - _TAIL_BYTES)
         text = Ref(path, start, _TAIL_BYTES).read().decode(errors="replace")
         return text.partition("\n")[2] if start else text
 

@@ -16,7 +16,7 @@ from ..family import family_rows, origin_of, origins
 from ..line import Line, Span, flowed, padded, shown, soft, spread
 from ..page import BLANK, Key, Page, Row, Tab, chip
 from ..widgets import STATUSES, cost, heading, note
-from .workflows import workflow_rows
+from ..workflow_rows import workflow_rows
 
 _RECENT = 12
 _TREE_WIDTH = 84  # Any wider, and the eye loses the row.

@@ -15,8 +15,8 @@ from ..details.opening import opened, text_of
 from ..details.turn import turn_key
 from ..line import Span, shown, soft, spread
 from ..page import BLANK, Key, Page, Row, Tab
+from ..spending_rows import limit_rows, limits_of, spending_rows
 from ..widgets import TONES, axis, bars, column_step, columns, facts, heading, note
-from .spending import limit_rows, limits_of, spending_rows
 
 
 class ContextTab(Tab):

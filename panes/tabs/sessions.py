@@ -1,10 +1,10 @@
 """Every session of this user, and the keys that act on one."""
 
 import os
-import sys
 from collections.abc import Callable
 from functools import partial
 
+from ...config import paths
 from ...config.errors import CockpitError
 from ...model import notes
 from ...reports.board import Board, Entry
@@ -20,11 +20,12 @@ from ..widgets import note
 
 _LOCATE_S = 5
 _ORDER_TIMEOUT_S = 60
+_UNDER_WAY = {"pause": "Pausing", "resume": "Resuming"}
 
 
 def _ordered(command: str, session_id: str, _before: object) -> str:
     """Through the command, which also looks after the gate in Claude Code's settings."""
-    words = [sys.executable, "-P", "-m", "agent_cockpit.cli.main", command, f"--session={session_id}"]
+    words = paths.module_command("cli.main", command, f"--session={session_id}")
     done = programs.run(words, "/", _ORDER_TIMEOUT_S)
     if done.code:
         raise CockpitError(os.fsdecode(done.err).removeprefix("Error: "))
@@ -138,7 +139,7 @@ class SessionsTab(Sheet):
             self._reopen(entry, selected=False)
             return
         self._orders, self._order = self._orders + 1, partial(_ordered, command, entry.id)
-        self.said = Span(f"{command.title()[:-1]}ing {entry.origin.project}…", "soft")
+        self.said = Span(f"{_UNDER_WAY[command]} {entry.origin.project}…", "soft")
 
     def _dismiss(self, entry: Entry) -> None:
         if entry.state != "ended":

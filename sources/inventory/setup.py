@@ -46,7 +46,7 @@ class Setup:
 
     def read(self, path: str) -> Json:
         found = read_object(path)
-        if found is None and (files.stamp(path) or (0, 0))[1] and path not in self.unreadable:
+        if found is None and files.size(path) and path not in self.unreadable:
             self.unreadable.append(path)
         return found or {}
 

@@ -35,7 +35,7 @@ WHERE = {
 def test_one_table_maps_tools_and_the_users_entries_come_first(cockpit):
     assert {tool: Zoning(Settings()).of_tool(tool) for tool in WHERE} == WHERE
     cockpit("config", "set", "buildings.library", "mcp__docs__*", "skill")
-    zoning = Zoning(read_settings(paths.config_file()))
+    zoning = Zoning(read_settings())
     assert {tool: zoning.of_tool(tool) for tool in WHERE} == WHERE | {
         "mcp__docs__find": "library",
         "Skill": "library",

@@ -28,7 +28,7 @@ def everything_stored():
     )
 
 
-def test_forty_events_at_once_are_all_counted_and_a_late_cost_needs_no_prompt(player):
+def test_forty_events_at_once_are_all_recorded_and_a_late_cost_needs_no_prompt(player):
     player.render(status(usd=0))
     player.hook("UserPromptSubmit", prompt_id="p")
     children = [player.start("hook") for _ in range(40)]
@@ -40,14 +40,9 @@ def test_forty_events_at_once_are_all_counted_and_a_late_cost_needs_no_prompt(pl
         assert child.communicate() == (b"", b"")
         assert json.loads(files.read(paths.session_part(player.session_id, "live.json")))["v"] == 1
     player.hook("Stop", prompt_id="p")
-    assert fold.current(player.session_id).calls == 40
+    assert len({event.call_id for event in journal_of(player.session_id) if event.call_id}) == 40
+    assert fold.current(player.session_id).offset == files.size(paths.journal(player.session_id))
     assert "cost $0.15 +$0.15 turn" in player.render(status(usd=0.15, prompt_id="p"))
-
-
-def test_an_event_that_arrives_twice_counts_once(player):
-    for _ in range(2):
-        player.hook("PostToolUse", tool_name="Bash", tool_use_id="toolu_0123456789")
-    assert fold.current(player.session_id).calls == 1
 
 
 @pytest.mark.parametrize(

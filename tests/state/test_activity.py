@@ -111,7 +111,7 @@ def outcome(events):
     for event in events:
         live.add(event)
     found = activity(live, Slow(), False, 100)
-    return found.state, found.since, found.agents, live.calls
+    return found.state, found.since, found.agents, live.has_called
 
 
 @given(st.integers(1, len(STORY)), st.data())

@@ -21,7 +21,7 @@ def test_half_a_line_is_read_once_its_rest_has_come():
     fold.advance("s")
     files.append(paths.journal("s"), b'Use"}\n')
     fold.advance("s")
-    assert fold.current("s").calls == 1
+    assert fold.current("s").has_called
 
 
 def test_a_mistyped_or_endless_line_stops_nothing():
@@ -29,7 +29,7 @@ def test_a_mistyped_or_endless_line_stops_nothing():
     journal.append("s", Event(event="PostToolUse"))
     while fold.advance("s"):
         pass
-    assert fold.current("s").calls == 1
+    assert fold.current("s").has_called
 
 
 def test_the_cached_state_does_not_grow_with_the_session():
@@ -42,7 +42,7 @@ def test_the_cached_state_does_not_grow_with_the_session():
         scene.hook("SubagentStop", **who).hook("Stop")
         sizes.append(files.stamp(paths.session_part(scene.id, "live.json"))[1])
     assert max(sizes[300:]) < max(sizes[200:300]) * 1.05 < 10_000
-    assert fold.current(scene.id).calls == 400
+    assert fold.current(scene.id).offset == files.size(paths.journal(scene.id))
 
 
 def test_a_deleted_cache_is_rebuilt_from_the_journal():

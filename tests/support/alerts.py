@@ -5,7 +5,6 @@ import time
 from pathlib import Path
 
 from agent_cockpit.alerts.situation import Situation
-from agent_cockpit.config import paths
 from agent_cockpit.config.reader import read_settings
 
 from .clients import Client
@@ -47,7 +46,7 @@ class Inbox:
 
 def statuses(later_s=0):
     situation = Situation(False)
-    situation.refresh(time.time() + later_s, read_settings(paths.config_file()))
+    situation.refresh(time.time() + later_s, read_settings())
     return situation.statuses
 
 

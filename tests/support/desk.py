@@ -11,6 +11,7 @@ from agent_cockpit.panes.background import Background
 from agent_cockpit.panes.controls import Controls
 from agent_cockpit.panes.desk import Desk
 from agent_cockpit.panes.line import plain
+from agent_cockpit.panes.scene import scene_of
 from agent_cockpit.reports.board import Board
 
 SONNET = "claude-sonnet-4-6"
@@ -51,7 +52,7 @@ def known(session_id=None):
 
 
 def session_of(session_id=None):
-    return printing.scene_of(known(session_id), Background()).session
+    return scene_of(known(session_id), Background()).session
 
 
 def data(tab, session_id=None, source="session"):
@@ -64,7 +65,7 @@ class Viewer:
         if tab == "sessions":
             self.desk.show_board(Board(), Background())
         else:
-            self.desk.show(printing.scene_of(known(session_id), Background()))
+            self.desk.show(scene_of(known(session_id), Background()))
         self.controls = Controls(self.desk, self)
         self.copied = self.edited = self.left = None
         self.ahead_s = 0

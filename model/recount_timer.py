@@ -1,10 +1,10 @@
 """Has `recount` run now and then, in a process of its own: a long transcript must not stall an alert."""
 
-import sys
 import threading
 import time
 from collections.abc import Iterable
 
+from ..config import paths
 from ..sources import programs
 from ..state import files
 from ..state.log import log
@@ -15,7 +15,7 @@ _TIMEOUT_S = 300
 _SETTLES_S = 2.0  # Most dialogs are answered sooner, and a client's last words come after its end.
 
 
-class Recounts:
+class RecountTimer:
     def __init__(self, today: Today, share: float) -> None:
         """In the long run it takes no more than this `share` of the time."""
         self._today, self._share = today, share
@@ -59,9 +59,7 @@ class Recounts:
             "".join(f"{each}\0" for each in given).encode(errors="surrogateescape"),
         )
         try:
-            done = programs.run(
-                [sys.executable, "-P", "-m", "agent_cockpit.model.recount"], "/", _TIMEOUT_S, stdin=stdin
-            )
+            done = programs.run(paths.module_command("model.recount"), "/", _TIMEOUT_S, stdin=stdin)
             if done.code > 0:
                 log("today's cost", done.err.decode(errors="replace").strip().rpartition("\n")[2])
         except OSError as error:

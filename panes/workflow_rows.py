@@ -2,14 +2,14 @@
 
 from functools import partial
 
-from ...model.agents import Agent
-from ...model.requests import total
-from ...text.numbers import counted, duration, tokens
-from ..calls import agent_model, agent_time, agent_title
-from ..line import Line, Span, joined, shown, soft, spread
-from ..page import Row
-from ..scene import Scene
-from ..widgets import STATUSES, cost, heading, mark
+from ..model.agents import Agent
+from ..model.requests import total
+from ..text.numbers import counted, duration, tokens
+from .calls import agent_model, agent_time, agent_title
+from .line import Line, Span, joined, shown, soft, spread
+from .page import Row
+from .scene import Scene
+from .widgets import STATUSES, cost, heading, mark
 
 
 def _agent_line(agent: Agent, scene: Scene, width: int) -> Line:

@@ -1,13 +1,13 @@
 """The money and the plan's limits, in the Context tab."""
 
-from ...model.requests import total
-from ...state import limits
-from ...state.limits import SHORT_NAMES, SPANS_S, Limit
-from ...text.numbers import countdown, dollars, money, percent, tokens
-from ..line import Line, Span, shown, soft, spread
-from ..page import BLANK, Row
-from ..scene import Scene
-from ..widgets import TONES, bar, cost, facts, heading, note, second_currency, token_kinds
+from ..model.requests import total
+from ..state import limits
+from ..state.limits import SHORT_NAMES, SPANS_S, Limit
+from ..text.numbers import countdown, dollars, money, percent, tokens
+from .line import Line, Span, shown, soft, spread
+from .page import BLANK, Row
+from .scene import Scene
+from .widgets import TONES, bar, cost, facts, heading, note, second_currency, token_kinds
 
 _TABLE_WIDTH = 56
 
