@@ -138,7 +138,7 @@ class Alert:
     @property
     def where(self) -> str:
         origin = self.origin
-        started = f"started {clock(origin.known.since, self.now)}" * bool(origin.known.since)
+        started = f"started {clock(origin.known.since, self.now)}" if origin.known.since else ""
         return " · ".join(filter(None, (origin.project, origin.branch, origin.place(self.spot), started)))
 
     @property
@@ -159,7 +159,7 @@ class Alert:
 
     @property
     def age(self) -> str:
-        return f"for {duration(self.now - self.need.since)}" * self.is_reminder
+        return f"for {duration(self.now - self.need.since)}" if self.is_reminder else ""
 
     def data(self) -> Json:
         need, origin = self.need, self.origin
@@ -202,7 +202,7 @@ def body_of(alerts: list[Alert]) -> str:
     lines = [
         f"{each.who} {clip(each.need.what, 80)} · {each.origin.place(each.spot)}" for each in alerts[:most]
     ]
-    more = [f"and {len(alerts) - most} more"] * (len(alerts) > most)
+    more = [f"and {len(alerts) - most} more"] if len(alerts) > most else []
     return "\n".join([*lines, *more, first.how.replace("`", "")])
 
 
@@ -211,8 +211,10 @@ def line_of(alerts: list[Alert], width: int) -> str:
     first, need = alerts[0], alerts[0].need
     if need.kind == "budget":
         return f"cockpit: {need.deed}"
-    count, age = f" ({len(alerts)} alerts)" * (len(alerts) > 1), f"still, {first.age}, " * bool(first.age)
+    count = f" ({len(alerts)} alerts)" if len(alerts) > 1 else ""
+    age = f"still, {first.age}, " if first.age else ""
     start = f"cockpit{count}: {first.who} {age}"
     ends = [first.origin.place(first.spot).removeprefix("tmux "), first.way]
-    end = f" ({need.agent})" * bool(need.agent) + "".join(f" · {each}" for each in ends if each)
+    asker = f" ({need.agent})" if need.agent else ""
+    end = asker + "".join(f" · {each}" for each in ends if each)
     return start + clip(need.deed, max(12, width - cells(start + end))) + end

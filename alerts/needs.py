@@ -50,7 +50,7 @@ def _of_request(tracker: Tracker, request: Event) -> tuple[str, str, str]:
     return (
         kind,
         summary(deed.removesuffix(": "), 260),
-        summary(request.agent_type, 40) * bool(request.agent_id),
+        summary(request.agent_type, 40) if request.agent_id else "",
     )
 
 
@@ -189,7 +189,7 @@ def warnings_of(tracker: Tracker, context: Context | None, settings: Settings, n
             # Its sessions share one, whose time of reset does not waver as theirs do.
             limit = Limit.load(limit_path(profile, name)) or Limit(percent=report[0], resets_at=report[1])
             if limit.percent >= settings.alerts_limit_percent and not limit.has_reset(now):
-                resets = f"; it resets in {countdown(limit.resets_at - now)}" * bool(limit.resets_at)
+                resets = f"; it resets in {countdown(limit.resets_at - now)}" if limit.resets_at else ""
                 deed = f"has used {percent(limit.percent)} of the {LONG_NAMES[name]} limit{resets}"
                 key = f"{profile} {name} {limit.resets_at} {limit.percent >= 100}"
                 yield Need("limit", key, limit.rose_at or now, deed)

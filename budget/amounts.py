@@ -14,7 +14,7 @@ def parse_usd(text: str) -> float:
     usd = float(found[1].replace(",", "")) if found and len(text.strip()) <= 40 else None
     if usd is None or not 0 < usd <= MAX_USD:
         # An unquoted $10 reaches us as 0, and $5 as nothing.
-        hint = " (a shell reads $10 as a variable: leave the $ out)" * (text.strip() in ("", "0"))
+        hint = " (a shell reads $10 as a variable: leave the $ out)" if text.strip() in ("", "0") else ""
         raise CockpitError(
             f"the amount must be dollars above 0 and up to {MAX_USD:,}, such as 10 or 10.50, "
             f"not {text[:50]!r}{hint}"

@@ -19,7 +19,7 @@ class Outcome(Struct):
     why: str = ""
 
     def __str__(self) -> str:
-        return f"{self.name}: {self.result}" + f" ({self.why})" * bool(self.why)
+        return f"{self.name}: {self.result}" + (f" ({self.why})" if self.why else "")
 
 
 class Stop(Struct):

@@ -34,7 +34,7 @@ def _took_the_key(member: Member, stop: Stop) -> bool:
 
 
 def _at_work(member: Member, stop: Stop, obstacle: str) -> tuple[str, str]:
-    no_key = f"; {stop.no_key}" * bool(stop.no_key and member.agent_id == MAIN)
+    no_key = f"; {stop.no_key}" if stop.no_key and member.agent_id == MAIN else ""
     if member.status == "held" and stop.keyed_at and member.agent_id == MAIN:
         if _took_the_key(member, stop):
             return "held", "its turn was interrupted; what came next is held"

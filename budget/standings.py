@@ -72,7 +72,7 @@ class Standing:
     def release(self, orders: Orders) -> str:
         """A command that is sure to be enough."""
         budget, over = self.budget, (self.used or 0) - self.budget.amount
-        flags = f" {budget.flags}" * (len(orders.budgets) > 1)
+        flags = f" {budget.flags}" if len(orders.budgets) > 1 else ""
         if budget.scope == "limit" and (self.used or 0) + 5 > 100:
             return f"cockpit budget clear{flags}"
         more = math.ceil(over + (5 if budget.scope == "limit" else budget.amount / 2) - 1e-9)

@@ -15,7 +15,8 @@ def _gauge(name: str, meaning: str, rows: Iterable[Json], value: str, *labels: s
     for row in rows:
         if row.get(value) is not None:
             named = ",".join(f'{label}="{str(row[label] or "").translate(_ESCAPES)}"' for label in labels)
-            lines.append(f"cockpit_{name}{f'{{{named}}}' * bool(named)} {row[value]}")
+            series = f"cockpit_{name}{{{named}}}" if named else f"cockpit_{name}"
+            lines.append(f"{series} {row[value]}")
     return "\n".join(lines) + "\n"
 
 

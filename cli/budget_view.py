@@ -31,7 +31,7 @@ def say_outcomes(outcomes: list[Outcome]) -> None:
         )
         head = f"  {outcome.name}: {styled(outcome.result, fg=color)}"
         hanging(
-            f"{head} " if outcome.why else head, f"({outcome.why})" * bool(outcome.why), margin=4, dim=True
+            f"{head} " if outcome.why else head, f"({outcome.why})" if outcome.why else "", margin=4, dim=True
         )
 
 
@@ -41,7 +41,7 @@ def _say_standing(standing: Standing, now: float) -> None:
         return
     share = standing.percent
     color = {"plain": "green", "warning": "yellow", "danger": "red"}[budget_tone(share)]
-    facts = [standing.figures, "spent" * standing.is_spent]
+    facts = [standing.figures, "spent" if standing.is_spent else ""]
     if standing.until:
         facts.append(f"begins again in {countdown(standing.until - now)}")
     else:

@@ -26,7 +26,7 @@ def _row(session: SessionLine, group: Group, now: float) -> list[str]:
         "saved" if is_ended and group.is_saved else session.status,
         words.cost(group.cost_usd if is_first else session.cost_usd, 0),
         session.pane,
-        duration(now - session.last_at) * bool(session.last_at),
+        duration(now - session.last_at) if session.last_at else "",
         os.path.basename(session.cwd.rstrip("/")) if is_first else f"└ {session.name}",
         session.waiting_for or (f"team {group.team}" if group.team and is_first else session.title),
     ]

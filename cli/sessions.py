@@ -63,15 +63,17 @@ def jump(with_news: bool, session: str | None, key_pane: str | None) -> None:
                 )
             ]
         if not wanted:
-            hint = f" {counted(len(news), 'session')} came to an end unseen: `cockpit jump --any`" * bool(
-                news
+            hint = (
+                f" {counted(len(news), 'session')} came to an end unseen: `cockpit jump --any`"
+                if news
+                else ""
             )
             say(f"Nobody waits for you.{hint}")
             return
         entry = next_of(board, wanted)
         left, alert = jump_to(board, entry), board.alert_of(entry)
         if not key_pane:  # There, the pane speaks for itself.
-            count = f" ({wanted.index(entry) + 1} of {len(wanted)})" * (len(wanted) > 1)
+            count = f" ({wanted.index(entry) + 1} of {len(wanted)})" if len(wanted) > 1 else ""
             say(f"{alert.who} {alert.need.what}".rstrip() + f" · {entry.origin.place(alert.spot)}{count}")
         if left:
             say(left)

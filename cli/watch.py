@@ -182,7 +182,7 @@ def watch(
             _log(totals(report))
         elif watching.has_ended:
             print_report(report)
-        ended = f"{report.name} has ended. " * watching.has_ended
+        ended = f"{report.name} has ended. " if watching.has_ended else ""
         say(f"{ended}Saved a snapshot: cockpit report {report.name}")
         if budget:
             _settle_budget(budget, watching.has_ended)

@@ -109,7 +109,8 @@ class Census:
         self.configs.pop(meter.id, None)
         if config:
             self.configs[meter.id] = config
-            account.leads += [config.name] * (config.name not in account.leads)
+            if config.name not in account.leads:
+                account.leads.append(config.name)
         if is_first or abs(now - search.since) < _ARRIVES_WITHIN_S:
             self._link_kin(meter, config, is_first, now)
 

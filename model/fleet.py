@@ -113,7 +113,8 @@ class Fleet:
                 entry = registry.read_entry(path)
                 name = paths.file_name(entry.session_id) if entry else ""
                 if entry and entry.pid and entry.session_id:
-                    name += f"-{entry.pid}" * (name in self.trackers)  # It is open in two terminals.
+                    if name in self.trackers:  # It is open in two terminals.
+                        name += f"-{entry.pid}"
                     adopted.append(self._adopt(Tracker(name, self._keeps, registered(entry, profile))))
         return adopted
 

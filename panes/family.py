@@ -29,7 +29,7 @@ def origin_of(agent: Agent, defined: dict[str, str] | None) -> str:
         return "workflow" if agent.run else "team"
     if agent.meta.built_in:
         return "built-in"
-    usual = "built-in" * (agent.type in ("general-purpose", "Explore", "Plan", "fork", "claude"))
+    usual = "built-in" if agent.type in ("general-purpose", "Explore", "Plan", "fork", "claude") else ""
     return (defined or {}).get(agent.type) or ("plugin" if ":" in agent.type else usual)
 
 

@@ -32,8 +32,8 @@ def summary_line(scene: Scene | None, width: int, with_team: bool) -> Line:
     if with_team:
         usd, is_least = scene.report().cost_usd, any(agent.unpriced for agent in scene.report().agents)
     cost = Span("" if usd is None else "≥" * is_least + money(usd), "gold", "3")
-    agents = Span(f"◈ {session.activity.agents}" * bool(session.activity.agents), "purple", "1")
-    turns = Span(counted(len(session.turns), "turn") * bool(session.turns), "soft", "4")
+    agents = Span(f"◈ {session.activity.agents}" if session.activity.agents else "", "purple", "1")
+    turns = Span(counted(len(session.turns), "turn") if session.turns else "", "soft", "4")
     figures = [_activity(scene), agents, turns, gauge, cost]
     project = shown(os.path.basename(session.project) or session.id[:8])
     for lesser in (turns, agents, gauge):
@@ -52,7 +52,7 @@ def tabs_line(active: str, width: int) -> Line:
         for number, (name, tab) in enumerate(TABS.items(), 1):
             if name == active:
                 label = f" {tab.title} " if "{0}" not in other else f" {number} {tab.title} "
-                line += [Span(label, f"chip-{tab.color}", str(number)), Span(" " * (other[0] != " "))]
+                line += [Span(label, f"chip-{tab.color}", str(number)), Span(" " if other[0] != " " else "")]
             else:
                 line.append(
                     Span(other.format(number, tab.title, _SHORT.get(name, tab.title)), "soft", str(number))

@@ -48,7 +48,8 @@ class HelpPage(Sheet):
         own = {_NAMES.get(key.name, key.name): key.label for key in self._about.own_keys()}
         rows: list[Row] = []
         for title, keys in ((self._about.title, own), ("Everywhere", EVERYWHERE)):
-            rows += heading(title, width) * bool(keys)
+            if keys:
+                rows += heading(title, width)
             for name, label in keys.items():
                 lines = enumerate(wrapped(label, width - 10))
                 rows += [

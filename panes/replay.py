@@ -96,7 +96,9 @@ class Player:
             for cell in range(room)
         ]
         names = list(programme.parts)
-        which = f"session {names.index(self._shown) + 1} of {len(names)}" + ", pinned" * bool(self._pinned)
+        which = f"session {names.index(self._shown) + 1} of {len(names)}" + (
+            ", pinned" if self._pinned else ""
+        )
         keys = [
             ("Space", "play" if self.is_paused or is_over else "pause"),
             ("- +", f"{self.speed}×"),

@@ -40,7 +40,7 @@ def summary_line(board: Board, width: int) -> Line:
         right = [*joined([*figures, cost], 200, _GAP), Span(" ")]
         if width_of(right) < width - 12:
             break
-    title = Span("Sessions" * (width_of(right) < width - 12), "bold")
+    title = Span("Sessions" if width_of(right) < width - 12 else "", "bold")
     return spread([Span(" ✦ ", "orange"), title], right, width)
 
 
@@ -48,12 +48,12 @@ def limit_rows(board: Board, width: int) -> list[Row]:
     each: list[Line | Span | None] = []
     settings, now = board.settings, board.now
     for profile, limits in board.limits.items():
-        label = [soft(shown(os.path.basename(profile)) + " ")] * (len(board.limits) > 1)
+        label = [soft(shown(os.path.basename(profile)) + " ")] if len(board.limits) > 1 else []
         for name, limit in limits.items():
             color, warning = TONES[limit.tone(SPANS_S[name], settings, now)]
-            gauge = [*bar(limit.percent / 100, 6, color, "─"), Span(" ")] * (width >= _TWO_LINES_FROM)
+            gauge = [*bar(limit.percent / 100, 6, color, "─"), Span(" ")] if width >= _TWO_LINES_FROM else []
             share = Span(percent(limit.percent) + warning, color)
-            resets = soft(f" ↻ {countdown(limit.resets_at - now)}" * bool(limit.resets_at))
+            resets = soft(f" ↻ {countdown(limit.resets_at - now)}" if limit.resets_at else "")
             figures = [soft("reset")] if limit.has_reset(now) else [*gauge, share, resets]
             each.append([*label, soft(f"{SHORT_NAMES[name]} "), *figures])
     if (waited_s := board.today.all_waited_s) >= 1:
@@ -67,7 +67,7 @@ def _status(entry: Entry, now: float) -> tuple[Span, Span, Span]:
     return (
         Span(f"{mark} ", style),
         Span(word, style),
-        Span(duration(now - entry.since) * bool(entry.since), color),
+        Span(duration(now - entry.since) if entry.since else "", color),
     )
 
 
@@ -81,17 +81,19 @@ def doing(entry: Entry, now: float) -> Line:
         return [
             *[timer] * (ran_s >= TIMER_S),
             Span(action.text),
-            soft(f" ({action.agent})" * bool(action.agent)),
+            soft(f" ({action.agent})" if action.agent else ""),
         ]
     if entry.state == "held":
         return [soft(f"to go on: {shown(entry.remedy)}")]
-    return [soft("Enter resumes it" if entry.state == "ended" else f"› {entry.prompt}" * bool(entry.prompt))]
+    if entry.state == "ended":
+        return [soft("Enter resumes it")]
+    return [soft(f"› {entry.prompt}" if entry.prompt else "")]
 
 
 def _figures(entry: Entry, settings: Settings) -> tuple[Span, Span, Span]:
     gauge = context_figure(entry.context, settings)
     cost = Span("" if entry.cost_usd is None else money(entry.cost_usd), "gold")
-    return Span(f"◈ {entry.agents}" * bool(entry.agents), "purple"), gauge, cost
+    return Span(f"◈ {entry.agents}" if entry.agents else "", "purple"), gauge, cost
 
 
 def _names(entry: Entry) -> tuple[Span, Span, Span]:
@@ -134,7 +136,7 @@ def _table(board: Board, entries: list[Entry], width: int) -> list[Row]:
 
 def _card(board: Board, entry: Entry, width: int) -> list[Row]:
     (project, branch, name), (agents, gauge, cost) = _names(entry), _figures(entry, board.settings)
-    gauge = gauge._replace(text=f"ctx {gauge.text}" * bool(gauge.text))
+    gauge = gauge._replace(text=f"ctx {gauge.text}" if gauge.text else "")
     figures, is_wide = joined((agents, gauge, cost), width, _GAP), width >= _TWO_LINES_FROM
 
     def first() -> Line:
@@ -143,10 +145,12 @@ def _card(board: Board, entry: Entry, width: int) -> list[Row]:
         return spread([mark, *names], [word, Span(" "), age], width)
 
     def second() -> Line:
-        return spread([_GAP, *doing(entry, board.now)], [Span(" "), *figures] * is_wide, width)
+        return spread([_GAP, *doing(entry, board.now)], [Span(" "), *figures] if is_wide else [], width)
 
     has_words, has_figures = width_of(doing(entry, board.now)), width_of(figures)
-    rows = [Row(first, entry.key), *[Row(second, entry.key)] * bool(has_words or (is_wide and has_figures))]
+    rows = [Row(first, entry.key)]
+    if has_words or (is_wide and has_figures):
+        rows.append(Row(second, entry.key))
     if not is_wide and (has_figures or branch.text):
         rows.append(Row(spread([_GAP, branch], figures, width), entry.key))
     return rows

@@ -22,7 +22,8 @@ def spending_rows(scene: Scene, inherited_usd: float | None, width: int) -> list
     def entry(label: Span, count: float | None, amount: Span, usd: float | None) -> Row:
         other = second_currency(usd, scene.settings) if usd is not None and width >= 42 else ""
         right: Line = [soft(tokens(count) if count else ""), amount._replace(text=f" {amount.text:>8}")]
-        right += [soft(f" {other:>9}")] * bool(scene.settings.currency_rate and width >= 42)
+        if scene.settings.currency_rate and width >= 42:
+            right.append(soft(f" {other:>9}"))
         return Row(spread([label], right, table_width))
 
     sum_usd, rest_usd = spent.cost_usd, spent.unattributed_usd
@@ -52,7 +53,8 @@ def spending_rows(scene: Scene, inherited_usd: float | None, width: int) -> list
     if width < 42 and sum_usd and (other := second_currency(sum_usd, scene.settings)):
         rows += note(f"The session is {other}.", width)
     kinds = token_kinds(everything)
-    rows += [BLANK, *facts([[soft("Of all tokens: "), kinds[0]], *kinds[1:]], width)] if kinds else []
+    if kinds:
+        rows += [BLANK, *facts([[soft("Of all tokens: "), kinds[0]], *kinds[1:]], width)]
     if spent.client_usd is None:
         rows += note("Claude Code has reported no total, so its side calls are not in this.", width)
     if spent.unpriced_models:
@@ -78,12 +80,13 @@ def limit_rows(scene: Scene, width: int) -> list[Row]:
             continue
         out_in_s = limit.runs_out_in_s(SPANS_S[name], now)
         color, warning = TONES[limit.tone(SPANS_S[name], settings, now)]
-        resets = f" {'resets in' if width >= 44 else '↻'} {countdown(limit.resets_at - now)}" * bool(
-            limit.resets_at
+        resets = (
+            f" {'resets in' if width >= 44 else '↻'} {countdown(limit.resets_at - now)}"
+            if limit.resets_at
+            else ""
         )
         gauge = bar(limit.percent / 100, min(40, width - (28 if width >= 44 else 20)), color, "─")
         rows.append(Row([title, *gauge, Span(f" {percent(limit.percent):>4}{warning}", color), soft(resets)]))
-        rows += (
-            note(f"   At this pace it runs out in {countdown(out_in_s)}.", width, "amber") if out_in_s else []
-        )
-    return heading("Limits", width) * bool(rows) + rows
+        if out_in_s:
+            rows += note(f"   At this pace it runs out in {countdown(out_in_s)}.", width, "amber")
+    return [*heading("Limits", width), *rows] if rows else []

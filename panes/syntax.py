@@ -49,7 +49,8 @@ def colorer_for(path: str) -> Colorer | None:
         styles: list[list[str]] = [[]]
         for _, kind, value in lexer.get_tokens_unprocessed(text):
             for index, piece in enumerate(value.split("\n")):
-                styles += [[]] * bool(index)
+                if index:
+                    styles.append([])
                 styles[-1] = styles[-1] + [_style(kind)] * len(piece)
         return styles
 

@@ -95,7 +95,7 @@ class _Table:
 
     @staticmethod
     def _name(agent: AgentLine, cells: int = _WIDEST_NAME) -> str:
-        starts = f" ↻{agent.starts}" * (agent.starts > 1)
+        starts = f" ↻{agent.starts}" if agent.starts > 1 else ""
         return clip(agent.name, cells - len(starts)) + starts
 
     def _line(self, mark: Span, name: Span, doing: Span, **given: Span) -> Line:
@@ -123,17 +123,20 @@ class _Table:
             model=soft(model_label(agent.model)),
             status=Span(agent.status, color),
             last=Span(
-                duration(self._now - agent.last_at) * bool(agent.last_at),
+                duration(self._now - agent.last_at) if agent.last_at else "",
                 "red" if agent.status == "stuck" else "soft",
             ),
-            tokens=soft(tokens(agent.tokens) * bool(agent.tokens)),
+            tokens=soft(tokens(agent.tokens) if agent.tokens else ""),
             cost=Span(
                 words.cost(agent.cost_usd, agent.unpriced), "amber" if agent.cost_usd is None else "gold"
             ),
         )
 
     def total(self, count: int) -> Line:
-        sums = {"tokens": Span(tokens(count) * bool(count), "bold"), "cost": Span(self._total, "bold gold")}
+        sums = {
+            "tokens": Span(tokens(count) if count else "", "bold"),
+            "cost": Span(self._total, "bold gold"),
+        }
         return self._line(Span("  "), Span("total", "bold"), Span(""), **sums)
 
 
@@ -149,7 +152,7 @@ def agent_rows(report: Report, agents: list[AgentLine], width: int, more: str = 
     """The total is of all the report's agents, however few of them are listed."""
     table = _Table(report, width)
     return [
-        *heading("Agents", width, more or str(len(report.agents)), "x" * bool(more)),
+        *heading("Agents", width, more or str(len(report.agents)), "x" if more else ""),
         Row(table.titles()),
         *(Row(partial(table.agent, agent), f"member:{agent.key}") for agent in agents),
         Row(table.total(report.tokens)),
@@ -161,8 +164,8 @@ def task_rows(tasks: list[TaskLine], width: int, most: int | None = None) -> lis
     done, count = sum(task.status == "completed" for task in tasks), len(tasks)
     kept = {task.id for task in sorted(tasks, key=lambda task: task.status == "completed")[:most]}
     tasks = [task for task in tasks if task.id in kept]
-    more = f" · x {count - len(tasks)} more" * (len(tasks) < count)
-    rows = heading("Tasks", width, f"{done} of {count} done{more}" * bool(tasks), "x" * bool(more))
+    more = f" · x {count - len(tasks)} more" if len(tasks) < count else ""
+    rows = heading("Tasks", width, f"{done} of {count} done{more}" if tasks else "", "x" if more else "")
     subject_cells = max((cells_of(task.id + task.subject) + 6 for task in tasks), default=0)
     for task in tasks:
         status = {"completed": "done", "in_progress": "running"}.get(
@@ -197,7 +200,7 @@ def _timed(at: float, head: Line, text: str, style: str, now: float, width: int,
 
 def message_rows(messages: list[MessageLine], count: int, now: float, width: int) -> list[Row]:
     """Of `count` in all."""
-    rows = heading("Messages", width, f"last {len(messages)} of {count}" * (len(messages) < count))
+    rows = heading("Messages", width, f"last {len(messages)} of {count}" if len(messages) < count else "")
     for each in messages:
         head = [Span(each.sender, "purple"), soft(" → "), Span(f"{each.recipient} ", "purple")]
         rows += _timed(each.at, head, each.text, "", now, width, 2)
@@ -205,7 +208,7 @@ def message_rows(messages: list[MessageLine], count: int, now: float, width: int
 
 
 def alert_rows(alerts: list[Alert], count: int, now: float, width: int) -> list[Row]:
-    rows = heading("Alerts", width, f"last {len(alerts)} of {count}" * (len(alerts) < count))
+    rows = heading("Alerts", width, f"last {len(alerts)} of {count}" if len(alerts) < count else "")
     for alert in alerts:
         style = _ALERT_STYLES.get(alert.kind, "")
         rows += _timed(alert.at, [], alert.text, style, now, width, 40)
@@ -214,7 +217,7 @@ def alert_rows(alerts: list[Alert], count: int, now: float, width: int) -> list[
 
 def report_rows(report: Report, now: float, width: int) -> list[Row]:
     """All of it, for printing."""
-    started = f"started {clock(report.started_at, now)}" * bool(report.started_at)
+    started = f"started {clock(report.started_at, now)}" if report.started_at else ""
     about = [report.project, report.title, started, counted(len(report.agents), "agent")]
     none = note("None.", width)
     return [

@@ -52,9 +52,8 @@ def cost(tally: Tally) -> Span:
     """Empty before the first request. What has no price is never drawn as nothing."""
     if tally.cost_usd is None:
         return Span("unpriced", "amber")
-    return Span(
-        dollars(tally.cost_usd) + " + unpriced" * bool(tally.unpriced) if tally.requests else "", "gold"
-    )
+    rest = " + unpriced" if tally.unpriced else ""
+    return Span(dollars(tally.cost_usd) + rest if tally.requests else "", "gold")
 
 
 def token_kinds(tally: Tally) -> list[Span]:
@@ -154,8 +153,10 @@ def axis(first: int, marks: list[Span | None], step: int) -> Line:
 
 
 def line_counts(added: int | None, removed: int | None) -> Line:
-    spans = [Span(f"+{added}", "green")] * bool(added) + [Span(f"−{removed}", "red")] * bool(removed)
-    return [spans[0], Span(" "), spans[1]] if len(spans) == 2 else spans
+    plus, minus = Span(f"+{added}", "green"), Span(f"−{removed}", "red")
+    if added and removed:
+        return [plus, Span(" "), minus]
+    return [plus] if added else [minus] if removed else []
 
 
 def squares(added: int, removed: int) -> Line:

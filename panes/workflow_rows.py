@@ -27,7 +27,7 @@ def _summary(agents: list[Agent], scene: Scene, width: int) -> Line:
     end = scene.now if running else max(agent.last_at for agent in agents)
     figures = [
         soft(counted(len(agents), "agent")),
-        Span(f"{running} running" * bool(running), "blue"),
+        Span(f"{running} running" if running else "", "blue"),
         cost(tally),
     ]
     return joined(

@@ -88,7 +88,7 @@ def _action(tracker: Tracker) -> Action | None:
     if not (found := open_call(tracker, at_work)):
         return None
     call, since = found
-    return Action(subject(tracker, call), summary(call.agent_type, 40) * bool(call.agent_id), since)
+    return Action(subject(tracker, call), summary(call.agent_type, 40) if call.agent_id else "", since)
 
 
 class Board:

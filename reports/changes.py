@@ -12,15 +12,14 @@ def changes(before: Report, after: Report) -> Iterator[str]:
     agents = {agent.key: (agent.status, agent.starts) for agent in before.agents}
     for agent in after.agents:
         if agents.get(agent.key) != (agent.status, agent.starts):
-            model = f" ({model_label(agent.model)})" * bool(agent.model)
+            model = f" ({model_label(agent.model)})" if agent.model else ""
             cost = words.cost(agent.cost_usd, agent.unpriced)
-            yield f"agent {words.name(agent)}{model}: {agent.status}" + f", {cost}" * bool(cost)
+            yield f"agent {words.name(agent)}{model}: {agent.status}" + (f", {cost}" if cost else "")
     tasks = {task.id: task for task in before.tasks}
     for task in after.tasks:
         if tasks.get(task.id) != task:
-            yield f"task #{task.id} {task.subject}: {words.task_status(task)}" + f", {task.owner}" * bool(
-                task.owner
-            )
+            owner = f", {task.owner}" if task.owner else ""
+            yield f"task #{task.id} {task.subject}: {words.task_status(task)}{owner}"
     for message in after.messages:
         if message not in before.messages:
             yield f"message {message.sender} -> {message.recipient}: {message.text}"

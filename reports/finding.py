@@ -26,7 +26,7 @@ def find(target: str) -> Known:
     if not names:
         raise CockpitError(f"no team or session begins with {target!r}. `cockpit ls` lists them")
     if len(ids := {meant[name] for name in names}) > 1 and not _are_one_crew(ids):
-        more = ", …" * (len(names) > 4)
+        more = ", …" if len(names) > 4 else ""
         raise CockpitError(
             f"{len(names)} teams and sessions begin with {target}: {', '.join(names[:4])}{more}"
         )

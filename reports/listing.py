@@ -84,7 +84,7 @@ def _line(meter: Meter, held: set[str], statuses: dict[str, Status]) -> SessionL
 def _group(crew: Crew, held: set[str], statuses: dict[str, Status]) -> Group:
     meters = sorted(crew.meters, key=lambda each: (each is not crew.lead, not each.is_alive))
     lines = [_line(meter, held, statuses) for meter in meters]
-    return Group(summary(crew.teams[0], 100) * crew.is_team, crew.cost_usd, lines)
+    return Group(summary(crew.teams[0], 100) if crew.is_team else "", crew.cost_usd, lines)
 
 
 def _saved(report: Report) -> Group:

@@ -54,7 +54,7 @@ def prompt(report: Report) -> str:
     parts = [
         [f"{opening}: {counted(len(report.agents), 'agent')} ({models})."],
         [
-            f"You are {lead.name}, on {_model(lead)}." + " You were asked:" * bool(lead.asked),
+            f"You are {lead.name}, on {_model(lead)}." + (" You were asked:" if lead.asked else ""),
             *_quoted(lead.asked),
         ],
     ]
@@ -62,9 +62,9 @@ def prompt(report: Report) -> str:
         parts.append(["Start each of these with the Agent tool, under its name and on its model:"])
     for agent in roles:
         kind = f", of type {agent.type}" if agent.type not in ("", "agent", "teammate") else ""
-        role = f": {agent.role.rstrip('.')}" * bool(agent.role)
+        role = f": {agent.role.rstrip('.')}" if agent.role else ""
         parts[-1] += [
-            f"- {agent.name}, on {_model(agent)}{kind}{role}." + " It was asked:" * bool(agent.asked)
+            f"- {agent.name}, on {_model(agent)}{kind}{role}." + (" It was asked:" if agent.asked else "")
         ]
         parts[-1] += _quoted(agent.asked)
     if workers:
@@ -74,7 +74,7 @@ def prompt(report: Report) -> str:
         parts[-1] += [f"  - {sample}" for sample in _samples(group)]
     if report.tasks:
         tasks = (
-            f"- {task.subject}" + f" ({task.owner})" * bool(task.owner) for task in report.tasks[:_TASKS]
+            f"- {task.subject}" + (f" ({task.owner})" if task.owner else "") for task in report.tasks[:_TASKS]
         )
         parts.append(["Tasks of the last run, as examples:", *tasks])
     return "\n\n".join("\n".join(lines) for lines in parts)

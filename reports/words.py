@@ -6,7 +6,9 @@ from .report import AgentLine, BudgetLine, Report, TaskLine
 
 def cost(usd: float | None, unpriced: int) -> str:
     """What has no price is never drawn as nothing."""
-    return "unpriced" * bool(unpriced) if usd is None else "≥" * bool(unpriced) + dollars(usd)
+    if usd is None:
+        return "unpriced" if unpriced else ""
+    return f"≥{dollars(usd)}" if unpriced else dollars(usd)
 
 
 def name(agent: AgentLine) -> str:

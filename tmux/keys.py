@@ -79,7 +79,8 @@ def conf(key: str) -> str:
     ]
     items: list[str] = []
     for group in _GROUPS:
-        items += ["''"] * bool(items)
+        if items:
+            items.append("''")
         for keys, (label, command) in group.items():
             lines += [f"bind-key -T {TABLE} {each} {command}" for each in keys]
             items.append(f"{quoted(label)} {keys[0]} {{ {as_format(command)} }}")

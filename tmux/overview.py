@@ -100,5 +100,5 @@ def read_overview(socket: str) -> Overview:
                 )
     viewers.sort(key=lambda viewer: -viewer.active_at)
     return Overview(
-        socket, int(pid), int(started), f"{prefix} {opener}" * bool(opener), spots, viewers, is_old
+        socket, int(pid), int(started), f"{prefix} {opener}" if opener else "", spots, viewers, is_old
     )

@@ -115,7 +115,8 @@ def _print_frames(stage: Stage) -> None:
                 else ""
             )
             click.echo(f"{beat.caption}\n{textwrap.indent(line, '  ')}\n")
-            click.echo(textwrap.indent(f"{tab}\n\n", "    ") * bool(tab), nl=False)
+            if tab:
+                click.echo(textwrap.indent(f"{tab}\n", "    "))
 
 
 def _in_tmux(home: Path, speed: float) -> None:

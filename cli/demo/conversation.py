@@ -53,7 +53,8 @@ class Conversation:
 
     def play(self, beats: Iterable[Beat], speed: float, turn_to: Callable[[str], None]) -> bool:
         for beat in beats:
-            self._said += [""] * beat.said.startswith(">") + [beat.said] * bool(beat.said)
+            if beat.said:
+                self._said += ["", beat.said] if beat.said.startswith(">") else [beat.said]
             self.caption = beat.caption or ("" if beat.said else self.caption)
             if beat.tab:
                 turn_to(beat.tab)

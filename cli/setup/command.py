@@ -75,7 +75,9 @@ def _effect(change: Change) -> str:
     if not change.is_needed:
         return ""
     line, path = change.file.document.get("statusLine"), change.file.path
-    replacing = ", in place of yours, which `cockpit uninstall` gives back" * bool(line and not is_ours(line))
+    replacing = (
+        ", in place of yours, which `cockpit uninstall` gives back" if line and not is_ours(line) else ""
+    )
     more = ", and add the /cockpit command" * installer.is_users(path)
     return shortened(f"put our hooks and status line into {path}{replacing}{more}")
 

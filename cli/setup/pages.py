@@ -108,7 +108,7 @@ def look(choices: Choices) -> list[Field]:
 
 def alerts(choices: Choices) -> list[Field]:
     def field(kind: str) -> Field:
-        is_on, heading = kind in choices.settings.alerts_kinds, "When" * (kind == ALERT_KINDS[0])
+        is_on, heading = kind in choices.settings.alerts_kinds, "When" if kind == ALERT_KINDS[0] else ""
         return Field(kind, is_on, _ALERTS[kind], lambda _: choices.toggle_alert(kind), heading=heading)
 
     switch = (True, False)

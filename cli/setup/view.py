@@ -38,7 +38,7 @@ def _field(field: Field, is_chosen: bool, has_switches: bool, width: int) -> Lin
     if isinstance(value, bool):
         line = [
             Span("[✓] " if value else "[ ] ", "green" if value else "soft"),
-            Span(name, "soft" * (not value)),
+            Span(name, "" if value else "soft"),
         ]
     else:
         text = f"[{value + '_' * is_chosen:11}]" if field.retype else f"< {value} >"
@@ -77,7 +77,9 @@ def _body(form: Form, width: int) -> list[tuple[Line, int | None]]:
     has_switches = any(isinstance(field.value, bool) for field in form.fields)
     for row, field in enumerate(form.fields):
         if field.heading:
-            lines += [(Line(), None)] * bool(lines) + [([Span(f" {field.heading}", "bold")], None)]
+            if lines:
+                lines.append((Line(), None))
+            lines.append(([Span(f" {field.heading}", "bold")], None))
         lines.append((_field(field, row == form.row, has_switches, width), row))
     outcome = _outcome(form.choices, width) if form.page == "Install" else []
     return lines + [(line, None) for line in outcome]

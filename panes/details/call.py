@@ -86,7 +86,7 @@ class CallDetail(Detail):
         lines = paragraphs(text) if text.strip() else []
         rows = [row for line in lines[-_TAIL_LINES:] for row in note(line, width, "")]
         return section(
-            title, rows, width, f"last {counted(_TAIL_LINES, 'line')}" * (len(lines) > _TAIL_LINES)
+            title, rows, width, f"last {counted(_TAIL_LINES, 'line')}" if len(lines) > _TAIL_LINES else ""
         )
 
     def own_text(self) -> str:

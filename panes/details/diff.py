@@ -46,13 +46,14 @@ class DiffPage(Page):
         room, kept = MAX_LINES - sum(len(hunk.lines) for hunk in self._hunks), list[Hunk]()
         left_out = max(0, sum(len(hunk.lines) for hunk in hunks) - room)
         for hunk in hunks:
-            kept += [Hunk(hunk.old_start, hunk.new_start, hunk.lines[:room])] * (room > 0)
+            if room > 0:
+                kept.append(Hunk(hunk.old_start, hunk.new_start, hunk.lines[:room]))
             room = max(0, room - len(hunk.lines))
         self._hunks += kept
         rows = hunk_rows(kept, self.path, self._colorer().value, width, section)
-        return rows + note(f"… {counted(left_out, 'more line')}. Press e to open the file.", width) * bool(
-            left_out
-        )
+        if left_out:
+            rows += note(f"… {counted(left_out, 'more line')}. Press e to open the file.", width)
+        return rows
 
     def file(self, key: str) -> tuple[str, int] | None:
         """With no line selected, the first that changed."""
@@ -85,7 +86,7 @@ class EditsPage(DiffPage):
             rows += note(f"… {counted(older, 'earlier edit')}", width)
         for number, call in list(enumerate(file.edits, 1))[-_MAX_EDITS:]:
             if len(file.edits) > 1 or call.agent_id:
-                by = f"{who(call.agent_id, scene)[:30]} · " * bool(call.agent_id)
+                by = f"{who(call.agent_id, scene)[:30]} · " if call.agent_id else ""
                 title = (
                     f"{tool_name(call.tool)} {number} of {len(file.edits)}"
                     if len(file.edits) > 1
@@ -121,7 +122,8 @@ class GitPage(DiffPage):
                 *note(shown(self.scene.git().error) or "This file no longer differs from HEAD.", width),
             ]
         rows = [self._title(file, width)]
-        rows += note(f"Renamed from {shown(file.git.old_path)}", width) * bool(file.git.old_path)
+        if file.git.old_path:
+            rows += note(f"Renamed from {shown(file.git.old_path)}", width)
         path, hunks = read.value or ("", None)
         if read.error or path != self.path:
             return rows + note(shown(read.error), width, "red")

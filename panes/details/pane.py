@@ -61,8 +61,8 @@ class PanePreview(Sheet):
         )
         where = (
             Span(entry.origin.place(alert.spot), "blue"),
-            soft(f"started {clock(known.since, board.now)}" * bool(known.since)),
-            soft(f"waited {duration(entry.waited_s)} for you" * (entry.waited_s >= 1)),
+            soft(f"started {clock(known.since, board.now)}" if known.since else ""),
+            soft(f"waited {duration(entry.waited_s)} for you" if entry.waited_s >= 1 else ""),
             soft(shown(known.id[:8])),
             soft(shown(paths.with_tilde(known.project))),
         )

@@ -46,9 +46,9 @@ def turn_facts(turn: Turn, scene: Scene) -> list[Span]:
         soft(clock(turn.first.at, scene.now)),
         cost(turn.tally),
         Span(ending, STATUSES[turn.status][1]),
-        Span(f"{turn.failures} failed" * bool(turn.failures), "red"),
+        Span(f"{turn.failures} failed" if turn.failures else "", "red"),
         soft(f"{'+' if added > 0 else '−'}{tokens(abs(added))} ctx" if added else ""),
-        soft("compacted" * is_compacted),
+        soft("compacted" if is_compacted else ""),
         *(soft(counted(count, noun)) for noun, count in counts.items() if count),
     ]
 
@@ -112,7 +112,9 @@ class TurnDetail(Detail):
             said = [*passage(last_words(stretch), width), *passage(stretch.error, width, "red")]
             if said and stretch is not turn.first:
                 cause = shown(stretch.prompt) if stretch.opener == "return" else "a message"
-                rows += [BLANK] * bool(rows) + note(f"↻ After: {cause}", width, "cyan")
+                if rows:
+                    rows.append(BLANK)
+                rows += note(f"↻ After: {cause}", width, "cyan")
             rows += said
         return rows
 

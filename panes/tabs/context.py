@@ -168,12 +168,13 @@ class ContextTab(Tab):
         else:
             found = self._estimate()
             categories, largest, title, about = found.categories, found.largest, "Estimate", "~"
-        rows = heading(title, width, "counting…" if count.pending else "x counts exactly" * bool(about), "x")
-        rows += note(f"✗ No exact count: {shown(count.error)}", width, "red") * bool(
-            count.error and not count.pending
-        )
+        offer = "x counts exactly" if about else ""
+        rows = heading(title, width, "counting…" if count.pending else offer, "x")
+        if count.error and not count.pending:
+            rows += note(f"✗ No exact count: {shown(count.error)}", width, "red")
         rows += bars({name: (size, about + tokens(size)) for name, size in categories.items()}, width, "cyan")
-        rows += heading("Largest items", width) * bool(largest)
+        if largest:
+            rows += heading("Largest items", width)
         for index, item in enumerate(largest):
             name = (
                 subject(item.call, self.scene)

@@ -113,17 +113,15 @@ class InventoryTab(Tab):
             f"built-in:{name}",
         )
         for piece in pieces:
-            rows += self._piece(name, piece, width) if piece not in built_in else []
+            if piece not in built_in:
+                rows += self._piece(name, piece, width)
         if built_in:
             names = "" if self._is_open(more) else ": " + shown(", ".join(piece.name for piece in built_in))
             rows.append(
                 Row([soft(f"{'▾' if self._is_open(more) else '▸'} {len(built_in)} built-in{names}")], more)
             )
-            rows += (
-                [row for piece in built_in for row in self._piece(name, piece, width)]
-                if self._is_open(more)
-                else []
-            )
+            if self._is_open(more):
+                rows += [row for piece in built_in for row in self._piece(name, piece, width)]
         return [*rows, BLANK] if pieces else rows
 
     def _piece(self, name: str, piece: Piece, width: int) -> list[Row]:
@@ -143,8 +141,11 @@ class InventoryTab(Tab):
             return spread(left, [soft(size), Span(shown(piece.origin), "blue")], width)
 
         rows = [Row(title, key)]
-        rows += [Row(lambda: [soft(f"  {shown(piece.description)}")], key)] * bool(piece.description)
-        return rows + [Row(lambda: [Span("  "), _remark(piece)], key)] * bool(piece.shadowed_by or piece.note)
+        if piece.description:
+            rows.append(Row(lambda: [soft(f"  {shown(piece.description)}")], key))
+        if piece.shadowed_by or piece.note:
+            rows.append(Row(lambda: [Span("  "), _remark(piece)], key))
+        return rows
 
     def open(self, key: str) -> Page | None:
         if key in self._pieces:
@@ -205,7 +206,7 @@ class PieceDetail(Page):
                 ],
                 width,
             ),
-            *note(_remark(piece).text, width, _remark(piece).style) * bool(_remark(piece).text),
+            *(note(remark.text, width, remark.style) if (remark := _remark(piece)).text else []),
             *section("Description", passage(piece.description, width), width),
             *section("Path", passage(piece.path, width), width),
         ]

@@ -77,7 +77,8 @@ class SessionsTab(Sheet):
             )
         ]
         rows = limit_rows(board, width)
-        rows += [BLANK] * bool(rows)
+        if rows:
+            rows.append(BLANK)
         if self._listed:
             return rows + entry_rows(board, self._listed, width)
         return rows + note(

@@ -36,7 +36,7 @@ class TeamTab(Tab):
         alerts = [each for each in report.alerts if self.matches(each.text)]
         # With nothing below it, the table may as well go on.
         listed = agents if is_whole or not (tasks or messages or alerts) else agents[:_AGENTS]
-        more = f"x {len(agents) - len(listed)} more" * (len(listed) < len(agents))
+        more = f"x {len(agents) - len(listed)} more" if len(listed) < len(agents) else ""
         rows = [*summary_rows(report, width), *agent_rows(report, listed, width, more)]
         if tasks:
             rows += task_rows(tasks, width, None if is_whole else _TASKS)

@@ -120,8 +120,8 @@ class TreeTab(Tab):
             )
         tree = FileTree(root, marked, changed, others)
         chips = [
-            chip("touched", "a" * self.whole, not self.whole, self.color),
-            chip("all", "a" * (not self.whole), self.whole, self.color),
+            chip("touched", "a" if self.whole else "", not self.whole, self.color),
+            chip("all", "" if self.whole else "a", self.whole, self.color),
         ]
         rows = [*self._branch(changed, width), *self._now(touched, width)]
         rows += [BLANK, Row([*chips, Span(" " + "─" * max(0, width - width_of(chips) - 1), "faint")])]
@@ -162,7 +162,7 @@ class TreeTab(Tab):
         def line(index: int) -> Line:
             glowing = [entry for entry in lit if entry[1].glow(scene.now)]
             if index >= len(glowing):
-                return [soft("No file is in use.")] * (index == 0)
+                return [soft("No file is in use.")] if index == 0 else []
             if index == _AT_ONCE - 1 and len(glowing) > _AT_ONCE:
                 return [soft(f"… and {counted(len(glowing) - index, 'more file')}")]
             path, each = glowing[index]

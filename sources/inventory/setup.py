@@ -101,9 +101,9 @@ class Setup:
 
     def _loose(self, plugin_dir: str) -> list[Plugin]:
         """A folder of skills that holds a manifest is a plugin, and so is what `--plugin-dir` names."""
-        plugins = [self._plugin("", "--plugin-dir", os.path.join(self.project, plugin_dir), True)] * bool(
-            plugin_dir
-        )
+        plugins: list[Plugin] = []
+        if plugin_dir:
+            plugins.append(self._plugin("", "--plugin-dir", os.path.join(self.project, plugin_dir), True))
         for scope, home in self.homes():
             for name in (
                 sorted(os.listdir(f"{home}/skills")) if os.access(f"{home}/skills/.", os.R_OK) else ()
