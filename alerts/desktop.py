@@ -13,8 +13,8 @@ DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS")
 _TIMEOUT_S = 15
 _BUS = "org.freedesktop.Notifications"
 _APPLESCRIPT = (
-    "on run words",
-    "display notification (item 2 of words) with title (item 1 of words)",
+    "on run argv",
+    "display notification (item 2 of argv) with title (item 1 of argv)",
     "end run",
 )
 _POWERSHELL = (
@@ -25,7 +25,8 @@ _POWERSHELL = (
 
 
 def notifier() -> str | None:
-    names = ["osascript"] if sys.platform == "darwin" else ["notify-send", "powershell.exe"]
+    """WSL has no notification service, even where it has notify-send."""
+    names = ["osascript"] if sys.platform == "darwin" else ["powershell.exe", "notify-send"]
     return next((name for name in names if shutil.which(name)), None)
 
 

@@ -46,7 +46,7 @@ class Archive:
                     said = (await asyncio.to_thread(child.communicate, msgspec.json.encode(question)))[1]
                 finally:
                     if child.returncode is None:  # Nobody waits any more. The index loses nothing.
-                        with suppress(ProcessLookupError):
+                        with suppress(ProcessLookupError, PermissionError):  # macOS, of a zombie.
                             os.killpg(child.pid, signal.SIGKILL)
             answer.seek(0)
             if child.returncode == REFUSED:

@@ -39,7 +39,7 @@ def show(target: str, env: Mapping[str, str]) -> None:
     """A folder, by its absolute path, or a URL."""
     names = ["open"] if sys.platform == "darwin" else ["wslview", "xdg-open"]
     if not (program := next(filter(shutil.which, names), None)):
-        raise CockpitError(f"{names[-1]} is not installed")
+        raise CockpitError(f"there is nothing to open it with: install {' or '.join(reversed(names))}")
     _start([program, target], "/", env)
 
 

@@ -15,10 +15,9 @@ from ..history.records import ACTIONS
 from ..history.store import Store
 from ..history.summary import failure_in_words, markdown, name_of
 from ..text.numbers import counted, dollars, duration
-from .indexing import DAY, from_history, json_option, project_option, user_settings
+from .indexing import DAY, cost_of, from_history, json_option, project_option, user_settings
 from .output import hanging, say, styled
 from .tables import Column, bars, heading, page_width, print_table
-from .usage import cost_of
 
 # kind: how it is drawn. The shade alone tells them apart.
 _INKS = dict(
@@ -54,13 +53,13 @@ def _by_hour(day: Day) -> None:
 
 
 def _files(title: str, counts: Counter[tuple[str, str]], names_projects: bool) -> None:
-    if top := counts.most_common(_LISTED):
+    if top := report.top_files(counts, _LISTED):
         heading(title)
-        paths = Column("", [path for (_, path), _ in top], False, keeps_end=True)
+        paths = Column("", [path for _, path, _ in top], False, keeps_end=True)
         projects = Column(
-            "", [name_of(project) * names_projects for (project, _), _ in top], False, 1, {"dim": True}
+            "", [name_of(project) * names_projects for project, _, _ in top], False, 1, {"dim": True}
         )
-        print_table([Column("", [f"{count}×" for _, count in top]), paths, projects])
+        print_table([Column("", [f"{count}×" for _, _, count in top]), paths, projects])
 
 
 def _print(day: Day) -> None:

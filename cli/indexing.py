@@ -1,4 +1,4 @@
-"""What the commands of the history share: their options, and how they wait for the index."""
+"""What the commands of the history share: their options, a cost in words, and how they wait for the index."""
 
 import sys
 import time
@@ -13,9 +13,11 @@ from ..config.errors import CockpitError
 from ..config.settings import Settings
 from ..history.dates import day_named
 from ..history.store import Store
+from ..history.usage import Line
 from ..history.using import with_history
 from ..state import files
 from ..text.clean import summary
+from ..text.numbers import dollars
 from .output import shortened
 
 T = TypeVar("T")
@@ -42,12 +44,18 @@ since_option = click.option("--since", type=DAY, help="From this day: 2026-03-11
 until_option = click.option("--until", type=DAY, help="Up to and including this day.")
 
 
+def cost_of(line: Line) -> str:
+    if (usd := line.amounts.cost_usd) is None:
+        return "unpriced"
+    return f"≥{dollars(usd)}" if line.amounts.unpriced_models else dollars(usd)
+
+
 def user_settings() -> Settings:
     if not files.stamp(paths.config_file()):
         return Settings()
     from ..config.reader import read_settings  # Slow.
 
-    settings = read_settings(paths.config_file())
+    settings = read_settings()
     for problem in settings.problems[:3]:
         click.echo(f"config.toml: {summary(problem, 400)}", err=True)
     return settings

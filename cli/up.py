@@ -1,5 +1,6 @@
 """`cockpit up`."""
 
+import math
 import os
 import re
 import shutil
@@ -7,13 +8,13 @@ import sys
 from contextlib import suppress
 
 import click
-import psutil
 
 from ..config import paths
 from ..config.errors import CockpitError
 from ..config.reader import read_settings
 from ..install.client_version import installed_version
 from ..install.one_run import client_arguments
+from ..sources.process import ClientProcess
 from ..tmux import keys
 from ..tmux.jump import WAITS_IF_IT_FAILS
 from ..tmux.server import Tmux, TmuxError, as_format
@@ -70,8 +71,7 @@ def _take_environment(pid: int) -> None:
 
     They are read from the command that the user typed, since arguments would show them to everyone.
     """
-    with suppress(psutil.Error):
-        typed_in = psutil.Process(pid).environ()
+    if typed_in := ClientProcess(pid, math.inf).environment():  # macOS may hide it.
         ours = {name: os.environ[name] for name in _OF_THE_PANE if name in os.environ}
         os.environ.clear()
         os.environ.update(typed_in | ours)

@@ -18,7 +18,15 @@ from ..history.store import Store
 from ..history.usage import GROUPINGS, IN_TIME, Line, Usage
 from ..text.numbers import counted, dollars, tokens
 from .completion import completing
-from .indexing import from_history, json_option, project_option, since_option, until_option, user_settings
+from .indexing import (
+    cost_of,
+    from_history,
+    json_option,
+    project_option,
+    since_option,
+    until_option,
+    user_settings,
+)
 from .output import say, shortened
 from .tables import Column, bars, page_width, print_table, spark
 
@@ -31,11 +39,6 @@ _ALSO = {
     **{f"{name}s": name for name in ("session", "project", "model", "agent")},
 }
 _TREND_DAYS = 7
-
-
-def cost_of(line: Line) -> str:
-    usd = line.amounts.cost_usd
-    return "unpriced" if usd is None else "≥" * bool(line.amounts.unpriced_models) + dollars(usd)
 
 
 def _label(line: Line, grouping: str) -> str:

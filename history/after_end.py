@@ -3,7 +3,6 @@
 import os
 import sys
 
-from ..config import paths
 from ..config.errors import CockpitError
 from ..config.reader import read_settings
 from ..state.log import log
@@ -12,8 +11,6 @@ from .using import with_history
 if __name__ == "__main__":
     os.nice(10)
     try:
-        with_history(
-            lambda _: None, read_settings(paths.config_file()), with_events=True, only=set(sys.argv[1:])
-        )
+        with_history(lambda _: None, read_settings(), with_events=True, only=set(sys.argv[1:]))
     except Exception as error:
         log("history", str(error) if isinstance(error, CockpitError) else error)

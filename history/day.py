@@ -4,18 +4,19 @@ import sqlite3
 import time
 from collections import Counter, defaultdict
 from datetime import date, timedelta
-from itertools import pairwise
-from operator import itemgetter
+from operator import sub
 from typing import NamedTuple
 
 from msgspec import Struct, field
 
 from ..config.prices import Prices
 from ..state.codec import Json
+from ..text.folders import relative
 from ..text.times import iso
 from .database import SLOT_S, fact
 from .dates import Period
 from .records import ACTIONS
+from .store import listed
 from .usage import Line, usage_of
 
 GAP_S = 300
@@ -38,11 +39,10 @@ class Deed(NamedTuple):
 
     @property
     def subject(self) -> str:
-        return _within(self.project, self.text)
+        return relative(self.text, self.project)
 
 
-def _within(project: str, path: str) -> str:
-    return path.removeprefix(f"{project}/") if project else path
+Failure = tuple[Deed, Deed | None]  # With its call.
 
 
 class ProjectDay(Struct):
@@ -51,10 +51,12 @@ class ProjectDay(Struct):
     active_s: float = 0.0
     actions: int = 0
     prompts: list[Deed] = field(default_factory=list[Deed])
-    edited: Counter[str] = field(default_factory=Counter[str])
-    failures: list[tuple[Deed, Deed | None]] = field(
-        default_factory=list[tuple[Deed, Deed | None]]
-    )  # With their calls.
+    failures: list[Failure] = field(default_factory=list[Failure])
+
+
+class _Projects(dict[str, ProjectDay]):
+    def __missing__(self, path: str) -> ProjectDay:
+        return self.setdefault(path, ProjectDay(path, Line("")))
 
 
 class Day(Struct):
@@ -81,7 +83,7 @@ class Day(Struct):
         return sum(each.actions for each in self.projects)
 
     @property
-    def failures(self) -> list[tuple[Deed, Deed | None]]:
+    def failures(self) -> list[Failure]:
         return sorted((pair for each in self.projects for pair in each.failures), key=lambda pair: pair[0].at)
 
 
@@ -89,6 +91,13 @@ DEEDS = (
     "SELECT key, at, kind, tool, agent, text, seconds, call, actor, id, project "
     "FROM events JOIN sessions ON sessions.number = session"
 )
+_IN_SPAN = (
+    "at >= ?1 AND at < ?2 AND (?3 IS NULL OR session IN (SELECT number FROM sessions WHERE project = ?3))"
+)
+
+
+def deed_of(db: sqlite3.Connection, key: int | None) -> Deed | None:
+    return next(map(Deed._make, db.execute(f"{DEEDS} WHERE key = ?", [key])), None)
 
 
 def week_of(
@@ -99,10 +108,7 @@ def week_of(
         line.key: line.amounts.cost_usd
         for line in usage_of(db, "daily", Period(days[0], last), project, prices, beyond=False).lines
     }
-    asked = (
-        f"SELECT count(*) FROM events WHERE at >= ?1 AND at < ?2 AND kind IN {ACTIONS} "
-        "AND (?3 IS NULL OR session IN (SELECT number FROM sessions WHERE project = ?3))"
-    )
+    asked = f"SELECT count(*) FROM events WHERE {_IN_SPAN} AND kind IN {ACTIONS}"
     counts = (
         db.execute(asked, (Period(day).start, Period(day, day).end, project)).fetchone()[0] for day in days
     )
@@ -111,59 +117,72 @@ def week_of(
 
 def day_of(db: sqlite3.Connection, day: date, project: str | None, prices: Prices) -> Day:
     period = Period(day, day)
-    usage, start, end = usage_of(db, "project", period, project, prices), period.start, period.end
-    report = Day(
-        day, project, usage.total, start >= fact(db, "detail_from"), week_of(db, day, project, prices)
+    usage, span = usage_of(db, "project", period, project, prices), (period.start, period.end, project)
+    has_detail = period.start >= fact(db, "detail_from")
+    report = Day(day, project, usage.total, has_detail, week_of(db, day, project, prices))
+    projects = _Projects({line.key: ProjectDay(line.key, line) for line in usage.lines})
+    asked = f"{DEEDS} WHERE {_IN_SPAN} AND kind IN ('wait', 'failure', 'prompt', 'agent') ORDER BY at"
+    deeds = list(map(Deed._make, db.execute(asked, span)))
+    for deed in deeds:
+        own = projects[deed.project]
+        if deed.kind == "wait":
+            report.waited_s += min(deed.seconds or 0, deed.at - period.start)
+        elif deed.kind == "failure":
+            own.failures.append((deed, deed_of(db, deed.call)))
+        elif deed.kind == "prompt":
+            own.prompts.append(deed)
+        else:
+            report.agents[deed.agent] += 1
+    _count_actions(db, report, projects, span)
+    asked = (
+        f"{DEEDS} WHERE events.number IN (SELECT number FROM events WHERE {_IN_SPAN} AND seconds > 0 "
+        f"AND kind != 'wait' AND tool NOT IN {_WAITS_FOR_OTHERS} ORDER BY seconds DESC, at LIMIT {_LISTED}) "
+        "ORDER BY seconds DESC, at"
     )
-    projects = {line.key: ProjectDay(line.key, line) for line in usage.lines}
-    asked = f"{DEEDS} WHERE at >= ?1 AND at < ?2 AND (?3 IS NULL OR project = ?3) ORDER BY at"
-    rows = db.execute(asked, (start, end, project)).fetchall()  # A Deed for each would double the time.
-    failed, moments = {row[7] for row in rows if row[7]}, defaultdict[tuple[str, str], list[float]](list)
-    actions, files = list[tuple[float, str, str]](), list[tuple[str, str, bool]]()
-    for row in rows:
-        key, at, kind, tool, agent, text, seconds, call, _, session, path = row
-        own = projects.get(path) or projects.setdefault(path, ProjectDay(path, Line("")))
-        if kind == "wait":
-            report.waited_s += min(seconds or 0, at - start)
-            continue
-        ended = at + seconds if seconds else at
-        moments[path, session] += (at, ended if ended < end else end)
-        if kind in ACTIONS:
-            actions.append((at // SLOT_S, kind, path))
-            if text and (kind == "edit" or tool == "Read") and key not in failed:
-                files.append((path, text, kind == "edit"))
-        elif kind == "failure":
-            found = db.execute(f"{DEEDS} WHERE key = ?", [call]).fetchone()
-            own.failures.append((Deed._make(row), found and Deed._make(found)))
-        elif kind == "prompt":
-            own.prompts.append(Deed._make(row))
-        elif kind == "agent":
-            report.agents[agent] += 1
-    for (slot, kind, path), count in Counter(actions).items():
-        projects[path].actions += count
-        report.hours[time.localtime(slot * SLOT_S).tm_hour][kind] += count
-    for (path, text, is_edit), count in Counter(files).items():
-        name, counts = _within(path, text), report.edited if is_edit else report.read
-        counts[path, name] = counts.get((path, name), 0) + count
-    for (path, _), times in moments.items():
-        projects[path].active_s += sum(
-            gap for one, other in pairwise(sorted(times)) if (gap := other - one) <= GAP_S
-        )
-    for (path, name), count in report.edited.items():
-        projects[path].edited[name] = count
-    timed = [row for row in rows if row[6] and row[2] in ACTIONS and row[3] not in _WAITS_FOR_OTHERS]
-    report.slowest = list(map(Deed._make, sorted(timed, key=itemgetter(6), reverse=True)[:_LISTED]))
-    report.sessions = len(moments)
+    report.slowest = list(map(Deed._make, db.execute(asked, span)))
     report.projects = sorted(
         projects.values(), key=lambda each: (-each.active_s, -each.cost.amounts.usd, each.path)
     )
     return report
 
 
+def _count_actions(
+    db: sqlite3.Connection, report: Day, projects: _Projects, span: tuple[float, float, str | None]
+) -> None:
+    """A day can have tens of thousands, so each is fetched with as little as will do."""
+    paths: dict[int, str] = dict(db.execute("SELECT number, project FROM sessions"))
+    failed = listed(call.key for own in projects.values() for _, call in own.failures if call)
+    is_on_a_file = "(kind = 'edit' OR tool = 'Read') AND key NOT IN (SELECT value FROM json_each(?4))"
+    asked = (
+        f"SELECT session, at, min(at + coalesce(seconds, 0), ?2), kind, iif({is_on_a_file}, text, '') "
+        f"FROM events WHERE {_IN_SPAN} AND kind != 'wait' ORDER BY at"
+    )
+    moments, kinds = defaultdict[int, list[float]](list), list[tuple[int, float, str]]()
+    edited, read = list[tuple[str, str]](), list[tuple[str, str]]()
+    for session, at, ended_at, kind, file in db.execute(asked, (*span, failed)):
+        moments[session] += (at, ended_at)
+        kinds.append((session, at // SLOT_S, kind))
+        if file:
+            (edited if kind == "edit" else read).append((paths[session], file))
+    report.sessions, report.edited, report.read = len(moments), Counter(edited), Counter(read)
+    for (session, slot, kind), count in Counter(kinds).items():
+        if kind in ACTIONS:
+            projects[paths[session]].actions += count
+            report.hours[time.localtime(slot * SLOT_S).tm_hour][kind] += count
+    for session, times in moments.items():
+        times.sort()
+        projects[paths[session]].active_s += sum([gap for gap in map(sub, times[1:], times) if gap <= GAP_S])
+
+
+def top_files(counts: Counter[tuple[str, str]], most: int | None = None) -> list[tuple[str, str, int]]:
+    """Each one's project, its path in that, and its count."""
+    return [(project, relative(path, project), count) for (project, path), count in counts.most_common(most)]
+
+
 def _files(counts: Counter[tuple[str, str]]) -> list[Json]:
     return [
-        {"path": name, "project": path or None, "count": count}
-        for (path, name), count in counts.most_common(_LISTED)
+        {"path": name, "project": project or None, "count": count}
+        for project, name, count in top_files(counts, _LISTED)
     ]
 
 

@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from typing import Literal
 
 from msgspec import Struct
 
 from ..config import paths
+from .records import key_of
 
 Kind = Literal["journal", "main", "agent", "compactions"]
 
@@ -15,6 +15,7 @@ Kind = Literal["journal", "main", "agent", "compactions"]
 class Found(Struct, gc=False):
     kind: Kind
     path: str
+    key: int  # Of its path.
     session: str
     profile: str
     stamp: str
@@ -23,17 +24,21 @@ class Found(Struct, gc=False):
 
 
 def _entries(folder: str) -> list[os.DirEntry[str]]:
-    with suppress(OSError), os.scandir(folder) as entries:
-        # A name that is not text cannot be stored, and none of Claude Code's is such.
-        return [entry for entry in entries if entry.name.isprintable()]
-    return []
+    try:
+        with os.scandir(folder) as entries:
+            # A name that is not text cannot be stored, and none of Claude Code's is such.
+            return [entry for entry in entries if entry.name.isprintable()]
+    except OSError:
+        return []
 
 
-def _found(kind: Kind, entry: os.DirEntry[str], session: str, profile: str) -> Iterator[Found]:
-    with suppress(OSError):
-        status = entry.stat()
-        stamp = f"{status.st_ctime_ns} {status.st_size}"
-        yield Found(kind, entry.path, session, profile, stamp, status.st_size, status.st_mtime)
+def _found(kind: Kind, entry: os.DirEntry[str], session: str, profile: str) -> list[Found]:
+    try:
+        status, path = entry.stat(), entry.path
+    except OSError:
+        return []
+    stamp = f"{status.st_ctime_ns} {status.st_size}"
+    return [Found(kind, path, key_of(path), session, profile, stamp, status.st_size, status.st_mtime)]
 
 
 def journals() -> Iterator[Found]:

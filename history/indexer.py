@@ -11,7 +11,6 @@ from ..config import paths
 from . import finding, words
 from .database import fact
 from .finding import Found
-from .records import key_of
 from .store import Store
 
 if TYPE_CHECKING:
@@ -25,12 +24,15 @@ _WAVE_BYTES = 256 << 20  # What the workers may be ahead of us.
 _MAX_WORKERS = 4
 _COMMIT_S = 1.0
 _TRANSCRIPT_COMES_WITHIN_S = 30
+_END_CALL = (
+    "UPDATE events SET seconds = iif(?3, ?1, max(0, ?1 - at)) WHERE key = ?2 AND (?3 OR seconds IS NULL)"
+)
 
 
 def _scan(reader: str, tasks: "list[Task]") -> "list[Batch]":
-    from . import scan_journal
-
     if tasks[0].file.kind == "journal":
+        from . import scan_journal
+
         return list(map(scan_journal.scan_totals if reader == MONEY else scan_journal.scan_hooks, tasks))
     if reader == MONEY:
         from .scan_money import scan_money
@@ -62,13 +64,13 @@ class Indexer:
     def __init__(self, store: Store, progress: Progress, with_words: bool) -> None:
         self._with_words = with_words
         self._store, self._db, self._progress = store, store.db, progress
-        self._committed_at = time.monotonic()
+        self._committed_at, self._detail_from = time.monotonic(), fact(store.db, "detail_from")
 
     def catch_up(self, with_events: bool, only: Collection[str] = ()) -> None:
         """Of every session, or of `only` some."""
         journals = [each for each in finding.journals() if not only or each.session in only]
         for journal in journals:  # The profile of a session whose hooks name none.
-            journal.profile = f"{paths.home().rstrip('/')}/.claude"
+            journal.profile = paths.default_profile()
         self._read(MONEY, journals)
         known = (profile for (profile,) in self._db.execute("SELECT DISTINCT profile FROM sessions"))
         profiles = {os.path.realpath(each): each for each in (*sorted(known), paths.profile()) if each}
@@ -81,8 +83,10 @@ class Indexer:
 
     def _read(self, reader: str, files: list[Found], with_events: bool = False) -> None:
         stamps = dict(self._db.execute("SELECT key, stamp FROM files WHERE reader = ?", [reader]))
-        changed = [file for file in files if stamps.get(key_of(file.path)) != file.stamp]
-        if not (tasks := [task for file in changed if (task := self._task(reader, file))]):
+        changed = [file for file in files if stamps.get(file.key) != file.stamp]
+        if not (
+            tasks := [task for file in changed if (task := self._task(reader, file, file.key in stamps))]
+        ):
             return
         for task in tasks if with_events else ():
             if not task.offset and task.file.kind != "compactions":
@@ -111,12 +115,12 @@ class Indexer:
                         self._progress(reader, done, total)
         self._store.commit()
 
-    def _task(self, reader: str, file: Found) -> "Task | None":
+    def _task(self, reader: str, file: Found, may_be_known: bool = True) -> "Task | None":
         from .scan import Task
 
         asked = "SELECT offset, marks, carry, broken FROM files WHERE (reader, key) = (?, ?)"
-        task = Task(file, *(self._db.execute(asked, (reader, key_of(file.path))).fetchone() or ()))
-        task.detail_from = fact(self._db, "detail_from")
+        known = self._db.execute(asked, (reader, file.key)).fetchone() if may_be_known else None
+        task = Task(file, *(known or ()), detail_from=self._detail_from)
         if file.kind == "journal" and reader == EVENTS:
             asked = "SELECT transcript FROM sessions WHERE id = ?"
             task.has_transcript = any(next(self._db.execute(asked, [file.session]), ()))
@@ -134,18 +138,13 @@ class Indexer:
             store.take_pack(pack)
         if reader == MONEY and file.kind == "main":
             store.describe(file.session, batch.title, file.path)
-        self._db.executemany(
-            (
-                "UPDATE events SET seconds = iif(?3, ?1, max(0, ?1 - at)) WHERE key = ?2 "
-                "AND (?3 OR seconds IS NULL)"
-            ),
-            batch.ends,
-        )
+        if batch.ends:
+            self._db.executemany(_END_CALL, batch.ends)
         named = f"{file.path}: {batch.error}" if batch.error else file.path if task.broken else None
         self._db.execute(
             "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             (
-                key_of(file.path),
+                file.key,
                 reader,
                 file.stamp * batch.is_whole,
                 task.offset,

@@ -6,7 +6,6 @@ from ..state import files
 from ..text.times import midnight
 from . import finding, words
 from .database import fact, set_facts
-from .records import key_of
 from .store import listed, sessions_of
 
 
@@ -35,7 +34,7 @@ def remove_old_journals(db: sqlite3.Connection) -> None:
         return
     old = [journal for journal in finding.journals() if journal.written_at < start]
     asked = "SELECT count(*) FROM files WHERE reader IN ('money', 'events') AND (key, stamp) = (?, ?)"
-    read = [each for each in old if db.execute(asked, (key_of(each.path), each.stamp)).fetchone()[0] == 2]
+    read = [each for each in old if db.execute(asked, (each.key, each.stamp)).fetchone()[0] == 2]
     for journal in read:
         files.remove(journal.path)
     if len(read) == len(old):

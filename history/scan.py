@@ -1,14 +1,14 @@
 """One reading of a part of one file, as a worker process does it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
 
 from ..sources.transcripts.lines import Lines, Rewritten
-from ..sources.transcripts.rows import BilledRow, Row, parse_as
+from ..sources.transcripts.rows import ROW, BilledRow, Row, parse_as
 from ..text.clean import summary
 from .finding import Found
 from .packs import Pack
@@ -18,8 +18,11 @@ STEP_BYTES = 32 << 20
 _SHORT_BYTES = 1500  # Up to here, parsing a line is as quick as finding out whether it is needed.
 # The first of these in a line says what it is: only what comes later can be a tool's own JSON.
 _TELLING = re.compile(rb'"(?:type|role)": ?"(assistant|tool_use|user|attachment|progress|api-request)')
+_ENDINGS = (b"}\n", b"}\r\n")
+_RARE = frozenset(("system", "cost-state", "ai-title", "custom-title"))
 
-T = TypeVar("T")
+AnyRow = BilledRow | Row
+T = TypeVar("T", bound=AnyRow)
 
 
 class Task(Struct):
@@ -48,7 +51,7 @@ class Scan:
     def __init__(self, task: Task) -> None:
         self.task, self.batch = task, Batch(task)
         self._lines = Lines(task.file.path, task.offset, task.marks)
-        if self._lines.was_rewritten():
+        if task.offset and self._lines.was_rewritten():
             task.offset, task.carry, task.broken = 0, b"{}", 0
             self._lines = Lines(task.file.path)
 
@@ -63,28 +66,33 @@ class Scan:
         task.offset, task.marks, self.batch.error = lines.offset, lines.marks, lines.error
         task.broken += lines.skipped
 
-    def rows(self, decoder: "msgspec.json.Decoder[T]", skipped: tuple[bytes, ...]) -> Iterator[list[T]]:
-        """Of a long line of the `skipped` kinds only the kind is read, except at a file's start."""
-        tell, is_first = _TELLING.search, True
-        stand_ins = {kind: b'{"type":"%s"}' % kind for kind in skipped}
+    def rows(self, decoder: "msgspec.json.Decoder[T]", skipped: Iterable[str]) -> Iterator[list[T | Row]]:
+        """Of a long line of the `skipped` kinds only the kind is read, once a row has named the project.
+
+        Those first rows, and any of the rare kinds, are read whole whatever the decoder.
+        """
+        stand_ins = {kind.encode(): Row(kind) for kind in skipped}
+        tell, decode, is_placed = _TELLING.search, decoder.decode, False
         for lines in self.batches():
-            if is_first:  # One of them says which project this is.
-                is_first = not any(b'"cwd"' in line for line in lines)
-            else:
-                lines = [
-                    stand_ins.get(told[1], line)
-                    if len(line) > _SHORT_BYTES
-                    and (told := tell(line, 0, _SHORT_BYTES))
-                    and line.endswith((b"}\n", b"}\r\n"))
-                    else line
-                    for line in lines
-                ]
-            try:
-                rows = list(map(decoder.decode, lines))
-            except (msgspec.DecodeError, ValueError, RecursionError):
-                rows = [row for line in lines if (row := parse_as(decoder, line))]
-                self.task.broken += len(lines) - len(rows)
+            rows: list[T | Row] = []
+            while lines and not is_placed:
+                rows.append(first := self._tolerantly(ROW, lines.pop(0)))
+                is_placed = bool(first.cwd and first.timestamp)
+            for line in lines:
+                told = len(line) > _SHORT_BYTES and tell(line, 0, _SHORT_BYTES)
+                if not (told and (row := stand_ins.get(told[1])) and line.endswith(_ENDINGS)):
+                    try:
+                        row = decode(line)
+                    except (msgspec.DecodeError, ValueError, RecursionError):
+                        row = self._tolerantly(decoder, line)
+                    if row.type in _RARE:
+                        row = self._tolerantly(ROW, line)
+                rows.append(row)
             yield rows
+
+    def _tolerantly(self, decoder: "msgspec.json.Decoder[T]", line: bytes) -> T | Row:
+        self.task.broken += (row := parse_as(decoder, line)) is None
+        return row or Row()
 
     def agent_type(self) -> str:
         from ..sources.agent_files import meta_path, read_meta
@@ -96,7 +104,7 @@ class Scan:
         return summary(read_meta(meta_path(file.path)).type, 80) or usual
 
 
-def agent_of(row: "Row | BilledRow", usual: str) -> str:
+def agent_of(row: AnyRow, usual: str) -> str:
     if usual != MAIN:
         return usual
     if row.is_sidechain:

@@ -24,10 +24,10 @@ _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("Bash", "PowerShell"), "command"),
     **dict.fromkeys(("WebFetch", "WebSearch"), "web"),
 }
-_HERE_DOCUMENT = re.compile(r"""(?s)((?<!<)<<-? *['"\\]?(\w+)[^\n]*)\n.*?(?:^\s*\2$|\Z)""", re.MULTILINE)
-_TELLS_OF_FAILURE = re.compile(
-    r"error|fail|exception|fatal|panic|cannot|can't|not found|no such|denied|refused|invalid|time[d ]*out",
-    re.IGNORECASE,
+# Compiled on first use: most runs read a few rows, and need neither.
+_HERE_DOCUMENT = r"""(?ms)((?<!<)<<-? *['"\\]?(\w+)[^\n]*)\n.*?(?:^\s*\2$|\Z)"""
+_TELLS_OF_FAILURE = (
+    r"(?i)error|fail|exception|fatal|panic|cannot|can't|not found|no such|denied|refused|invalid|time[d ]*out"
 )
 _summary = lru_cache(8192)(summary)
 
@@ -38,7 +38,7 @@ def kind_of(tool: str) -> Kind:
 
 def without_content(command: str) -> str:
     """A command without the bodies of its here-documents."""
-    return _HERE_DOCUMENT.sub(r"\1", command) if "<<" in command else command
+    return re.sub(_HERE_DOCUMENT, r"\1", command) if "<<" in command else command
 
 
 def gist_of(error: str) -> str:
@@ -47,7 +47,7 @@ def gist_of(error: str) -> str:
     if not first.startswith(("Exit code", "Error: Exit code")):
         return first
     lines = [line.strip() for line in rest[-200:] if line.strip()]
-    telling = [line for line in lines if _TELLS_OF_FAILURE.search(line)][-2:]
+    telling = [line for line in lines if re.search(_TELLS_OF_FAILURE, line)][-2:]
     return " ".join([first, *(telling or [line for line in lines[-1:] if "=" not in line])])
 
 
@@ -95,7 +95,7 @@ class _EventScan(Scan):
         last, earlier = None, carry.last_at
         for row in chain.from_iterable(self._shared(share)):
             last = row.timestamp or last
-            if is_first and last:
+            if is_first and last and (task.file.kind == "agent" or row.team_name):
                 is_first = not self._add_start(row, time_of(last, earlier))
             if row.type == "assistant":
                 self._add_reply(row, last, earlier)
@@ -110,7 +110,7 @@ class _EventScan(Scan):
         return self.batch
 
     def _shared(self, share: Callable[[list[Row]], object]) -> Iterator[list[Row]]:
-        for rows in self.rows(ROW, (b"attachment", b"progress", b"api-request")):
+        for rows in self.rows(ROW, ("attachment", "progress", "api-request")):
             share(rows)
             yield rows
 

@@ -12,7 +12,7 @@ from xxhash import xxh3_64_intdigest
 
 from ..config.prices import LONG_PROMPT_TOKENS, public_id
 from ..model.requests import cache_writes, prompt_tokens
-from ..sources.transcripts.rows import BilledMessage, BilledRow, Message, Row, Usage, time_of
+from ..sources.transcripts.rows import ROW, BilledMessage, BilledRow, Message, Row, Usage, time_of
 from ..state.codec import number
 from ..text.clean import summary
 from .packs import packed
@@ -30,9 +30,8 @@ from .records import (
     encode,
     key_of,
 )
-from .scan import Batch, Scan, Task, agent_of
+from .scan import AnyRow, Batch, Scan, Task, agent_of
 
-AnyRow = BilledRow | Row
 _BILLED = msgspec.json.Decoder(BilledRow, strict=False)
 _summary = lru_cache(256)(summary)
 _COPY, _AGENTS = 2, 1  # What a rank is made of.
@@ -64,9 +63,12 @@ class _MoneyScan(Scan):
 
     def feed(self, rows: Sequence[AnyRow]) -> None:
         carry, file, last, before = self._carry, self.task.file, self._last, self._before
-        earlier, has_calls = carry.last_at or file.written_at, file.kind == "compactions"
+        earlier = carry.last_at or file.written_at
         self._first = self._first or next((row.timestamp for row in rows if row.timestamp), None)
-        self._cwd = self._cwd or next((row.cwd for row in rows if row.timestamp and row.cwd), "")
+        if not self._cwd:
+            self._cwd = next(
+                (row.cwd for row in rows if isinstance(row, Row) and row.timestamp and row.cwd), ""
+            )
         for row in rows:
             last = row.timestamp or last
             if row.type == "assistant":
@@ -78,9 +80,7 @@ class _MoneyScan(Scan):
                         self._add_reply(row, message, usage, time_of(last, earlier))
             elif row.type == "user":
                 carry.streaming = 0
-            elif (
-                row.total_cost_usd is not None or row.subtype or row.ai_title or row.custom_title or has_calls
-            ):
+            elif isinstance(row, Row):
                 self._add_other(row, time_of(last, earlier))
         self._last, self._before = last, before
 
@@ -100,7 +100,7 @@ class _MoneyScan(Scan):
         self.task.carry = encode(carry)
         return self.batch
 
-    def _add_other(self, row: AnyRow, at: float) -> None:
+    def _add_other(self, row: Row, at: float) -> None:
         carry, session = self._carry, self._session
         if row.subtype == "compact_boundary":
             carry.cached = 0
@@ -199,8 +199,9 @@ class _MoneyScan(Scan):
 def scan_money(task: Task) -> Batch:
     scan = _MoneyScan(task)
     if not (also := task.also):
-        skipped = (b"user", b"progress", b"api-request", *[b"attachment"] * (task.file.kind != "compactions"))
-        for rows in scan.rows(_BILLED, skipped):
+        skipped = ("user", "progress", "api-request")
+        has_calls = task.file.kind == "compactions"  # In its attachments.
+        for rows in scan.rows(ROW, skipped) if has_calls else scan.rows(_BILLED, (*skipped, "attachment")):
             scan.feed(rows)
         return scan.finish()
     from .scan_events import scan_events

@@ -16,7 +16,7 @@ from ..text.clean import printable, summary
 from ..text.times import iso, midnight
 from . import words as word_index
 from .dates import Period
-from .day import DEEDS, Deed
+from .day import DEEDS, Deed, deed_of
 from .records import MAIN
 from .store import listed
 
@@ -100,8 +100,8 @@ def search(
 
 def _told(db: sqlite3.Connection, deed: Deed) -> str:
     if deed.kind == "failure":
-        row = db.execute(f"{DEEDS} WHERE key = ?", [deed.call]).fetchone()
-        return f"{_told(db, Deed._make(row)) if row else deed.tool or 'A call'} failed: {deed.text}"
+        call = deed_of(db, deed.call)
+        return f"{_told(db, call) if call else deed.tool or 'A call'} failed: {deed.text}"
     return ": ".join(filter(None, (deed.tool, deed.subject)))
 
 

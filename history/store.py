@@ -170,9 +170,10 @@ class Store:
 
     def _source(self, session: int, given: Requests) -> int:
         fields = (session, given.agent, given.branch, given.model, given.flags)
-        self.db.execute("INSERT OR IGNORE INTO sources VALUES (NULL, ?, ?, ?, ?, ?)", fields)
         asked = "SELECT number FROM sources WHERE (session, agent, branch, model, flags) = (?, ?, ?, ?, ?)"
-        return self.db.execute(asked, fields).fetchone()[0]
+        if found := self.db.execute(asked, fields).fetchone():
+            return found[0]
+        return self.db.execute("INSERT INTO sources VALUES (NULL, ?, ?, ?, ?, ?)", fields).lastrowid or 0
 
     def _take_requests(self, given: Requests) -> None:
         if found := self.session(given.session):

@@ -4,7 +4,7 @@ import os
 
 from ..text.markdown import escaped
 from ..text.numbers import counted, dollars, duration
-from .day import Day, Deed, ProjectDay
+from .day import Day, Deed, ProjectDay, top_files
 
 _PROMPTS, _FILES, _FAILURES = 12, 12, 5
 
@@ -33,9 +33,11 @@ def _facts(active_s: float, actions: int, failures: int, usd: float | None) -> l
     return [f"{duration(active_s)} active", counted(actions, "action"), counted(failures, "failure"), *cost]
 
 
-def _section(project: ProjectDay) -> list[str]:
+def _section(project: ProjectDay, files: list[tuple[str, str, int]]) -> list[str]:
     facts = _facts(project.active_s, project.actions, len(project.failures), project.cost.amounts.cost_usd)
-    edited = [name + f" ({count}×)" * (count > 1) for name, count in project.edited.most_common()]
+    edited = [
+        f"{name} ({count}×)" if count > 1 else name for own, name, count in files if own == project.path
+    ]
     failures = dict.fromkeys(failure_in_words(*pair) for pair in project.failures if pair[0].text)
     return [
         f"## {escaped(name_of(project.path))}",
@@ -49,7 +51,8 @@ def _section(project: ProjectDay) -> list[str]:
 def markdown(report: Day) -> str:
     facts = _facts(report.active_s, report.actions, len(report.failures), report.cost.amounts.cost_usd)
     facts += [f"{duration(report.waited_s)} waiting for me"] * (report.waited_s >= 1)
-    sections = (part for project in report.projects for part in _section(project))
+    files = top_files(report.edited)
+    sections = (part for project in report.projects for part in _section(project, files))
     parts = [
         f"# {report.day:%A} {report.day}",
         " · ".join(facts) if report.projects else "No work.",

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
@@ -23,7 +24,8 @@ def _begin() -> None:
 
 @contextmanager
 def parallel_map(count: int) -> Generator[Callable[..., Iterator[Any]]]:
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _begin)
+    method = "fork" if sys.platform == "linux" else "spawn"  # Quicker, but not safe on macOS.
+    pool = ProcessPoolExecutor(count, multiprocessing.get_context(method), _begin)
     try:
         yield pool.map
     except BrokenProcessPool:

@@ -6,6 +6,8 @@ from contextlib import suppress
 
 import psutil
 
+# On macOS, psutil lets the last two through when it reads a process that is just starting or ending.
+_UNREADABLE = (psutil.Error, OSError, SystemError)
 _CLOCK_SLACK_S = 2
 _PROMPT_FILE = re.compile(r"claude-prompt-[0-9a-f-]+\.md")
 
@@ -15,7 +17,7 @@ class ClientProcess:
         """A process that began after the client was `heard_at` has only inherited its number."""
         self._process: psutil.Process | None = None
         self._arguments: list[str] = []  # They can hold a team's key: never store or show them.
-        with suppress(psutil.Error):
+        with suppress(*_UNREADABLE):
             process = psutil.Process(pid)
             if process.create_time() <= heard_at + _CLOCK_SLACK_S:
                 self._process = process
@@ -28,7 +30,7 @@ class ClientProcess:
                 and self._process.is_running()
                 and self._process.status() != psutil.STATUS_ZOMBIE
             )
-        except psutil.Error:
+        except _UNREADABLE:
             return False
 
     def is_there(self) -> bool:
@@ -41,27 +43,30 @@ class ClientProcess:
 
     def standing(self) -> tuple[bool, float]:
         """Whether it is suspended, and when it began. Of the clients in a pane, the least is the person's."""
-        with suppress(psutil.Error):
+        with suppress(*_UNREADABLE):
             if self._process:
                 return self._process.status() == psutil.STATUS_STOPPED, self._process.create_time()
         return True, 0.0
 
     def runs_under(self, pid: int) -> bool:
-        with suppress(psutil.Error):
+        with suppress(*_UNREADABLE):
             if self._process:
                 return any(each.pid == pid for each in (self._process, *self._process.parents()))
         return False
 
     def is_in_editor(self) -> bool:
         """Whether it has handed its terminal to the person's editor, to write a prompt in."""
-        with suppress(psutil.Error):
+        with suppress(*_UNREADABLE):
             children = self._process.children(recursive=True) if self._process else []
             lines = (ClientProcess(child.pid, float("inf"))._arguments for child in children)
             return any(_PROMPT_FILE.search(argument) for line in lines for argument in line)
         return False
 
     def terminal(self) -> str:
-        with suppress(psutil.Error):
+        # psutil 7 lists the terminals once, and so knows none that was opened after its first look.
+        with suppress(AttributeError):
+            vars(psutil)["_psposix"].get_terminal_map.cache_clear()
+        with suppress(*_UNREADABLE):
             return (self._process and self._process.terminal()) or ""
         return ""
 
@@ -69,13 +74,13 @@ class ClientProcess:
         return any(flag in self._arguments for flag in flags)
 
     def terminate(self) -> None:
-        with suppress(psutil.Error):
+        with suppress(*_UNREADABLE):
             if self._process:
                 self._process.terminate()  # psutil checks that the number is still this process's.
 
     def environment(self) -> dict[str, str] | None:
         """It holds secrets: never store or show it."""
-        with suppress(psutil.Error):
+        with suppress(*_UNREADABLE):
             if self._process and self.is_alive():
                 return self._process.environ()
         return None
@@ -92,7 +97,7 @@ class ClientProcess:
 
 def started_with(parent: int, flag: str, value: str) -> int:
     """The last process under `parent` that has this option; 0 if there is none."""
-    with suppress(psutil.Error):
+    with suppress(*_UNREADABLE):
         for child in reversed(psutil.Process(parent).children(recursive=True) if parent else []):
             if ClientProcess(child.pid, float("inf")).option(flag) == value:
                 return child.pid

@@ -16,6 +16,7 @@ MAX_LINE_BYTES = 32 << 20
 _BATCH_BYTES = 96 << 10  # Larger ones get fresh pages from the system each time.
 _MARK_BYTES = 256
 _UNUSED = b'{"type":"api-request'  # The client's copy of each request: most of a transcript's bytes.
+_PAST_UNUSED = _UNUSED + b"\xff"  # Two comparisons take a third of the time of `startswith`.
 _WRITING_S = 5  # Half a line is no fault while its writer may still be at it.
 
 
@@ -96,7 +97,7 @@ class Lines:
                     lines[-1] += (rest := file.readline(MAX_LINE_BYTES - len(lines[-1])))
                 if lines[-1][-1] == 10:
                     self.offset += len(block) + len(rest)
-                    yield [line for line in lines if not line.startswith(_UNUSED)]
+                    yield [line for line in lines if not _UNUSED <= line < _PAST_UNUSED]
                 else:
                     file.seek(self.offset)
                     yield from ([line] for _, line in self._lines(file))
@@ -123,7 +124,8 @@ class Lines:
             self.error = getattr(error, "strerror", None) or str(error)
 
     def _present_marks(self, file: BinaryIO) -> int:
-        size = min(self.offset, _MARK_BYTES)
+        if not (size := min(self.offset, _MARK_BYTES)):
+            return 0
         return zlib.crc32(
             os.pread(file.fileno(), size, 0) + os.pread(file.fileno(), size, self.offset - size)
         )

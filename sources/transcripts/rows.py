@@ -109,25 +109,19 @@ class BilledMessage(Struct, gc=False):
 
 
 class BilledRow(Struct, gc=False, rename="camel"):
-    """Only what tells of money, which is far quicker to read. The fields are in the client's order."""
+    """What a reply tells of money, in the client's order. Each further field slows the reading of a row."""
 
     is_sidechain: bool | None = False
+    team_name: str | None = None
+    agent_name: str | None = None
     message: BilledMessage | None = None
     type: str = ""
     uuid: str | None = None
     timestamp: datetime | None = None
+    is_api_error_message: bool | None = False
     first_session_id: str | None = field(default=None, name="session_id")
-    cwd: str | None = None
     session_id: str | None = None
     git_branch: str | None = None
-    subtype: str | None = None
-    team_name: str | None = None
-    agent_name: str | None = None
-    attachment: Attachment | None = None
-    is_api_error_message: bool | None = False
-    ai_title: str | None = None
-    custom_title: str | None = None
-    total_cost_usd: float | None = field(default=None, name="totalCostUSD")
 
 
 ROW = msgspec.json.Decoder(Row, strict=False)

@@ -133,6 +133,7 @@ def test_each_terminal_gets_the_sequence_that_it_knows(name, sent):
 @pytest.mark.parametrize(("platform", "name"), [("darwin", "osascript"), ("linux", "powershell.exe")])
 def test_on_macos_and_wsl_the_text_is_no_part_of_the_script(platform, name, program, monkeypatch, home):
     program(name, f'printf "%s\\n" "$@" "$COCKPIT_TEXT" > {home}/given')
+    program("notify-send", "exit 1")
     monkeypatch.setattr("sys.platform", platform)
     desktop.notify("title", ODD, {})
     assert [line for line in (home / "given").read_text().split("\n") if "touch" in line] == [ODD]

@@ -27,7 +27,8 @@ def one(client):
 
 
 def test_each_warning_comes_once_and_a_budget_that_only_warns_holds_nothing(one, cockpit, program, home):
-    program("notify-send", f'echo "$5" | head -n 1 >> {home}/notified')
+    for name in ("notify-send", "osascript"):
+        program(name, f'for last; do :; done; echo "$last" | head -n 1 >> {home}/notified')
     stop_keeper()
     assert "add --pause or --kill" in cockpit("budget", "set", 10, "--notify")
     for count, usd in enumerate((6.3, 2.1, 0.9, 0.9), 1):
