@@ -77,7 +77,9 @@ def peak_of_a_first_mb(cockpit: str, arguments: tuple[str, ...]) -> float:
 def measure(is_dense: bool) -> None:
     with scratch_home() as home:
         cockpit = install(home / "venv")
-        scribe = Scribe(write_sessions(home, SESSIONS, is_dense), home, "claude-sonnet-4-6")
+        transcript = write_sessions(home, SESSIONS, is_dense)
+        # ccusage skips a row whose time has microseconds.
+        scribe = Scribe(transcript, home, "claude-sonnet-4-6", lambda: time.time() // 1)
 
         def take_a_turn() -> None:
             scribe.prompt("Go on")

@@ -32,11 +32,7 @@ class Scribe:
         path.parent.mkdir(parents=True, exist_ok=True)
 
     def row(self, kind: str, **fields: object) -> None:
-        stamp = (
-            datetime.fromtimestamp(self.clock(), UTC)
-            .isoformat(timespec="milliseconds")
-            .replace("+00:00", "Z")
-        )
+        stamp = datetime.fromtimestamp(self.clock(), UTC).isoformat().replace("+00:00", "Z")
         row = {"type": kind, "uuid": str(uuid.uuid4()), "timestamp": stamp, "cwd": str(self.cwd), **fields}
         with open(self.path, "a", encoding="utf-8") as file:
             file.write(json.dumps(row, separators=(",", ":")) + "\n")

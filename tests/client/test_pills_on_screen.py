@@ -13,6 +13,7 @@ from support.waiting import until
 
 pytestmark = pytest.mark.client
 both_versions = pytest.mark.parametrize("version", [PINNED, OLDEST])
+A_HOOK = "(?<!running Stop )hook"  # The spinner names even an asynchronous Stop hook, for a frame.
 
 
 def agent(name):
@@ -166,7 +167,7 @@ def test_a_manual_compaction_shows_an_approximate_size_and_keeps_the_cost(rig):
     rig.say("/compact")
     rig.wait_for(r"context ▰▱▱▱▱ ~\d% ~[\d.]+k? ")
     assert float(shown_usd(rig)) >= before > 0
-    assert not re.search("hook|cockpit/", rig.terminal.screen(), re.IGNORECASE)
+    assert not re.search(f"{A_HOOK}|cockpit/", rig.terminal.screen(), re.IGNORECASE)
 
 
 def test_clear_starts_again_and_a_resume_carries_on(rig):
@@ -262,7 +263,7 @@ def test_installed_both_ways_each_event_counts_once_and_nothing_of_ours_is_said(
     ):
         assert events.count(once) == 1
     assert "Sent." in conversation
-    assert not re.search("hook|agent-cockpit|launchers", conversation, re.IGNORECASE)
+    assert not re.search(f"{A_HOOK}|agent-cockpit|launchers", conversation, re.IGNORECASE)
     assert len(rig.api.requests) >= 4
     assert not re.search(
         "agent-cockpit|launchers|✦|hook (success|error)", json.dumps(rig.api.requests, ensure_ascii=False)
@@ -279,4 +280,4 @@ def test_with_the_launchers_gone_the_client_works_on_in_silence(rig, home):
     rig.say("[[work]] Work")
     rig.terminal.wait_for("Read it.")
     rig.wait_status("idle")
-    assert not re.search("hook|error|✦", rig.terminal.screen(), re.IGNORECASE)
+    assert not re.search(f"{A_HOOK}|error|✦", rig.terminal.screen(), re.IGNORECASE)
