@@ -5,7 +5,7 @@ import time
 
 from . import codec
 
-_CHUNK = 1 << 20
+_CHUNK = 1 << 16  # What a pipe holds. A larger buffer would be mapped and unmapped at each read.
 
 
 class BadInput(Exception):
