@@ -146,7 +146,9 @@ class Alert:
         """What takes the person there."""
         if not self.spot or self.need.kind not in (*WAITS, "finished", "error"):
             return ""
-        return f"{self.keys} j" if self.keys else "cockpit jump" + " --any" * (self.need.kind not in WAITS)
+        if self.keys:
+            return f"{self.keys} j"
+        return "cockpit jump" if self.need.kind in WAITS else "cockpit jump --any"
 
     @property
     def how(self) -> str:

@@ -27,8 +27,10 @@ def tell(text: str, sessions: Iterable[Session], on_desktop: bool, rings: bool =
         may_ring = rings and "budget" in settings.alerts_kinds and not is_quiet(settings, now)
         viewer = overview and overview.watching(first.pane)
         is_watched = viewer and now - viewer.active_at < settings.alerts_away_s
-        others = {"command", *["bell"] * (not is_watched)} & {*chosen(settings)} if may_ring else ()
-        Delivery([alert], servers, settings).start(["message", *["desktop"] * on_desktop, *others])
+        wanted = {"command"} if is_watched else {"command", "bell"}
+        others = wanted.intersection(chosen(settings)) if may_ring else ()
+        desktop = ["desktop"] if on_desktop else []
+        Delivery([alert], servers, settings).start(["message", *desktop, *others])
 
     if origins:
         in_thread("alerts", deliver)

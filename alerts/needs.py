@@ -170,10 +170,11 @@ def end_of(
     since = max([stopped_at, *ends, *(each.since for _, each in teammates)])
     turn, prompt = live.last_turn(), tracker.doings.prompt
     took_s = since - turn.first_at if turn else 0
-    deed = "has finished" + f" after {duration(took_s)}" * (took_s >= 1)
+    deed = f"has finished after {duration(took_s)}" if took_s >= 1 else "has finished"
     if turn and prompt and prompt.text and prompt.t > turn.first_at - JITTER_S:  # `!` runs no hook.
         deed += f": {summary(prompt.text)}"
-    patience_s = _TEAMMATE_STARTS_S if awaits_teammate else _LEAD_ANSWERS_S * (since > stopped_at)
+    answers_in_s = _LEAD_ANSWERS_S if since > stopped_at else 0
+    patience_s = _TEAMMATE_STARTS_S if awaits_teammate else answers_in_s
     sure_at = max(since + patience_s, slow.status_at + _FLICKER_S)
     return Need("finished", f"{tracker.id} finished {stopped_at}", since, deed, sure_at=sure_at)
 

@@ -132,9 +132,9 @@ def with_budget(name: str) -> dict:
         cockpit("resume") if name in REPORT_NO_SPEND else cockpit("budget", "raise", 100)
         time.sleep(4)
         told = " ".join(alert["text"] for alert in json.loads(cockpit("report", "--json"))["alerts"])
-        then = ["goes on"] * (len(rig.api.ledger) > count) + ["needs a prompt"] * (
-            "needs a new prompt" in told
-        )
+        then = ["goes on"] if len(rig.api.ledger) > count else []
+        if "needs a new prompt" in told:
+            then.append("needs a prompt")
         return result | {"then": then, "errors": [text for _, text in log.entries(paths.error_log(), 10)]}
 
 
@@ -186,14 +186,14 @@ def show_budget(name: str, result: dict) -> None:
     missed.extend(f"{name}: {fault}" for fault in found)
     figures = (f"{result['held_s']:.2f} s", str(result["calls"]), str(result["side_calls"]))
     lost, then = ", ".join(result["lost"]) or "nothing", " and ".join(result["then"])
-    row(name, *figures, "yes" if result["is_quiet"] else "no", lost, then + " MISSED" * bool(found))
+    row(name, *figures, "yes" if result["is_quiet"] else "no", lost, f"{then} MISSED" if found else then)
 
 
 def main() -> None:
     names = [name for name in RUNAWAYS if name in sys.argv] or list(RUNAWAYS)
     parts = [part for part in ("budget", "bare", "long") if part in sys.argv] or ["budget", "bare", "long"]
     with _FORKS.Pool(1) as aside, _FORKS.Pool(4, maxtasksperchild=1) as pool:
-        held = aside.map_async(long_hold, ["workflow"] * ("long" in parts))
+        held = aside.map_async(long_hold, ["workflow"] if "long" in parts else [])
         if "budget" in parts:
             heading("Runaway", "Held after", "More calls", "Side calls", "Quiet", "Lost", "After the release")
             for name, result in zip(names, pool.imap(with_budget, names), strict=True):
@@ -208,7 +208,8 @@ def main() -> None:
             against("agents that were restarted", result["restarts"], 0, "")
             against("calls of one agent meanwhile", result["calls"], 2, "")
             row("its end, after the raise", result["status"], "")
-            missed.extend(["the workflow did not finish"] * (result["status"] != "completed"))
+            if result["status"] != "completed":
+                missed.append("the workflow did not finish")
     sys.exit(f"\nMissed: {'; '.join(missed)}" if missed else 0)
 
 

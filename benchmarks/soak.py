@@ -5,6 +5,7 @@ that every process which it sees is one of its own.
 """
 
 import json
+import math
 import os
 import random
 import shutil
@@ -67,6 +68,7 @@ class Soak:
         self.indexer: subprocess.Popen | None = None
         self.full_until = 0.0
         self.samples: list[tuple[float, int]] = []
+        self.peaks_mb = Counter[str]()
         self.restart_tmux()
         self.run("budget", "set", "100000", "--pause")
 
@@ -198,6 +200,11 @@ class Soak:
             if self.progress() > SPARES_THE_KEEPER_FROM + 0.05 and (pid := keeper_pid()):
                 keeper = psutil.Process(pid)
                 self.samples.append((keeper.memory_info().rss / 1e6, keeper.num_fds()))
+        for process in psutil.process_iter(["cmdline", "memory_info"]):
+            words, memory = process.info["cmdline"] or [], process.info["memory_info"]
+            for name, word in (("an indexer", "part7"), ("the Sessions tab", "sessions")):
+                if word in words and memory:
+                    self.peaks_mb[name] = max(self.peaks_mb[name], memory.rss / 1e6)
 
 
 def lost_events(soak: Soak) -> int:
@@ -243,6 +250,8 @@ def check_bounds(soak: Soak, events: int) -> None:
         " MB",
     )
     against("its open files, at most", max(descriptors), 32, "")
+    for name in ("an indexer", "the Sessions tab"):
+        against(f"the memory of {name}, at most", soak.peaks_mb[name] or math.inf, 150, " MB")
     state_mb = megabytes(paths.state_dir())
     against(f"the state folder, {state_mb:.0f} MB, for each event", state_mb * 1e6 / events, 400, " B")
     against("the cache", megabytes(paths.cache_dir()), 10, " MB")
@@ -292,14 +301,9 @@ def main(events: int) -> None:
 if __name__ == "__main__":
     if os.getppid() != 1 or os.getpid() > 20:
         # The shell is the namespace's first process, and buries the orphans.
-        spaces = [
-            "--mount",
-            "--pid",
-            "--fork",
-            "--kill-child",
-            "--mount-proc",
-            *["--map-root-user"] * bool(os.getuid()),
-        ]
+        spaces = ["--mount", "--pid", "--fork", "--kill-child", "--mount-proc"]
+        if os.getuid():
+            spaces.append("--map-root-user")
         os.execvp(
             "unshare", ["unshare", *spaces, "sh", "-c", '"$@"; exit $?', "-", sys.executable, *sys.argv]
         )

@@ -144,7 +144,7 @@ def _paused(pause: Pause, crews: list[Crew], is_only: bool) -> Cause:
         pause.action,
         PAUSED_BY_YOU if pause.session else f"all sessions are {PAUSED_BY_YOU}",
         PAUSED,
-        "cockpit resume" + flag * (not is_only),
+        "cockpit resume" if is_only else f"cockpit resume{flag}",
         [meter for crew in held for meter in crew.live],
         Hold(spared=[meter.known.pid for crew in spared for meter in crew.live]),
         is_everyones=not pause.session,

@@ -80,7 +80,7 @@ def of_family(entry: Entry, tracker: Tracker, diary: Diary, zoning: Zoning) -> I
         task, parent = _task_and_parent(path, files.stamp(path))
         own: Json = {
             "id": inhabitant_id(entry.id, actor_of(name)),
-            "parent_id": inhabitant_id(entry.id, actor_of(parent) * (parent in running)),
+            "parent_id": inhabitant_id(entry.id, actor_of(parent) if parent in running else 0),
             "agent_id": summary(name),
             "type": summary(agent.type if agent else "", 80) or "agent",
             "task": task or None,

@@ -95,7 +95,7 @@ def test() -> None:
     )
     names, is_on = (
         ("mark", "message", "bell", "desktop", "command"),
-        [*chosen(settings), *["mark"] * settings.alerts_mark],
+        [*chosen(settings), "mark"] if settings.alerts_mark else [*chosen(settings)],
     )
     with ThreadPoolExecutor(len(names)) as pool:
         tries = {name: pool.submit(_tried, name, delivery) for name in names if name in is_on}

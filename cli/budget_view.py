@@ -45,7 +45,7 @@ def _say_standing(standing: Standing, now: float) -> None:
     if standing.until:
         facts.append(f"begins again in {countdown(standing.until - now)}")
     else:
-        facts.append(crew_title(standing.crews[0]) + " (ended)" * (not standing.live))
+        facts.append(crew_title(standing.crews[0]) + ("" if standing.live else " (ended)"))
     hanging(
         f"  {styled(gauge(share, 10), fg=color)} {min(999, int(share)):3}%  ", " · ".join(filter(None, facts))
     )

@@ -72,9 +72,10 @@ def _print(day: Day) -> None:
         f"{duration(day.active_s)} active",
         counted(len(failures), "failure"),
     ]
-    facts += [f"{duration(day.waited_s)} waiting for you"] * (day.waited_s >= 1) + [cost_of(day.cost)] * bool(
-        day.cost.amounts.tokens
-    )
+    if day.waited_s >= 1:
+        facts.append(f"{duration(day.waited_s)} waiting for you")
+    if day.cost.amounts.tokens:
+        facts.append(cost_of(day.cost))
     say(" · ".join(facts) if projects else "No work on this day.")
     if day.actions:
         _by_hour(day)
@@ -88,7 +89,7 @@ def _print(day: Day) -> None:
                 Column(
                     "", [counted(each.actions, "action") for each in projects], leaves=2, style={"dim": True}
                 ),
-                Column("", [cost_of(each.cost) * bool(each.cost.amounts.tokens) for each in projects]),
+                Column("", [cost_of(each.cost) if each.cost.amounts.tokens else "" for each in projects]),
             ]
         )
     if any(count or usd for _, count, usd in day.week):
@@ -99,7 +100,7 @@ def _print(day: Day) -> None:
                 Column("", [counted(count, "action") if count else "" for _, count, _ in day.week]),
                 bars([count for _, count, _ in day.week], 1),
                 Column(
-                    "", ["unpriced" if usd is None else dollars(usd) * bool(usd) for _, _, usd in day.week]
+                    "", [dollars(usd) if usd else "unpriced" if usd is None else "" for _, _, usd in day.week]
                 ),
             ]
         )
@@ -110,7 +111,7 @@ def _print(day: Day) -> None:
         texts = [f"{deed.tool}: {deed.subject}".removesuffix(": ") for deed in slowest]
         print_table([Column("", [duration(deed.seconds or 0) for deed in slowest]), Column("", texts, False)])
     if failures:
-        heading("Failures" + f", the last {_LISTED} of {len(failures)}" * (len(failures) > _LISTED))
+        heading(f"Failures, the last {_LISTED} of {len(failures)}" if len(failures) > _LISTED else "Failures")
         for failure, call in failures[-_LISTED:]:
             hanging(
                 styled(time.strftime("%H:%M  ", time.localtime(failure.at)), fg="red"),

@@ -63,17 +63,22 @@ def user_settings() -> Settings:
 
 class _Bar:
     def __init__(self) -> None:
-        self.is_shown, self._drawn_at = False, time.monotonic() + _SHOWN_AFTER_S
+        self._is_shown, self._drawn_at = False, time.monotonic() + _SHOWN_AFTER_S
 
     def draw(self, reader: str, done: int, total: int) -> None:
         if sys.stderr.isatty() and (not total or time.monotonic() > self._drawn_at):
-            self.is_shown, self._drawn_at = True, time.monotonic() + 0.1
+            self._is_shown, self._drawn_at = True, time.monotonic() + 0.1
             filled = min(10, done * 10 // (total or 1))
             text = (
                 f"{_TITLES.get(reader)} {'▰' * filled}{'▱' * (10 - filled)} "
                 f"{min(100, done * 100 // (total or 1))}%"
             )
             click.echo(f"\r{text if total else 'Waiting for another report…'}\x1b[K", nl=False, err=True)
+
+    def erase(self) -> None:
+        if self._is_shown:
+            click.echo("\r\x1b[K", nl=False, err=True)
+            self._is_shown = False
 
 
 def from_history(
@@ -82,8 +87,7 @@ def from_history(
     bar = _Bar()
 
     def after_the_bar(store: Store) -> T:
-        click.echo("\r\x1b[K" * bar.is_shown, nl=False, err=True)
-        bar.is_shown = False
+        bar.erase()
         return work(store)
 
     try:
@@ -96,5 +100,6 @@ def from_history(
             with_words=with_words,
         )
     except KeyboardInterrupt:
-        click.echo("\r\x1b[K" * bar.is_shown + "Stopped. The next run goes on from here.", err=True)
+        bar.erase()
+        click.echo("Stopped. The next run goes on from here.", err=True)
         raise SystemExit(130) from None

@@ -49,7 +49,7 @@ def _print(groups: list[Group], now: float) -> None:
         if columns < 60:
             del texts[3:5]
         has_room = cells("  ".join(texts)) + 12 < columns
-        line = clip("  ".join([*texts, row[6] * has_room]).rstrip(), columns)
+        line = clip("  ".join([*texts, row[6] if has_room else ""]).rstrip(), columns)
         color = _COLORS.get(row[1])
         click.echo(line.replace(row[1], styled(row[1], fg=color), 1) if color else styled(line, dim=True))
 

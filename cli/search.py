@@ -26,13 +26,13 @@ def _print(results: list[Result], words: list[str]) -> None:
     width, pattern = page_width(), re.compile("|".join(map(re.escape, words)), re.IGNORECASE)
     for index, session in enumerate(dict.fromkeys(each.deed.session for each in results)):
         own = [each for each in results if each.deed.session == session]
-        click.echo(
-            "\n" * bool(index)
-            + styled(clip(f"{name_of(own[0].deed.project)} · {session[:8]}", width), bold=True)
-        )
+        if index:
+            click.echo()
+        click.echo(styled(clip(f"{name_of(own[0].deed.project)} · {session[:8]}", width), bold=True))
         for result in own:
             text, found = result.text, pattern.search(result.text)
-            text += f" ({result.deed.agent})" * (result.deed.agent != MAIN and result.deed.kind != "agent")
+            if result.deed.agent != MAIN and result.deed.kind != "agent":
+                text += f" ({result.deed.agent})"
             if found and found.end() > (room := width - 14):
                 text = "…" + text[found.end() - max(len(found[0]), room * 2 // 3) :]
             text = pattern.sub(lambda match: styled(match[0], fg="yellow", bold=True), clip(text, width - 14))
@@ -88,10 +88,7 @@ def search(
         if len(results) > most:
             click.echo()
             say(f"These are the latest {most}. --limit shows more.")
+    elif settings.history_keep_days:
+        say(f"Nothing matches in the last {settings.history_keep_days} days (`history.keep_days`).")
     else:
-        say(
-            "Nothing matches"
-            + f" in the last {settings.history_keep_days} days (`history.keep_days`)"
-            * bool(settings.history_keep_days)
-            + "."
-        )
+        say("Nothing matches.")

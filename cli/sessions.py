@@ -55,7 +55,7 @@ def jump(with_news: bool, session: str | None, key_pane: str | None) -> None:
             (each for each in reachable if each.standing in ("finished", "error")),
             key=lambda each: each.since,
         )
-        wanted = waiting + news * (with_news and not any(each in reachable for each in waiting))
+        wanted = waiting + news if with_news and not any(each in reachable for each in waiting) else waiting
         if session is not None:
             wanted = [
                 _named(

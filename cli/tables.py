@@ -65,7 +65,8 @@ def print_table(columns: list[Column], has_total: bool = False) -> None:
     while excess(max(_LEAST, page_width() // 3)) > 0 and any(each.leaves for each in shown):
         shown.remove(max(shown, key=lambda each: each.leaves))
     most = next((size for size in range(page_width(), 4, -1) if excess(size) <= 0), 4)
-    rows = [[column.title for column in shown]] * any(column.title for column in shown)
+    titles = [column.title for column in shown]
+    rows = [titles] if any(titles) else []
     count = len(rows)
     rows += [list(row) for row in zip(*(column.texts for column in shown), strict=True)]
     for index, row in enumerate(rows):

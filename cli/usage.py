@@ -44,7 +44,7 @@ _TREND_DAYS = 7
 def _label(line: Line, grouping: str) -> str:
     if grouping == "blocks":
         start, end = (datetime.fromisoformat(str(line.more[name])).astimezone() for name in ("start", "end"))
-        return f"{start:%b %d %H:%M}–{end:%H:%M}" + " ~" * bool(line.more["estimated"])
+        return f"{start:%b %d %H:%M}–{end:%H:%M}" + (" ~" if line.more["estimated"] else "")
     named = {"session": line.key[:8], "project": shortened(line.key), "model": model_label(line.key)}
     return named.get(grouping, line.key) or "(none)"
 
@@ -68,11 +68,9 @@ def _trend(usage: Usage) -> str:
     if len(values) < 3 or not any(values):
         return ""
     recent, before = sum(values[-_TREND_DAYS:]), sum(values[-2 * _TREND_DAYS : -_TREND_DAYS])
-    change = _change(before, recent) * (len(values) >= 2 * _TREND_DAYS)
-    return (
-        f"Trend {spark(values)}"
-        + f" {dollars(recent)} in the last 7 days, {change} on the 7 before." * bool(change)
-    )
+    if len(values) >= 2 * _TREND_DAYS and (change := _change(before, recent)):
+        return f"Trend {spark(values)} {dollars(recent)} in the last 7 days, {change} on the 7 before."
+    return f"Trend {spark(values)}"
 
 
 def _print(usage: Usage) -> None:
@@ -123,21 +121,19 @@ def _print(usage: Usage) -> None:
     )
     click.echo()
     amounts = total.amounts
-    notes = [
-        _trend(usage) if grouping == "daily" else "",
-        f"The cache saved {dollars(amounts.saved_usd)}; its misses cost {dollars(amounts.missed_usd)}."
-        * bool(amounts.cache_read or amounts.missed_usd),
-        (
-            f"Claude Code charged {dollars(total.unattributed_usd or 0)} more, for calls that are in "
+    if grouping == "daily" and (trend := _trend(usage)):
+        say(trend)
+    if amounts.cache_read or amounts.missed_usd:
+        say(f"The cache saved {dollars(amounts.saved_usd)}; its misses cost {dollars(amounts.missed_usd)}.")
+    if total.unattributed_usd:
+        say(
+            f"Claude Code charged {dollars(total.unattributed_usd)} more, for calls that are in "
             "no transcript or have no price."
         )
-        * bool(total.unattributed_usd),
-        f"No price for {', '.join(sorted(amounts.unpriced_models))}: add one under [prices]."
-        * bool(amounts.unpriced_models),
-        "~ is estimated: no reset was recorded for it." * any(line.more.get("estimated") for line in lines),
-    ]
-    for note in filter(None, notes):
-        say(note)
+    if amounts.unpriced_models:
+        say(f"No price for {', '.join(sorted(amounts.unpriced_models))}: add one under [prices].")
+    if any(line.more.get("estimated") for line in lines):
+        say("~ is estimated: no reset was recorded for it.")
     say("On a subscription these are list prices, not a bill.", dim=True)
 
 

@@ -155,7 +155,7 @@ def watch(
             raise CockpitError(f"{crew.teams[0]} has ended, so it needs no budget")
         scope = "team" if crew.is_team else "session"
         action = action_of(pause, kill, terminate)
-        budget = Budget(scope, amount, action, notify, crew.lead.id, crew.teams[0] * crew.is_team)
+        budget = Budget(scope, amount, action, notify, crew.lead.id, crew.teams[0] if crew.is_team else "")
         for own in read_orders().budgets:  # A new amount alone must not disarm the one that it replaces.
             if own.has_scope_of(budget, crew.has) and not budget.acts:
                 budget.action, budget.notify = own.action, own.notify or notify

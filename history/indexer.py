@@ -146,7 +146,7 @@ class Indexer:
             (
                 file.key,
                 reader,
-                file.stamp * batch.is_whole,
+                file.stamp if batch.is_whole else "",
                 task.offset,
                 task.marks,
                 task.carry,

@@ -60,7 +60,7 @@ class _EventScan(Scan):
         super().__init__(task)
         self._session, self._agent = task.file.session, self.agent_type()
         name = os.path.basename(task.file.path).removeprefix("agent-").removesuffix(".jsonl")
-        self._actor = actor_of(name * (task.file.kind == "agent"))
+        self._actor = actor_of(name if task.file.kind == "agent" else "")
         self._events: dict[int, Event] = {}
         self._open: dict[str | None, int] = {}  # The keys of calls, by their ids.
 

@@ -78,7 +78,7 @@ def scan_totals(task: Task) -> Batch:
             carry.resets_at = resets_at
             resets.append(Reset(VERSION, carry.profile or task.file.profile, resets_at))
     spend.samples, carry.spend = [], vars(spend)
-    task.carry, scan.batch.records = encode(carry), [*[session] * bool(session.last_at), *resets]
+    task.carry, scan.batch.records = encode(carry), [session, *resets] if session.last_at else [*resets]
     return scan.batch
 
 

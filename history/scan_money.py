@@ -93,7 +93,7 @@ class _MoneyScan(Scan):
         times = [row[1] for rows in self._rows.values() for row in rows.values()]
         session.started_at = min([session.started_at or file.written_at, *times])
         session.last_at = max([session.last_at, *times])
-        self.batch.records = [session] * bool(session.last_at)
+        self.batch.records = [session] if session.last_at else []
         for (agent, branch, model, flags), rows in self._rows.items():
             names = (session.id, agent, _summary(branch or ""), _summary(public_id(model)))
             self.batch.packs += packed(Requests(VERSION, *names, flags, list(rows.values())))

@@ -77,7 +77,7 @@ def search(
             if word.lower() in (row[2] if "/" in word else os.path.basename(row[2])).lower()
         ]
         each.append(f"({test} OR session IN (SELECT value FROM json_each(?)))" if named else test)
-        given += [*values, *[listed(named)] * bool(named)]
+        given += [*values, listed(named)] if named else values
     if len(given) - 4 == sum(len(values) + 1 for _, values in tests):
         each.append(f"(kind = 'prompt' OR {' OR '.join(test for test, _ in tests)})")
         given += [value for _, values in tests for value in values]

@@ -70,7 +70,7 @@ class Store:
         (inode, size), known = ledger.position(), int(fact(self.db, "ledger_size"))
         is_same = inode == fact(self.db, "ledger_inode") and size >= known
         if size and not (is_same and size == known):
-            for record in ledger.read(known * is_same):
+            for record in ledger.read(known if is_same else 0):
                 self.take(record)
                 self.news = []
         if known and not is_same:  # It may lack what the index has.

@@ -22,10 +22,10 @@ def failure_in_words(failure: Deed, call: Deed | None) -> str:
 
 
 def _list(title: str, texts: list[str], most: int) -> list[str]:
-    more = [f"- and {len(texts) - most} more"] * (len(texts) > most)
-    return [f"{title}:\n\n" + "\n".join([*(f"- {escaped(text)}" for text in texts[:most]), *more])] * bool(
-        texts
-    )
+    items = [f"- {escaped(text)}" for text in texts[:most]]
+    if len(texts) > most:
+        items.append(f"- and {len(texts) - most} more")
+    return [f"{title}:\n\n" + "\n".join(items)] if items else []
 
 
 def _facts(active_s: float, actions: int, failures: int, usd: float | None) -> list[str]:
@@ -50,7 +50,8 @@ def _section(project: ProjectDay, files: list[tuple[str, str, int]]) -> list[str
 
 def markdown(report: Day) -> str:
     facts = _facts(report.active_s, report.actions, len(report.failures), report.cost.amounts.cost_usd)
-    facts += [f"{duration(report.waited_s)} waiting for me"] * (report.waited_s >= 1)
+    if report.waited_s >= 1:
+        facts.append(f"{duration(report.waited_s)} waiting for me")
     files = top_files(report.edited)
     sections = (part for project in report.projects for part in _section(project, files))
     parts = [
@@ -58,7 +59,6 @@ def markdown(report: Day) -> str:
         " · ".join(facts) if report.projects else "No work.",
         *sections,
     ]
-    parts += ["Only the figures of this day are still kept."] * bool(
-        report.projects and not report.has_detail
-    )
+    if report.projects and not report.has_detail:
+        parts.append("Only the figures of this day are still kept.")
     return "\n\n".join(parts) + "\n"

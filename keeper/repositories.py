@@ -39,7 +39,7 @@ class _Repository:
         if self.is_stale:
             return job.rested_s() >= max(_MIN_REST_S, job.took_s * _REST_AFTER_WRITE)
         return job.rested_s() >= max(
-            interval_s - _EARLY_S, job.took_s * _REST_WHEN_QUIET * (job.took_s > _SLOW_S)
+            interval_s - _EARLY_S, job.took_s * _REST_WHEN_QUIET if job.took_s > _SLOW_S else 0
         )
 
     def ask(self) -> None:
@@ -92,7 +92,9 @@ class Repositories:
                 each for each in self._repositories.values() if not each.is_asked and each.is_due(interval_s)
             ]
             # One in which an agent wrote counts as having waited a good deal longer.
-            for repository in sorted(due, key=lambda each: -each.job.rested_s() * (1 + 9 * each.is_stale)):
+            for repository in sorted(
+                due, key=lambda each: -each.job.rested_s() * (10 if each.is_stale else 1)
+            ):
                 # Half of the burst is kept for writes.
                 if self._runs >= (
                     1 if repository.is_stale or repository.job.rested_s() > 10 * interval_s else _BURST / 2

@@ -121,7 +121,7 @@ class Meter:
         copies = self._copies(session)
         days = self._recorded_by_day(session, copies)
         is_fork = bool(copies) or readings.born_of == "fork"
-        leftover = readings.spend.leftover_usd * (readings.born_of == "clear")
+        leftover = readings.leftover_usd
         reported, saved = (readings.spend.total_usd or 0) - leftover, (main.saved_usd or 0) - leftover
         if readings.first_day:
             # Its first total may be of earlier days, or a fork's inheritance. Then the transcripts decide.
@@ -158,11 +158,11 @@ class Meter:
         account.unknown_models = sorted({*known, *session.money.unpriced_models})
         for day, sums in days.items():
             kept = account.days.get(day) or Sums()
-            if day == last_day:  # The day's own sum lacks what was lost, so it rises as the total does.
-                kept.recorded_usd += bool(account.lost_usd) * max(0, total.recorded_usd - before.recorded_usd)
-                kept.guessed_usd += bool(account.lost_guessed_usd) * max(
-                    0, total.guessed_usd - before.guessed_usd
-                )
+            # The last day's own sum lacks what was lost, so it rises as the total does.
+            if day == last_day and account.lost_usd:
+                kept.recorded_usd += max(0, total.recorded_usd - before.recorded_usd)
+            if day == last_day and account.lost_guessed_usd:
+                kept.guessed_usd += max(0, total.guessed_usd - before.guessed_usd)
             account.days[day] = _at_least(sums, kept)
 
 

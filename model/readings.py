@@ -33,6 +33,11 @@ class Readings:
         return self.birth.cause if self.birth else ""
 
     @property
+    def leftover_usd(self) -> float:
+        """What its totals have of the session that a `/clear` ended."""
+        return self.spend.leftover_usd if self.born_of == "clear" else 0.0
+
+    @property
     def began_at_nothing(self) -> bool:
         """Whether its first total is all its own, and of that day."""
         birth = self.birth
@@ -40,7 +45,7 @@ class Readings:
 
     def usd_on(self, day: str) -> float:
         """At least."""
-        first_usd = self.first_usd - self.spend.leftover_usd * (self.born_of == "clear")
+        first_usd = self.first_usd - self.leftover_usd
         return self.rises.get(day, 0) + (first_usd if day == self.first_day and self.began_at_nothing else 0)
 
     def catch_up(self) -> "Readings":

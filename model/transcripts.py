@@ -118,7 +118,7 @@ class Transcripts:
 
     def problems(self) -> list[str]:
         """What the person should know before trusting the figures."""
-        found = ["A transcript was cut or rewritten, and was read again."] * self.was_rewritten
+        found = ["A transcript was cut or rewritten, and was read again."] if self.was_rewritten else []
         if self.unread:
             found.append(f"Still reading: {len(self.unread)} of the agents are not counted yet.")
         everyone = [self.main.lines, *(agent.thread.lines for agent in self.agents.values())]

@@ -29,7 +29,7 @@ _ALIASES = {
 def _edited(text: str, key: str) -> str | None:
     """None if the key is not one that types."""
     if key in ("KEY_BACKSPACE", "KEY_DELETE", "KEY_CTRL_U"):
-        return text[:-1] * (key != "KEY_CTRL_U")
+        return "" if key == "KEY_CTRL_U" else text[:-1]
     return text + (key if key == " " else printable(key)) if len(key) == 1 else None
 
 
@@ -73,7 +73,7 @@ class Controls:
     def _type(self, view: View, key: str) -> bool:
         page = view.page
         if key in ("KEY_ENTER", "KEY_ESCAPE"):
-            self._desk.is_typing, page.filter = False, page.filter * (key == "KEY_ENTER")
+            self._desk.is_typing, page.filter = False, page.filter if key == "KEY_ENTER" else ""
         elif (text := _edited(page.filter, key)) is not None:
             page.filter, view.top = text, 0
         else:

@@ -13,7 +13,7 @@ def editor_command(path: str, line: int) -> list[str]:
     name = os.path.basename(editor if os.path.isfile(editor) else editor.split()[0].strip("'\""))
     editor = shlex.quote(editor) if os.path.isfile(editor) else editor
     line = max(1, line)
-    place = (
-        [*["-g"] * (name in _TAKE_GOTO), f"{path}:{line}"] if name in _TAKE_A_COLON else [f"+{line}", path]
-    )
+    place = [f"+{line}", path]
+    if name in _TAKE_A_COLON:
+        place = ["-g", f"{path}:{line}"] if name in _TAKE_GOTO else [f"{path}:{line}"]
     return ["/bin/sh", "-c", f'{editor} "$@"', "sh", *place]

@@ -31,7 +31,7 @@ def summary_line(scene: Scene | None, width: int, with_team: bool) -> Line:
     usd, is_least = spent.cost_usd, spent.client_usd is None
     if with_team:
         usd, is_least = scene.report().cost_usd, any(agent.unpriced for agent in scene.report().agents)
-    cost = Span("" if usd is None else "≥" * is_least + money(usd), "gold", "3")
+    cost = Span("" if usd is None else ("≥" if is_least else "") + money(usd), "gold", "3")
     agents = Span(f"◈ {session.activity.agents}" if session.activity.agents else "", "purple", "1")
     turns = Span(counted(len(session.turns), "turn") if session.turns else "", "soft", "4")
     figures = [_activity(scene), agents, turns, gauge, cost]

@@ -23,10 +23,10 @@ _NAMES = {"KEY_LEFT": "←", "KEY_RIGHT": "→", "KEY_ENTER": "Enter"}
 
 
 def hints(keys: list[Key], is_detail: bool, has_choices: bool, width: int) -> Line:
-    pairs = [("Esc", "back", "KEY_ESCAPE")] * is_detail + [
-        (_NAMES.get(key.name, key.name), key.label, key.name) for key in keys if key.hinted
-    ]
-    pairs += [("Enter", "open", "KEY_ENTER")] * (has_choices and all(key.name != "KEY_ENTER" for key in keys))
+    pairs = [("Esc", "back", "KEY_ESCAPE")] if is_detail else []
+    pairs += [(_NAMES.get(key.name, key.name), key.label, key.name) for key in keys if key.hinted]
+    if has_choices and all(key.name != "KEY_ENTER" for key in keys):
+        pairs.append(("Enter", "open", "KEY_ENTER"))
     pairs += [("/", "filter", "/"), ("y", "copy", "y"), ("q", "close", "q")]
     each = [[Span(name, "bold", press), Span(f" {label}", "soft", press)] for name, label, press in pairs]
     return [
@@ -53,6 +53,7 @@ class HelpPage(Sheet):
             for name, label in keys.items():
                 lines = enumerate(wrapped(label, width - 10))
                 rows += [
-                    Row([Span(f"{name * (not index):10}", "bold blue"), soft(line)]) for index, line in lines
+                    Row([Span(("" if index else name).ljust(10), "bold blue"), soft(line)])
+                    for index, line in lines
                 ]
         return rows[1:]

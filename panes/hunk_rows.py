@@ -88,7 +88,7 @@ def _line(block: _Block, index: int, gutter: str, piece: tuple[int, int], is_cut
     sign = block.signs[index]
     fill = f"on-{_FILLS[sign]}" if sign in _FILLS else ""
     shown_sign = Span(f"{sign.replace('-', '−') if piece[0] == 0 else ' ':1} ", f"bold {fill}")
-    text = [*block.spans(index, *piece), *[Span("……", fill)] * is_cut]
+    text = [*block.spans(index, *piece), *([Span("……", fill)] if is_cut else [])]
     return [Span(gutter, "soft"), *padded([shown_sign, *text], width - len(gutter), fill)]
 
 

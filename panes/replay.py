@@ -106,13 +106,13 @@ class Player:
         ]
         hints = [
             [Span(key, "bold"), soft(f" {label}")]
-            for key, label in [*keys, *[("S", which)] * (len(names) > 1)]
+            for key, label in ([*keys, ("S", which)] if len(names) > 1 else keys)
         ]
         gone = [[Span(" Its transcript is gone: only prompts and calls are left.", "amber")]]
         return [
             [*start, *track, end],
             [Span(" "), *joined(hints, width - 1, _GAP)],
-            *gone * (not self._reels[self._shown][0].is_whole),
+            *([] if self._reels[self._shown][0].is_whole else gone),
         ]
 
 

@@ -34,7 +34,7 @@ def summary_line(board: Board, width: int) -> Line:
         figures = [
             Span(f" {text} ", "chip-amber") if state == "waiting" else Span(text, color)
             for state, (mark, word, color) in list(_STANDINGS.items())[:most]
-            if counts[state] and (text := f"{mark} {counts[state]}" + f" {word}" * is_long)
+            if counts[state] and (text := f"{mark} {counts[state]}" + (f" {word}" if is_long else ""))
         ]
         cost = Span("" if usd is None else f"{money(usd)} today", "gold")
         right = [*joined([*figures, cost], 200, _GAP), Span(" ")]
@@ -77,9 +77,11 @@ def doing(entry: Entry, now: float) -> Line:
         return [Span(need.what, "amber" if entry.state == "waiting" else "red")]
     if action:
         ran_s = now - action.since
-        timer = Span(f"{'▲ ' * (ran_s >= SLOW_S)}{duration(ran_s)} ", "amber" if ran_s >= SLOW_S else "blue")
+        timer = (
+            Span(f"▲ {duration(ran_s)} ", "amber") if ran_s >= SLOW_S else Span(f"{duration(ran_s)} ", "blue")
+        )
         return [
-            *[timer] * (ran_s >= TIMER_S),
+            *([timer] if ran_s >= TIMER_S else []),
             Span(action.text),
             soft(f" ({action.agent})" if action.agent else ""),
         ]
@@ -141,7 +143,7 @@ def _card(board: Board, entry: Entry, width: int) -> list[Row]:
 
     def first() -> Line:
         mark, word, age = _status(entry, board.now)
-        names = joined((project, *[branch] * is_wide, name), 1000, _GAP)
+        names = joined((project, branch, name) if is_wide else (project, name), 1000, _GAP)
         return spread([mark, *names], [word, Span(" "), age], width)
 
     def second() -> Line:

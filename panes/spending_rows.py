@@ -30,7 +30,7 @@ def spending_rows(scene: Scene, inherited_usd: float | None, width: int) -> list
     amount = (
         Span("unpriced", "amber")
         if sum_usd is None
-        else Span("≥" * (spent.client_usd is None) + money(sum_usd), "bold gold")
+        else Span(("≥" if spent.client_usd is None else "") + money(sum_usd), "bold gold")
     )
     rows = [
         *heading("Spent", width, "tokens and money"),

@@ -34,9 +34,10 @@ _DOING_CELLS = 14
 
 def summary_rows(report: Report, width: int) -> list[Row]:
     counts = Counter(agent.status for agent in report.agents)
+    label = "running for " if report.is_live else "ran for "
     about = [
         Span(report.name, "bold"),
-        soft(("running for " if report.is_live else "ran for ") * (width > 50) + duration(report.elapsed_s)),
+        soft((label if width > 50 else "") + duration(report.elapsed_s)),
         Span(words.burn(report), "gold"),
     ]
     tally = [
@@ -44,7 +45,7 @@ def summary_rows(report: Report, width: int) -> list[Row]:
         for name, (glyph, color) in _MARKS.items()
         if counts[name]
     ]
-    rows = [*facts(about, width), *map(Row, flowed(tally * report.is_live, width, Span("  ")))]
+    rows = [*facts(about, width), *map(Row, flowed(tally if report.is_live else [], width, Span("  ")))]
     if budget := report.budget:
         share = budget_percent(budget.used, budget.amount)
         color = TONES[budget_tone(share)][0]
@@ -73,7 +74,7 @@ class _Table:
         self._cells = {
             "model": min(16, max(5, *(cells_of(model_label(agent.model)) for agent in agents))),
             "status": 7,
-            "last": 5 * report.is_live,
+            "last": 5 if report.is_live else 0,
             "tokens": 6,
             "cost": max(map(len, ("cost", self._total, *costs))),
         }
@@ -144,7 +145,9 @@ def by_urgency(agents: list[AgentLine]) -> list[AgentLine]:
     """The lead and the teammates keep their places. Of the others, those that need a look come first."""
     ranks = {status: min(rank, list(_MARKS).index("stopped")) for rank, status in enumerate(_MARKS)}
     others = [agent for agent in agents if agent.kind not in ("lead", "teammate")]
-    others.sort(key=lambda agent: (ranks.get(agent.status, 0), -agent.last_at * (agent.status in _AT_REST)))
+    others.sort(
+        key=lambda agent: (ranks.get(agent.status, 0), -agent.last_at if agent.status in _AT_REST else 0)
+    )
     return [*(agent for agent in agents if agent.kind in ("lead", "teammate")), *others]
 
 
@@ -225,8 +228,8 @@ def report_rows(report: Report, now: float, width: int) -> list[Row]:
         *facts(map(soft, about), width),
         *agent_rows(report, report.agents, width),
         *task_rows(report.tasks, width),
-        *none * (not report.tasks),
+        *([] if report.tasks else none),
         *alert_rows(report.alerts, len(report.alerts), now, width),
-        *none * (not report.alerts),
+        *([] if report.alerts else none),
         BLANK,
     ]

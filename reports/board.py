@@ -75,7 +75,7 @@ def open_call(tracker: Tracker, agents: list[str]) -> tuple[Event, float] | None
     """Of those agents, of which "" is the conversation: the call that has run longest, and since when."""
     live, slow, doings = tracker.live, tracker.slow, tracker.doings
     is_alone = len(agents) < 2 and not any(agents)
-    call = doings.action(agents, max(live.valid_from, slow.turn_over_at * is_alone))
+    call = doings.action(agents, max(live.valid_from, slow.turn_over_at if is_alone else 0))
     if call is None or tracker.registered:
         return None
     request = doings.requests.get(call.agent_id)
@@ -84,7 +84,7 @@ def open_call(tracker: Tracker, agents: list[str]) -> tuple[Event, float] | None
 
 
 def _action(tracker: Tracker) -> Action | None:
-    at_work = [*running_agents(tracker.live, tracker.slow), *[""] * (not tracker.is_idle)]
+    at_work = [*running_agents(tracker.live, tracker.slow), *([] if tracker.is_idle else [""])]
     if not (found := open_call(tracker, at_work)):
         return None
     call, since = found

@@ -91,7 +91,7 @@ def _saved(report: Report) -> Group:
     lead = SessionLine(
         report.session_id, "ended", report.project, report.cost_usd, report.last_at, report.title
     )
-    return Group(report.team * report.is_team, report.cost_usd, [lead], is_saved=True)
+    return Group(report.team if report.is_team else "", report.cost_usd, [lead], is_saved=True)
 
 
 def groups(prices: Prices, now: float, only_live: bool) -> list[Group]:

@@ -47,7 +47,7 @@ def interrupt(process: ClientProcess, variable: str, pane: str) -> str:
             [*sync, "synchronize-panes", "off"],
             ["send-keys", "-t", pane, "-H", "03"],  # As `C-c`, extended keys would respell it.
             [*sync, "synchronize-panes", own_sync] if own_sync else [*sync, "-u", "synchronize-panes"],
-            *[["select-pane", "-d", "-t", pane]] * (found[4] == "1"),
+            *([["select-pane", "-d", "-t", pane]] if found[4] == "1" else []),
         )
     except TmuxError as error:
         return str(error)

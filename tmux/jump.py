@@ -54,6 +54,6 @@ def reopen(known: Known, selected: bool) -> None:
     profile = ["-u", "CLAUDE_CONFIG_DIR"] if is_default else [f"CLAUDE_CONFIG_DIR={known.profile}"]
     env = ["/usr/bin/env", *profile, f"PATH={os.environ.get('PATH', '')}"]
     name = as_format(summary(os.path.basename(known.project), 30) or "claude")
-    window = ["new-window", *["-d"] * (not selected), "-n", name, "-c", as_format(known.project)]
+    window = ["new-window", *([] if selected else ["-d"]), "-n", name, "-c", as_format(known.project)]
     tmux.run([*window, "--", *env, *WAITS_IF_IT_FAILS, client, "--resume", known.id])
     note_reopening(known.id, time.time())

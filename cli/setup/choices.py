@@ -84,7 +84,9 @@ class Choices:
 
     def toggle_alert(self, kind: str) -> None:
         kinds = self.settings.alerts_kinds
-        self.settings.alerts_kinds = [each for each in kinds if each != kind] + [kind] * (kind not in kinds)
+        self.settings.alerts_kinds = (
+            [each for each in kinds if each != kind] if kind in kinds else [*kinds, kind]
+        )
 
     def gauge(self, row: int) -> Gauge | None:
         """For the preview: the budget of that field, four fifths spent."""

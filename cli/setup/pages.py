@@ -131,7 +131,7 @@ def _budget(budget: BudgetChoice) -> list[Field]:
         budget.typed,
         "Type a number; empty for no budget",
         retype=partial(setattr, budget, "typed"),
-        heading=title[0].upper() + title[1:] + ", with its team" * (budget.scope.scope == "each"),
+        heading=title[0].upper() + title[1:] + (", with its team" if budget.scope.scope == "each" else ""),
         problem=budget.problem and f"It takes {budget.problem}",
     )
     return [amount, Field("when spent", budget.action, f"It {DEEDS[budget.action]}", turn)]

@@ -41,8 +41,12 @@ def _field(field: Field, is_chosen: bool, has_switches: bool, width: int) -> Lin
             Span(name, "" if value else "soft"),
         ]
     else:
-        text = f"[{value + '_' * is_chosen:11}]" if field.retype else f"< {value} >"
-        line = [Span("    " * has_switches + name), Span(text, "red" if field.problem else "bold blue")]
+        typed = f"{value}_" if is_chosen else value
+        text = f"[{typed:11}]" if field.retype else f"< {value} >"
+        line = [
+            Span(f"    {name}" if has_switches else name),
+            Span(text, "red" if field.problem else "bold blue"),
+        ]
     if width >= _HINTS_BESIDE_FROM:
         line = padded(line, _NAME_CELLS + (4 if isinstance(value, bool) else _VALUE_CELLS))
         line.append(Span(field.problem, "red") if field.problem else soft(field.hint))

@@ -56,9 +56,8 @@ class PanePreview(Sheet):
         if entry.state == "ended":
             told = f"Last heard of at {clock(entry.since, board.now)}. Enter resumes it in a new window:"
             return [*note(told, width), *note(shown(entry.remedy, 2000), width, "")]
-        rows = note(alert.need.what, width, "bold amber")[: max(1, (self.height or 30) // 4)] * (
-            entry.state == "waiting"
-        )
+        most = max(1, (self.height or 30) // 4)
+        rows = note(alert.need.what, width, "bold amber")[:most] if entry.state == "waiting" else []
         where = (
             Span(entry.origin.place(alert.spot), "blue"),
             soft(f"started {clock(known.since, board.now)}" if known.since else ""),

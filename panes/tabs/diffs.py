@@ -62,7 +62,7 @@ class DiffsTab(Tab):
 
         def other_turn(step: int, _selected: str) -> None:
             turn, count = self._turn(), len(self.scene.session.turns)
-            number = turn.number + step * (self.source == "turn") if turn else 0
+            number = turn.number + (step if self.source == "turn" else 0) if turn else 0
             self.source, self.turn_number = "turn", max(1, min(count, number))
 
         def other_file(step: int, selected: str) -> str | None:

@@ -135,7 +135,9 @@ class TreeTab(Tab):
             for depth, name, folder in nodes
         ]
         empty = "No file matches." if self.filter else "Nothing has been read or changed yet."
-        return rows + note(shown(everything.error) or empty, width) * (not nodes or bool(everything.error))
+        return (
+            rows if nodes and not everything.error else rows + note(shown(everything.error) or empty, width)
+        )
 
     def _branch(self, changed: dict[str, ChangedFile], width: int) -> list[Row]:
         git, files = self.scene.git(), changed.values()

@@ -32,7 +32,10 @@ def _outline(words: list[str]) -> str:
     for before, word, argument in zip(words, words[1:], arguments, strict=False):
         is_value = "=" in word or "://" in word or before.startswith("--")
         is_script = _SCRIPT.fullmatch(argument) and not is_value and not word.startswith("-")
-        shown += [argument] if is_script else ["…"] * (shown[-1] != "…")
+        if is_script:
+            shown.append(argument)
+        elif shown[-1] != "…":
+            shown.append("…")
     return " ".join(shown)
 
 
