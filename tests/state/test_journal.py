@@ -2,6 +2,9 @@ import shutil
 import stat
 from pathlib import Path
 
+from hypothesis import given
+from hypothesis import strategies as st
+
 from agent_cockpit.config import paths
 from agent_cockpit.state import files, fold, journal, log
 from agent_cockpit.state.journal import Event
@@ -14,6 +17,16 @@ def test_a_torn_line_costs_no_other():
     files.append(paths.journal("s"), b'{"v":1,"event":"to')
     journal.append("s", Event(event="B", text="one\u2028record"))
     assert [(event.event, event.text) for event in journal_of("s")] == [("A", ""), ("B", "one\u2028record")]
+
+
+@given(st.lists(st.sampled_from(["Stop", "Reading", "Waited"]), max_size=8), st.booleans())
+def test_a_filtered_read_has_each_wanted_event_once_and_in_order(kinds, is_cut):
+    files.replace(paths.journal("s"), b"")
+    for number, kind in enumerate(kinds):
+        journal.append("s", Event(event=kind, pid=number, text="Waited" if kind == "Reading" else ""))
+    files.append(paths.journal("s"), b'{"v":1,"event":"Waited"}' if is_cut else b"")
+    events, _ = journal.read("s", 0, 1 << 20, (b'"Waited"', b'"Reading"'))
+    assert [event.pid for event in events] == [number for number, kind in enumerate(kinds) if kind != "Stop"]
 
 
 def test_half_a_line_is_read_once_its_rest_has_come():
