@@ -1,6 +1,5 @@
 """`cockpit day`."""
 
-import json
 import time
 from collections import Counter
 from datetime import date
@@ -146,6 +145,8 @@ def day(which: date, project: str | None, md: bool, as_json: bool) -> None:
 
     found = from_history(work, settings, with_events=True)
     if as_json:
+        import json  # Only here: its import would slow every report.
+
         click.echo(json.dumps(report.data(found), indent=2))
     elif md:
         click.echo(markdown(found), nl=False)
