@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from agent_cockpit.config import paths
-from agent_cockpit.install import gate, launchers
+from agent_cockpit.install import gate, launchers, records
 from support.clients import has_passed
 
 ORIGINALS = [
@@ -61,6 +61,13 @@ def test_what_the_person_changed_meanwhile_stays(cockpit, path):
     path.write_text(json.dumps(json.loads(path.read_text()) | {"model": "haiku"}))
     cockpit("budget", "set", 5)
     assert json.loads(path.read_text()) == installed | {"model": "haiku"}
+
+
+def test_the_settings_are_backed_up_before_it_is_taken_out(cockpit, path):
+    cockpit("budget", "set", 5, "--pause")
+    path.write_text(changed := json.dumps(json.loads(path.read_text()) | {"model": "haiku"}))
+    cockpit("budget", "set", 5)
+    assert changed in [backup.read_text() for backup in Path(records.backups_dir()).iterdir()]
 
 
 def test_an_uninstall_releases_every_hold(cockpit, path, client):

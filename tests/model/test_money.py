@@ -191,6 +191,7 @@ HAIKU = {"cache_read_input_tokens": 99_000, "output_tokens": 1000}
         ("claude-sonnet-4-5@20250929", {"input_tokens": 100_000}, 0.30),
         ("claude-sonnet-4-5-20250929", {"input_tokens": 100_000}, 0.30),
         ("claude-sonnet-4-6[1m]", {"input_tokens": 100_000}, 0.30),
+        ("Claude-Sonnet-4-6", {"input_tokens": 100_000}, 0.30),
     ],
 )
 def test_a_request_is_priced_from_its_own_usage(model, usage, expected):

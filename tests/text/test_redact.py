@@ -17,7 +17,17 @@ SHAPES = [
     "xoxb-{}",
     "npm_{}",
     "sk_live_{}",
+    "whsec_{}",
+    "hf_{}",
+    "pypi-Ag{}",
+    "xapp-{}",
     "AIza{}",
+    "ya29.{}",
+    "SG.0123456789abcdef.{}",
+    "send Bearer {}",
+    "redis-cli -a {} ping",
+    "docker login -u me -p {}",
+    "https://discord.com/api/webhooks/1/{}",
     "eyJhbGciOiJIUzI1NiJ9.{}.c2lnbmF0dXJl",
     "psql postgres://admin:{}@db:5432/shop",
     "redis://:{}@cache",
@@ -68,6 +78,11 @@ def test_a_secret_is_hidden(shape):
     assert HIDDEN in hidden
     assert SECRET[:6] not in hidden
     assert SECRET[-6:] not in hidden
+
+
+@pytest.mark.parametrize("prefix", ["AKIA", "ASIA"])
+def test_an_aws_key_id_is_hidden(prefix):
+    assert redact(f"use {prefix}{SECRET[:16].upper()} there") == f"use {HIDDEN} there"
 
 
 @pytest.mark.parametrize(
