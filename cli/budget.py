@@ -1,6 +1,5 @@
 """`cockpit budget`."""
 
-import json
 from dataclasses import dataclass
 
 import click
@@ -17,7 +16,7 @@ from ..model.teams import team_named
 from . import budget_view, targets
 from .keyed import answering, key_option
 from .ordering import Command, action_of, budget_options, options, say_effects, set_budget, tell_cleared
-from .output import say
+from .output import print_json, say
 
 _TAKES_MINUS = {"ignore_unknown_options": True}  # So that -5 is a wrong amount, and no unknown option.
 
@@ -203,7 +202,7 @@ def show(as_json: bool) -> None:
     """
     overview = Overview(read_orders())
     if as_json:
-        click.echo(json.dumps(budget_view.data(overview), indent=2))
+        print_json(budget_view.data(overview))
     else:
         budget_view.show(overview)
 
@@ -222,6 +221,6 @@ def log(lines: int, as_json: bool) -> None:
     """
     entries = actions.Reader().entries()[-lines:]
     if as_json:
-        click.echo(json.dumps({"actions": list(map(budget_view.entry_data, entries))}, indent=2))
+        print_json({"actions": list(map(budget_view.entry_data, entries))})
     else:
         budget_view.show_log(entries)

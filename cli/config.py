@@ -14,7 +14,7 @@ from ..config.user_files import write_whole
 from ..text.clean import printable, summary
 from ..text.redact import redact
 from .completion import completing
-from .output import shortened, styled
+from .output import print_json, shortened, styled
 
 
 def _complete_value(context: click.Context, _parameter: click.Parameter, start: str) -> list[str]:
@@ -58,7 +58,7 @@ def show(as_json: bool) -> None:
     values = {key: _hidden(chosen.get(key, option.default)) for key, option in OPTIONS.items()}
     values |= {key: value for key, value in chosen.items() if key not in OPTIONS}  # The prices.
     if as_json:
-        click.echo(json.dumps(values, indent=2))
+        print_json(values)
         return _report(problems)
     click.echo(styled(shortened(f"# {paths.config_file()}"), dim=True))
     section = ""

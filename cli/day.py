@@ -15,7 +15,7 @@ from ..history.store import Store
 from ..history.summary import failure_in_words, markdown, name_of
 from ..text.numbers import counted, dollars, duration
 from .indexing import DAY, cost_of, from_history, json_option, project_option, user_settings
-from .output import hanging, say, styled
+from .output import hanging, print_json, say, styled
 from .tables import Column, bars, heading, page_width, print_table
 
 # kind: how it is drawn. The shade alone tells them apart.
@@ -145,9 +145,7 @@ def day(which: date, project: str | None, md: bool, as_json: bool) -> None:
 
     found = from_history(work, settings, with_events=True)
     if as_json:
-        import json  # Only here: its import would slow every report.
-
-        click.echo(json.dumps(report.data(found), indent=2))
+        print_json(report.data(found))
     elif md:
         click.echo(markdown(found), nl=False)
     else:

@@ -1,13 +1,12 @@
 """`cockpit doctor`."""
 
-import json
 import os
 from dataclasses import asdict
 
 import click
 
 from ..install.doctor.examine import examine
-from .output import hanging, shortened, styled
+from .output import hanging, print_json, shortened, styled
 
 _MARKS = {"ok": ("ok  ", "green"), "warn": ("warn", "yellow"), "fail": ("FAIL", "red")}
 
@@ -33,9 +32,7 @@ def doctor(project: str, as_json: bool) -> None:
     findings = examine(os.path.abspath(project))
     is_sound = all(finding.status != "fail" for finding in findings)
     if as_json:
-        click.echo(
-            json.dumps({"ok": is_sound, "checks": [asdict(finding) for finding in findings]}, indent=2)
-        )
+        print_json({"ok": is_sound, "checks": [asdict(finding) for finding in findings]})
     else:
         for finding in findings:
             mark, color = _MARKS[finding.status]

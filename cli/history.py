@@ -1,6 +1,5 @@
 """`cockpit achievements`, `forget`, `export` and `import`."""
 
-import json
 import os
 import shutil
 import tempfile
@@ -21,7 +20,7 @@ from ..model.known import live_sessions
 from ..state import files
 from ..text.numbers import counted
 from .indexing import DAY, from_history, json_option, user_settings
-from .output import say, shortened
+from .output import print_json, say, shortened
 from .tables import Column, print_table
 
 
@@ -36,7 +35,7 @@ def achievements(as_json: bool) -> None:
     """
     found = from_history(lambda store: medals.achievements(store.db), user_settings(), with_events=True)
     if as_json:
-        click.echo(json.dumps(medals.data(found), indent=2))
+        print_json(medals.data(found))
         return
     found.sort(key=lambda each: (each.earned_on or "~", -each.progress / each.goal))
     say(f"{sum(bool(each.earned_on) for each in found)} of {len(found)} earned", bold=True)

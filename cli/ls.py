@@ -1,6 +1,5 @@
 """`cockpit ls`."""
 
-import json
 import os
 import time
 
@@ -12,7 +11,7 @@ from ..reports import listing, words
 from ..reports.listing import Group, SessionLine
 from ..text.cells import cells, clip
 from ..text.numbers import duration
-from .output import say, styled, terminal_columns
+from .output import print_json, say, styled, terminal_columns
 
 _COLORS = {"working": "blue", "waiting": "yellow", "held": "red", "idle": "cyan"}
 
@@ -76,7 +75,7 @@ def ls(active: bool, only_past: bool, as_json: bool) -> None:
     elif only_past:
         groups = [group for group in groups if group.is_saved or not group.is_live]
     if as_json:
-        click.echo(json.dumps(listing.data(groups), indent=2))
+        print_json(listing.data(groups))
     elif groups:
         _print(groups, now)
     else:

@@ -31,6 +31,12 @@ def terminal_columns() -> int | None:
     return shutil.get_terminal_size().columns
 
 
+def print_json(data: object) -> None:
+    import json  # Slow, and a report for a person has no use for it.
+
+    click.echo(json.dumps(data, indent=2))
+
+
 def shortened(text: str) -> str:
     """Safe to print, with `~` for the home folder."""
     return printable(paths.with_tilde(text))

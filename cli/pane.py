@@ -1,6 +1,5 @@
 """`cockpit-pane`: a tab in this terminal, or the controller of the side panes."""
 
-import json
 import os
 import shutil
 import signal
@@ -19,7 +18,7 @@ from ..tmux.server import Tmux, TmuxError
 from ..tmux.side_panes import Controller
 from .completion import completing
 from .errors import plain_errors
-from .output import can_show_a_screen
+from .output import can_show_a_screen, print_json
 
 ACTIONS = ("open", "toggle", "close")
 
@@ -144,7 +143,7 @@ def _show(
     desk, host = Desk(tab, source or "session"), Host(tab, session, pane, role)
     find = partial(host.session, None, time.time())
     if as_json:
-        click.echo(json.dumps(printing.data(desk, find), indent=2))
+        print_json(printing.data(desk, find))
     elif once or not can_show_a_screen():
         size = shutil.get_terminal_size((100, 0))
         click.echo(printing.frame(desk, find, size.columns, sys.stdout.isatty()))

@@ -22,7 +22,7 @@ from ..reports.report import Report, data
 from ..reports.snapshots import save_snapshot, snapshots
 from ..reports.team import Team
 from . import targets
-from .output import say, shortened
+from .output import print_json, say, shortened
 from .report_view import print_report
 
 
@@ -123,7 +123,7 @@ def reuse(target: str | None, only_prompt: bool, as_json: bool) -> None:
         raise click.UsageError("give either --prompt or --json")
     found = _report_of(target)
     if as_json:
-        click.echo(json.dumps(rebuilding.data(found), indent=2))
+        print_json(rebuilding.data(found))
         return
     if not only_prompt:
         say(

@@ -1,6 +1,5 @@
 """`cockpit search`."""
 
-import json
 import re
 import time
 from datetime import date
@@ -17,7 +16,7 @@ from ..history.summary import name_of
 from ..text.cells import clip
 from ..text.clean import printable
 from .indexing import from_history, json_option, project_option, since_option, until_option, user_settings
-from .output import say, styled
+from .output import print_json, say, styled
 from .tables import page_width
 
 
@@ -82,7 +81,7 @@ def search(
 
     results = from_history(work, settings, with_events=True, with_words=True)
     if as_json:
-        click.echo(json.dumps(finding.data(results[:most], len(results) > most), indent=2))
+        print_json(finding.data(results[:most], len(results) > most))
     elif results:
         _print(results[:most], words)
         if len(results) > most:

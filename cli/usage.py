@@ -1,7 +1,6 @@
 """`cockpit usage`."""
 
 import csv
-import json
 import os
 import sys
 from datetime import date, datetime, timedelta
@@ -27,7 +26,7 @@ from .indexing import (
     until_option,
     user_settings,
 )
-from .output import say, shortened
+from .output import print_json, say, shortened
 from .tables import Column, bars, page_width, print_table, spark
 
 _TITLES = {"daily": "Day", "weekly": "Week of", "monthly": "Month", "agent": "Agent type", "blocks": "Block"}
@@ -186,7 +185,7 @@ def usage(
 
     found, skipped = from_history(work, settings)
     if as_json:
-        click.echo(json.dumps(report.data(found) | {"skipped_lines": skipped}, indent=2))
+        print_json(report.data(found) | {"skipped_lines": skipped})
     elif as_csv:
         _print_csv(found)
     elif found.lines:
