@@ -21,7 +21,7 @@ from report import against, heading, missed, row
 from agent_cockpit.cli.demo.scribe import Scribe, use
 from agent_cockpit.cli.demo.stage import scratch_home
 from agent_cockpit.config import paths
-from agent_cockpit.history.ledger import folder
+from agent_cockpit.history.index.ledger import folder
 
 BYTES, SESSIONS, PROJECTS, DAYS = 500 * 10**6, 200, 10, 28
 ROUNDS = 9

@@ -21,9 +21,9 @@ from ..config.settings import Settings
 from ..history import achievements, day, search, usage
 from ..history.choosing import project_named
 from ..history.dates import Period
-from ..history.day import DEEDS, Deed
-from ..history.records import ACTIONS, actor_of
-from ..history.summary import markdown
+from ..history.deeds import IN_SPAN, Deed, call_of, deeds_where
+from ..history.index.records import ACTIONS, actor_of
+from ..history.standup import markdown
 from ..history.using import with_history
 from ..state.codec import Json, items, table
 from ..text.clean import summary
@@ -49,17 +49,16 @@ class _Asked:
         self.zoning, self.prices = Zoning(self.settings), Prices(self.settings.prices)
 
     def _deeds(self, condition: str, *values: object) -> Iterator[Deed]:
-        for deed in map(Deed._make, self.db.execute(f"{DEEDS} WHERE {condition}", values)):
+        for deed in deeds_where(self.db, condition, *values):
             if deed.call:  # A failure is where its call was.
-                found = self.db.execute("SELECT tool FROM events WHERE key = ?", [deed.call]).fetchone()
-                deed = deed._replace(tool=found[0] if found else "")
+                call = call_of(self.db, deed)
+                deed = deed._replace(tool=call.tool if call else "")
             yield deed
 
     def _visits(self, period: Period) -> Counter[str]:
         asked = (
-            "SELECT kind, tool, count(*) FROM events WHERE at >= ?1 AND at < ?2 "
-            f"AND kind IN {(*ACTIONS, 'prompt')} "
-            "AND (?3 IS NULL OR session IN (SELECT number FROM sessions WHERE project = ?3)) GROUP BY 1, 2"
+            f"SELECT kind, tool, count(*) FROM events WHERE {IN_SPAN} "
+            f"AND kind IN {(*ACTIONS, 'prompt')} GROUP BY 1, 2"
         )
         visits = Counter[str]()
         for kind, tool, count in self.db.execute(asked, (period.start, period.end, self.project)):
@@ -104,8 +103,7 @@ class _Asked:
 
     def events(self) -> Json:
         period, building = Period(self.day, self.day), self.question.text
-        condition = "at >= ?1 AND at < ?2 AND (?3 IS NULL OR project = ?3) ORDER BY at DESC"
-        found = self._deeds(condition, period.start, period.end, self.project)
+        found = self._deeds(f"{IN_SPAN} ORDER BY at DESC", period.start, period.end, self.project)
         wanted = (each for each in found if building in ("", self.zoning.of(each.kind, each.tool)))
         rows = [deeds.data(each, self.zoning) for each in islice(wanted, self.question.limit or None)]
         return {"date": str(self.day), "events": rows[::-1]}

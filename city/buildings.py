@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from ..config.settings import Settings
-from ..history.records import ACTIONS
+from ..history.index.records import ACTIONS
 from ..sources.transcripts.tools import EDIT_TOOLS
 from ..state.codec import Json
 

@@ -1,7 +1,7 @@
 """An event as the page gets it, whether from a live journal or from the history."""
 
-from ..history.day import Deed
-from ..history.records import MAIN
+from ..history.deeds import Deed
+from ..history.index.records import MAIN
 from ..state.codec import Json
 from ..text.times import iso
 from .buildings import Zoning

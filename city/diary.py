@@ -4,10 +4,10 @@ from contextlib import suppress
 from typing import Any
 
 from ..config import paths
-from ..history.day import Deed
-from ..history.records import ACTIONS
-from ..history.scan_events import call_key
-from ..history.scan_journal import row_of, seconds_of
+from ..history.deeds import Deed
+from ..history.index.records import ACTIONS
+from ..history.reading.calls import call_key
+from ..history.reading.journal import row_of, seconds_of
 from ..state import files, journal
 from ..state.journal import Event
 from .profile import Profile

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from ..alerts.needs import open_requests
-from ..history.records import ACTIONS, actor_of
+from ..history.index.records import ACTIONS, actor_of
 from ..model.tracker import Tracker
 from ..reports.board import Entry, open_call
 from ..sources.agent_files import meta_path_of, read_meta

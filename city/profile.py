@@ -2,8 +2,8 @@
 
 from collections import Counter, defaultdict, deque
 
-from ..history.day import Deed
-from ..history.records import ACTIONS
+from ..history.deeds import Deed
+from ..history.index.records import ACTIONS
 from ..state.codec import Json
 from ..text.times import iso
 from . import deeds

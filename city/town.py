@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from ..alerts.needs import WAITS
 from ..config import paths
 from ..config.reader import read_settings
-from ..history.day import Deed
+from ..history.deeds import Deed
 from ..history.projects import project_of
 from ..model.notes import note_of, notes_dir
 from ..reports.board import Board, Entry

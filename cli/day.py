@@ -10,9 +10,11 @@ from ..config.prices import Prices
 from ..history import day as report
 from ..history.choosing import project_named
 from ..history.day import Day
-from ..history.records import ACTIONS
-from ..history.store import Store
-from ..history.summary import failure_in_words, markdown, name_of
+from ..history.deeds import failure_in_words
+from ..history.index.records import ACTIONS
+from ..history.index.store import Store
+from ..history.projects import name_of
+from ..history.standup import markdown
 from ..text.numbers import counted, dollars, duration
 from .indexing import DAY, cost_of, from_history, json_option, project_option, user_settings
 from .output import hanging, print_json, say, styled
@@ -107,7 +109,7 @@ def _print(day: Day) -> None:
     _files("Most read", day.read, len(projects) > 1)
     if slowest := [deed for deed in day.slowest[:_LISTED] if (deed.seconds or 0) >= 1]:
         heading("Slowest")
-        texts = [f"{deed.tool}: {deed.subject}".removesuffix(": ") for deed in slowest]
+        texts = [deed.in_words for deed in slowest]
         print_table([Column("", [duration(deed.seconds or 0) for deed in slowest]), Column("", texts, False)])
     if failures:
         heading(f"Failures, the last {_LISTED} of {len(failures)}" if len(failures) > _LISTED else "Failures")

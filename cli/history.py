@@ -15,7 +15,7 @@ from ..history import exchange
 from ..history import forget as forgetting
 from ..history.choosing import project_named, session_named
 from ..history.dates import start_of
-from ..history.store import Store
+from ..history.index.store import Store
 from ..model.known import live_sessions
 from ..state import files
 from ..text.numbers import counted

@@ -12,7 +12,8 @@ from ..config import paths
 from ..config.errors import CockpitError
 from ..config.settings import Settings
 from ..history.dates import day_named
-from ..history.store import Store
+from ..history.index.database import EVENTS, MONEY
+from ..history.index.store import Store
 from ..history.usage import Line
 from ..history.using import with_history
 from ..state import files
@@ -22,7 +23,7 @@ from .output import shortened
 
 T = TypeVar("T")
 _SHOWN_AFTER_S = 0.3
-_TITLES = {"money": "Reading the transcripts", "events": "Reading what was done"}
+_TITLES = {MONEY: "Reading the transcripts", EVENTS: "Reading what was done"}
 
 
 class _Day(click.ParamType[date]):

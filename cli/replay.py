@@ -12,8 +12,8 @@ from ..config import paths
 from ..config.settings import SESSION_TABS
 from ..history.choosing import project_named, session_named
 from ..history.dates import Period
-from ..history.programme import Programme
-from ..history.store import Store
+from ..history.index.store import Store
+from ..history.timeline import Timeline
 from ..panes import printing
 from ..panes.background import Background
 from ..panes.desk import Desk
@@ -54,13 +54,13 @@ def replay(
     """
     which = which or (date.today() if session is None else None)
 
-    def work(store: Store) -> Programme:
+    def work(store: Store) -> Timeline:
         one = None if session is None else session_named(store.db, session)
-        return Programme(
+        return Timeline(
             store.db, Period(which, which), one, None if project is None else project_named(store.db, project)
         )
 
-    programme, desk = from_history(work, user_settings(), with_events=True), Desk(tab)
+    timeline, desk = from_history(work, user_settings(), with_events=True), Desk(tab)
     desk.lacking = {"team": "A team is not replayed. `cockpit report` sums it up."}
     files.make_folder(scratch := f"{paths.cache_dir()}/replays")
     for left in Path(scratch).iterdir():  # By a replay that was killed.
@@ -68,14 +68,14 @@ def replay(
             shutil.rmtree(left, ignore_errors=True)
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
         files.try_lock(f"{folder}/lock")
-        player = Player(programme, Path(folder), desk)
+        player = Player(timeline, Path(folder), desk)
         player.speed, player.is_paused = speed, bool(moment)
         if moment:
-            day = which or date.fromtimestamp(programme.time_at(0))
-            player.move(programme.position_of(datetime.combine(day, moment.time()).timestamp()))
+            day = which or date.fromtimestamp(timeline.time_at(0))
+            player.move(timeline.position_of(datetime.combine(day, moment.time()).timestamp()))
         if once or not can_show_a_screen():
             width, player.is_paused = shutil.get_terminal_size((100, 0)).columns, True
-            player.move(0 if moment else programme.length_s)
+            player.move(0 if moment else timeline.length_s)
             player.show(Background())
             desk.banner = [line for index, line in enumerate(player.banner(width)) if index != 1]
             click.echo(printing.painted(desk, width, sys.stdout.isatty()))

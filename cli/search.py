@@ -9,10 +9,10 @@ import click
 from ..history import search as finding
 from ..history.choosing import project_named
 from ..history.dates import Period
-from ..history.records import MAIN
+from ..history.index.records import MAIN
+from ..history.index.store import Store
+from ..history.projects import name_of
 from ..history.search import Result
-from ..history.store import Store
-from ..history.summary import name_of
 from ..text.cells import clip
 from ..text.clean import printable
 from .indexing import from_history, json_option, project_option, since_option, until_option, user_settings

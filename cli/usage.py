@@ -13,7 +13,7 @@ from ..history import usage as report
 from ..history.choosing import project_named
 from ..history.dates import Period
 from ..history.health import skipped_lines
-from ..history.store import Store
+from ..history.index.store import Store
 from ..history.usage import GROUPINGS, IN_TIME, Line, Usage
 from ..text.numbers import counted, dollars, tokens
 from .completion import completing

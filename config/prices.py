@@ -21,8 +21,12 @@ class Price(NamedTuple):
         cached = read * self.cache_read + write_5m * self.cache_write_5m + write_1h * self.cache_write_1h
         return (given * self.input + output * self.output + cached) / 1e6
 
-    def factor(self, is_long: bool, is_fast: bool) -> float:
-        return (self.long if is_long else 1) * (self.fast if is_fast else 1)
+    def factor(self, is_long: bool, is_fast: bool, is_us_only: bool) -> float:
+        return (
+            (self.long if is_long else 1)
+            * (self.fast if is_fast else 1)
+            * (US_ONLY_FACTOR if is_us_only else 1)
+        )
 
 
 LONG_PROMPT_TOKENS = 100_000

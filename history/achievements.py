@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from itertools import accumulate
 
 from ..state.codec import Json
-from .records import ACTIONS
+from .index.records import ACTIONS
 
 _ACTION = f"kind IN {ACTIONS}"
 _HOUR = "CAST(strftime('%H', at, 'unixepoch', 'localtime') AS INTEGER)"

@@ -13,33 +13,15 @@ from ..config.prices import Prices
 from ..state.codec import Json
 from ..text.folders import relative
 from ..text.times import iso
-from .database import SLOT_S, fact
 from .dates import Period
-from .records import ACTIONS
-from .store import listed
-from .usage import Line, usage_of
+from .deeds import IN_SPAN, Deed, call_of, deeds_where
+from .index.database import SLOT_S, fact, listed
+from .index.records import ACTIONS
+from .usage import Line, costs_by_day, usage_of
 
 GAP_S = 300
 _LISTED, _FAILURES_LISTED = 10, 50
 _WAITS_FOR_OTHERS = ("Agent", "Task", "Workflow", "AskUserQuestion", "ExitPlanMode")
-
-
-class Deed(NamedTuple):
-    key: int
-    at: float
-    kind: str
-    tool: str
-    agent: str
-    text: str
-    seconds: float | None
-    call: int | None
-    actor: int
-    session: str
-    project: str
-
-    @property
-    def subject(self) -> str:
-        return relative(self.text, self.project)
 
 
 Failure = tuple[Deed, Deed | None]  # With its call.
@@ -59,12 +41,18 @@ class _Projects(dict[str, ProjectDay]):
         return self.setdefault(path, ProjectDay(path, Line("")))
 
 
+class WeekDay(NamedTuple):
+    day: date
+    actions: int
+    cost_usd: float | None
+
+
 class Day(Struct):
     day: date
     project: str | None
     cost: Line
     has_detail: bool
-    week: list[tuple[date, int, float | None]] = field(default_factory=list[tuple[date, int, float | None]])
+    week: list[WeekDay]
     projects: list[ProjectDay] = field(default_factory=list[ProjectDay])
     sessions: int = 0
     waited_s: float = 0.0
@@ -87,32 +75,15 @@ class Day(Struct):
         return sorted((pair for each in self.projects for pair in each.failures), key=lambda pair: pair[0].at)
 
 
-DEEDS = (
-    "SELECT key, at, kind, tool, agent, text, seconds, call, actor, id, project "
-    "FROM events JOIN sessions ON sessions.number = session"
-)
-_IN_SPAN = (
-    "at >= ?1 AND at < ?2 AND (?3 IS NULL OR session IN (SELECT number FROM sessions WHERE project = ?3))"
-)
-
-
-def deed_of(db: sqlite3.Connection, key: int | None) -> Deed | None:
-    return next(map(Deed._make, db.execute(f"{DEEDS} WHERE key = ?", [key])), None)
-
-
-def week_of(
-    db: sqlite3.Connection, last: date, project: str | None, prices: Prices
-) -> list[tuple[date, int, float | None]]:
+def week_of(db: sqlite3.Connection, last: date, project: str | None, prices: Prices) -> list[WeekDay]:
     days = [last - timedelta(ago) for ago in reversed(range(7))]
-    costs = {
-        line.key: line.amounts.cost_usd
-        for line in usage_of(db, "daily", Period(days[0], last), project, prices, beyond=False).lines
-    }
-    asked = f"SELECT count(*) FROM events WHERE {_IN_SPAN} AND kind IN {ACTIONS}"
-    counts = (
-        db.execute(asked, (Period(day).start, Period(day, day).end, project)).fetchone()[0] for day in days
-    )
-    return [(day, count, costs.get(str(day), 0.0)) for day, count in zip(days, counts, strict=True)]
+    costs = costs_by_day(db, Period(days[0], last), project, prices)
+    asked = f"SELECT count(*) FROM events WHERE {IN_SPAN} AND kind IN {ACTIONS}"
+
+    def actions_on(period: Period) -> int:
+        return db.execute(asked, (period.start, period.end, project)).fetchone()[0]
+
+    return [WeekDay(day, actions_on(Period(day, day)), costs.get(str(day), 0.0)) for day in days]
 
 
 def day_of(db: sqlite3.Connection, day: date, project: str | None, prices: Prices) -> Day:
@@ -121,25 +92,24 @@ def day_of(db: sqlite3.Connection, day: date, project: str | None, prices: Price
     has_detail = period.start >= fact(db, "detail_from")
     report = Day(day, project, usage.total, has_detail, week_of(db, day, project, prices))
     projects = _Projects({line.key: ProjectDay(line.key, line) for line in usage.lines})
-    asked = f"{DEEDS} WHERE {_IN_SPAN} AND kind IN ('wait', 'failure', 'prompt', 'agent') ORDER BY at"
-    deeds = list(map(Deed._make, db.execute(asked, span)))
-    for deed in deeds:
+    rare = f"{IN_SPAN} AND kind IN ('wait', 'failure', 'prompt', 'agent') ORDER BY at"
+    for deed in list(deeds_where(db, rare, *span)):
         own = projects[deed.project]
         if deed.kind == "wait":
             report.waited_s += min(deed.seconds or 0, deed.at - period.start)
         elif deed.kind == "failure":
-            own.failures.append((deed, deed_of(db, deed.call)))
+            own.failures.append((deed, call_of(db, deed)))
         elif deed.kind == "prompt":
             own.prompts.append(deed)
         else:
             report.agents[deed.agent] += 1
     _count_actions(db, report, projects, span)
-    asked = (
-        f"{DEEDS} WHERE events.number IN (SELECT number FROM events WHERE {_IN_SPAN} AND seconds > 0 "
+    slowest = (
+        f"events.number IN (SELECT number FROM events WHERE {IN_SPAN} AND seconds > 0 "
         f"AND kind != 'wait' AND tool NOT IN {_WAITS_FOR_OTHERS} ORDER BY seconds DESC, at LIMIT {_LISTED}) "
         "ORDER BY seconds DESC, at"
     )
-    report.slowest = list(map(Deed._make, db.execute(asked, span)))
+    report.slowest = list(deeds_where(db, slowest, *span))
     report.projects = sorted(
         projects.values(), key=lambda each: (-each.active_s, -each.cost.amounts.usd, each.path)
     )
@@ -155,7 +125,7 @@ def _count_actions(
     is_on_a_file = "(kind = 'edit' OR tool = 'Read') AND key NOT IN (SELECT value FROM json_each(?4))"
     asked = (
         f"SELECT session, at, min(at + coalesce(seconds, 0), ?2), kind, iif({is_on_a_file}, text, '') "
-        f"FROM events WHERE {_IN_SPAN} AND kind != 'wait' ORDER BY at"
+        f"FROM events WHERE {IN_SPAN} AND kind != 'wait' ORDER BY at"
     )
     moments, kinds = defaultdict[int, list[float]](list), list[tuple[int, float, str]]()
     edited, read = list[tuple[str, str]](), list[tuple[str, str]]()
@@ -197,7 +167,7 @@ def _deed(deed: Deed, call: Deed | None) -> Json:
     }
 
 
-def week_data(week: list[tuple[date, int, float | None]]) -> list[Json]:
+def week_data(week: list[WeekDay]) -> list[Json]:
     return [{"date": str(day), "actions": count, "cost_usd": usd} for day, count, usd in week]
 
 

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from ..config.errors import CockpitError
 from ..text.clean import summary
-from . import words
-from .records import VERSION, Events, Forgetting, Record, Requests, Session, decode, encode
-from .store import Store
+from .index import contents, words
+from .index.records import VERSION, Events, Forgetting, Record, Requests, Session, decode, encode
+from .index.store import Store
 
 _HEADING, _END = b'{"format":"agent-cockpit history","v":%d}', b'{"type":"end"}'
 _MAX_LINE_BYTES = 16 << 20
@@ -22,7 +22,7 @@ def is_export(start: bytes) -> bool:
 
 def export_to(store: Store, file: BinaryIO) -> None:
     file.write(_HEADING % VERSION + b"\n")
-    for records in (store.records(), store.event_records()):
+    for records in (contents.of_money(store.db), contents.of_events(store.db)):
         file.writelines(encode(record) + b"\n" for record in records)
     file.write(_END + b"\n")
 

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 
 from ..config import paths
 from ..state import files
-from . import packs
-from .records import EVERYTHING, VERSION, Forgetting, Session, key_of
-from .store import Store, listed, sessions_of
+from .index import packs
+from .index.database import listed
+from .index.records import EVERYTHING, VERSION, Forgetting, Session, key_of
+from .index.sessions import sessions_of
+from .index.store import Store
 
 
 @dataclass

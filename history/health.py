@@ -4,7 +4,7 @@ import os
 import sqlite3
 from contextlib import closing
 
-from .database import database_path
+from .index.database import database_path
 
 
 def skipped_lines(db: sqlite3.Connection) -> list[tuple[str, int]]:

@@ -1,11 +1,11 @@
 """Turns stored figures into money, at the prices of the moment."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct, field
 
-from ..config.prices import US_ONLY_FACTOR, WEB_SEARCH_USD, Prices
-from .records import FAST, LONG, US_ONLY
+from ..config.prices import WEB_SEARCH_USD, Prices
+from .index.records import FAST, LONG, US_ONLY
 
 
 class Amounts(Struct):
@@ -40,9 +40,17 @@ class Amounts(Struct):
             self.unpriced_requests += requests
             self.unpriced_models.add(model or "unnamed")
             return
-        factor = price.factor(bool(flags & LONG), bool(flags & FAST)) * (
-            US_ONLY_FACTOR if flags & US_ONLY else 1
-        )
+        factor = price.factor(bool(flags & LONG), bool(flags & FAST), bool(flags & US_ONLY))
         self.usd += price.usd(given, output, read, write_5m, write_1h) * factor + searches * WEB_SEARCH_USD
         self.saved_usd += price.usd(read, 0, -read, 0, 0) * factor
         self.missed_usd += price.usd(0, 0, -missed_5m - missed_1h, missed_5m, missed_1h) * factor
+
+
+def sum_of(parts: Iterable[Amounts]) -> Amounts:
+    total = Amounts()
+    for part in parts:
+        total.unpriced_models |= part.unpriced_models
+        for name in Amounts.__struct_fields__:
+            if name != "unpriced_models":
+                setattr(total, name, getattr(total, name) + getattr(part, name))
+    return total

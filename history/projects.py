@@ -18,3 +18,7 @@ def project_of(folder: str) -> str:
     except (OSError, ValueError):
         pass  # Nearly always a folder, or nothing.
     return summary(folder.rstrip("/") or folder, 1000)
+
+
+def name_of(project: str) -> str:
+    return os.path.basename(project) or project or "(none)"

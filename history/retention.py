@@ -4,9 +4,10 @@ import sqlite3
 
 from ..state import files
 from ..text.times import midnight
-from . import finding, words
-from .database import fact, set_facts
-from .store import listed, sessions_of
+from .index import words
+from .index.database import EVENTS, MONEY, fact, listed, set_facts
+from .index.sessions import sessions_of
+from .reading import finding
 
 
 def keep_detail_for(db: sqlite3.Connection, days: int, now: float) -> None:
@@ -33,7 +34,7 @@ def remove_old_journals(db: sqlite3.Connection) -> None:
     if fact(db, "journals_from") == start:
         return
     old = [journal for journal in finding.journals() if journal.written_at < start]
-    asked = "SELECT count(*) FROM files WHERE reader IN ('money', 'events') AND (key, stamp) = (?, ?)"
+    asked = f"SELECT count(*) FROM files WHERE reader IN {MONEY, EVENTS} AND (key, stamp) = (?, ?)"
     read = [each for each in old if db.execute(asked, (each.key, each.stamp)).fetchone()[0] == 2]
     for journal in read:
         files.remove(journal.path)

@@ -4,7 +4,7 @@ import os
 import shlex
 import sqlite3
 import time
-from functools import cache
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -14,11 +14,11 @@ from ..sources.transcripts.places import first_placed_row
 from ..state.codec import Json
 from ..text.clean import printable, summary
 from ..text.times import iso, midnight
-from . import words as word_index
 from .dates import Period
-from .day import DEEDS, Deed, deed_of
-from .records import MAIN
-from .store import listed
+from .deeds import IN_SPAN, Deed, call_of, deeds_where
+from .index import words as word_index
+from .index.database import fact, listed
+from .index.records import MAIN
 
 MAX_CHARACTERS, MAX_WORDS = 400, 20
 _TRIGRAM = 3
@@ -46,63 +46,75 @@ def words_of(text: str) -> list[str]:
     return found
 
 
-def _in_text(word: str) -> tuple[str, list[str]]:
+class _Test(NamedTuple):
+    sql: str
+    values: list[str]
+
+
+def _joined(operator: str, tests: list[_Test]) -> _Test:
+    sql = f" {operator} ".join(test.sql for test in tests)
+    return _Test(f"({sql})", [value for test in tests for value in test.values])
+
+
+def _in_text(word: str) -> _Test:
     """The index says which texts have all its trigrams, and the pattern whether they are in a row."""
     cases = ({each for each in (letter, letter.lower(), letter.upper()) if len(each) == 1} for letter in word)
-    pattern = "*" + "".join("^" if each == {"^"} else f"[{''.join(each)}]" for each in cases) + "*"
+    pattern = "".join("^" if each == {"^"} else f"[{''.join(each)}]" for each in cases)
+    in_a_row = _Test("text GLOB ?", [f"*{pattern}*"])
     if len(word) < _TRIGRAM:
-        return "text GLOB ?", [pattern]
+        return in_a_row
     trigrams = {word[at : at + _TRIGRAM].replace('"', '""') for at in range(len(word) - _TRIGRAM + 1)}
-    return "(events.number IN (SELECT rowid FROM words WHERE words MATCH ?) AND text GLOB ?)", [
-        " ".join(f'"{each}"' for each in trigrams),
-        pattern,
+    phrases = " ".join(f'"{each}"' for each in trigrams)
+    return _joined(
+        "AND", [_Test("events.number IN (SELECT rowid FROM words WHERE words MATCH ?)", [phrases]), in_a_row]
+    )
+
+
+def _in_project(word: str, projects: list[str]) -> _Test | None:
+    """A word with a slash is looked for in the whole path."""
+    named = [
+        each for each in projects if word.lower() in (each if "/" in word else os.path.basename(each)).lower()
     ]
+    sql = "session IN (SELECT number FROM sessions WHERE project IN (SELECT value FROM json_each(?)))"
+    return _Test(sql, [listed(named)]) if named else None
+
+
+def _has_all(words: list[str], projects: list[str]) -> _Test:
+    """A word may also be in the project's name. If all are, its prompts match, and not all that was done."""
+    in_texts, in_projects = list(map(_in_text, words)), [_in_project(word, projects) for word in words]
+    tests = [_joined("OR", list(filter(None, pair))) for pair in zip(in_texts, in_projects, strict=True)]
+    if all(in_projects):
+        tests.append(_joined("OR", [_Test("kind = 'prompt'", []), *in_texts]))
+    return _joined("AND", tests)
 
 
 def search(
     db: sqlite3.Connection, words: list[str], period: Period, project: str | None, most: int
 ) -> list[Result]:
-    """The latest first. A word may also be in the project's name; if all are, its prompts are the results."""
+    """The latest first."""
     word_index.catch_up(db)
-    sessions = {
-        row[1]: row for row in db.execute("SELECT number, id, project, profile, transcript FROM sessions")
-    }
-    each: list[str] = []
-    given: list[object] = [period.start, period.end, project, project]
-    tests = list(map(_in_text, words))
-    for word, (test, values) in zip(words, tests, strict=True):
-        named = [
-            row[0]
-            for row in sessions.values()
-            if word.lower() in (row[2] if "/" in word else os.path.basename(row[2])).lower()
-        ]
-        each.append(f"({test} OR session IN (SELECT value FROM json_each(?)))" if named else test)
-        given += [*values, listed(named)] if named else values
-    if len(given) - 4 == sum(len(values) + 1 for _, values in tests):
-        each.append(f"(kind = 'prompt' OR {' OR '.join(test for test, _ in tests)})")
-        given += [value for _, values in tests for value in values]
-    asked = (
-        f"{DEEDS} WHERE at >= max(?, (SELECT coalesce(max(value), 0) FROM facts "
-        "WHERE name = 'detail_from')) AND at < ? AND (? IS NULL OR project = ?)"
+    test = _has_all(words, [each for (each,) in db.execute("SELECT DISTINCT project FROM sessions")])
+    span = (max(period.start, fact(db, "detail_from")), period.end, project)
+    found = list(
+        deeds_where(db, f"{IN_SPAN} AND {test.sql} ORDER BY at DESC LIMIT {most}", *span, *test.values)
     )
-    deeds = map(
-        Deed._make, db.execute(f"{asked} AND {' AND '.join(each)} ORDER BY at DESC LIMIT {most}", given)
-    )
-    results: list[Result] = []
-    first_row = cache(first_placed_row)  # A session may have begun in a worktree.
-    for deed in list(deeds):
-        *_, profile, transcript = sessions[deed.session]
-        row = first_row(transcript)
-        resume = summary(resume_command(deed.session, profile, row.cwd or ""), 3000) if row else ""
-        results.append(Result(deed, _told(db, deed), resume))
-    return results
+    resumes = {session: _resume(db, session) for session in {deed.session for deed in found}}
+    return [Result(deed, _told(db, deed), resumes[deed.session]) for deed in found]
+
+
+def _resume(db: sqlite3.Connection, session: str) -> str:
+    profile, transcript = db.execute(
+        "SELECT profile, transcript FROM sessions WHERE id = ?", [session]
+    ).fetchone()
+    row = first_placed_row(transcript)  # It may have begun in a worktree.
+    return summary(resume_command(session, profile, row.cwd or ""), 3000) if row else ""
 
 
 def _told(db: sqlite3.Connection, deed: Deed) -> str:
-    if deed.kind == "failure":
-        call = deed_of(db, deed.call)
-        return f"{_told(db, call) if call else deed.tool or 'A call'} failed: {deed.text}"
-    return ": ".join(filter(None, (deed.tool, deed.subject)))
+    if deed.kind != "failure":
+        return deed.in_words
+    call = call_of(db, deed)
+    return f"{call.in_words if call else deed.tool or 'A call'} failed: {deed.text}"
 
 
 def data(results: list[Result], has_more: bool) -> Json:

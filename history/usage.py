@@ -1,9 +1,8 @@
 """What was spent, by day, week, month, session, project, branch, model, agent type or 5-hour block."""
 
 import sqlite3
-from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from datetime import date, timedelta
 
 from msgspec import Struct, field
@@ -11,27 +10,31 @@ from msgspec import Struct, field
 from ..config.prices import Prices, plain_name
 from ..state.codec import Json
 from ..text.times import iso
-from . import packs
-from .database import SLOT_S
+from .blocks import Block, blocks_of
 from .dates import Period, month_of
-from .pricing import Amounts
-from .records import FIGURES, Session, key_of
-from .store import listed, sessions_of
+from .index.database import SLOT_S, TOTALS, WITH_SESSIONS
+from .index.sessions import sessions_of
+from .pricing import Amounts, sum_of
+from .unattributed import Excess, unattributed
 
-BLOCK_S = 5 * 3600
+_BY_DATE = ("daily", "weekly", "monthly")
 _DAY = f"date(slot * {SLOT_S}, 'unixepoch', 'localtime')"
 _KEYS = {
-    **dict.fromkeys(("daily", "weekly", "monthly"), _DAY),
+    **dict.fromkeys(_BY_DATE, _DAY),
     "session": "id",
     "project": "project",
     "branch": "branch",
     "model": "model",
     "agent": "agent",
 }
+# What is unattributed has no branch, model, agent or block.
+_EXCESS_KEYS: dict[str, Callable[[Excess], str]] = {
+    **dict.fromkeys(_BY_DATE, lambda each: str(date.fromtimestamp(each.at))),
+    "session": lambda each: each.session.id,
+    "project": lambda each: each.session.project,
+}
 GROUPINGS = (*_KEYS, "blocks")
-IN_TIME = ("daily", "weekly", "monthly", "blocks")
-_TOTALS = ", ".join(f"sum({name})" for name in FIGURES)
-_JOINED = "JOIN sources ON sources.number = source JOIN sessions ON sessions.number = session"
+IN_TIME = (*_BY_DATE, "blocks")
 
 
 class Line(Struct):
@@ -49,71 +52,6 @@ class Usage(Struct):
     total: Line
 
 
-def _inherited_usd(session: Session, by_id: dict[str, Session], first_at: float) -> float:
-    if session.began_usd is not None:
-        return session.began_usd
-    parent = by_id.get(session.parent)
-    return max((usd for at, usd in parent.saved if at <= first_at), default=0.0) if parent else 0.0
-
-
-def _unattributed(db: sqlite3.Connection, prices: Prices) -> Iterator[tuple[Session, float, float]]:
-    """What the client charged beyond the recorded requests, and when the last of those was.
-
-    The sessions of one process go together: an agent can be recorded before a `/clear`, and charged after it.
-    """
-    sessions = sessions_of(db)
-    if all(session.charged_usd is None for session in sessions.values()):
-        return
-    by_id = {session.id: session for session in sessions.values()}
-    recorded, last_at = defaultdict[int, Amounts](Amounts), defaultdict[int, float](float)
-    asked = (
-        f"SELECT session, model, flags, max(slot), {_TOTALS} FROM sums "
-        "JOIN sources ON number = source GROUP BY source"
-    )
-    for number, model, flags, slot, *figures in db.execute(asked):
-        recorded[number].add(model, flags, figures, prices)
-        last_at[number] = max(last_at[number], slot * SLOT_S)
-    forks = [
-        number
-        for number, each in sessions.items()
-        if each.parent and each.began_usd is None and each.charged_usd
-    ]
-    first_at = _first_requests(db, forks)
-    forgotten = {scope for (scope,) in db.execute("SELECT scope FROM forgotten_scopes")}
-    chains = defaultdict[str, list[tuple[Session, float, float]]](list)
-    for number, session in sessions.items():
-        # What it inherited from a session that is forgotten cannot be told from its own.
-        is_mixed = (
-            forgotten
-            and session.began_usd is None
-            and key_of("session", session.parent or session.origin) in forgotten
-        )
-        if session.charged_usd is not None and not is_mixed:
-            own_usd = session.charged_usd - _inherited_usd(
-                session, by_id, first_at.get(number, session.last_at)
-            )
-            chain = session.id if session.parent else session.origin or session.id
-            chains[chain].append(
-                (session, last_at[number] or session.last_at, own_usd - recorded[number].usd)
-            )
-    for chain in chains.values():
-        beyond, short = (sum(max(0, sign * usd) for *_, usd in chain) for sign in (1, -1))
-        if beyond - short > 1e-9:
-            yield from ((session, at, usd * (1 - short / beyond)) for session, at, usd in chain if usd > 0)
-
-
-def _first_requests(db: sqlite3.Connection, sessions: list[int]) -> dict[int, float]:
-    if not sessions:
-        return {}
-    packs.unpack_sessions(db, listed(sessions))
-    # The ends of their seconds.
-    asked = (
-        "SELECT session, min(at) + 1 FROM requests JOIN sources ON number = source "
-        f"WHERE session IN ({', '.join(map(str, sessions))}) GROUP BY session"
-    )
-    return dict(db.execute(asked))
-
-
 def _namer(grouping: str, billing_day: int) -> Callable[[str], str]:
     def week_of(text: str) -> str:
         return str((day := date.fromisoformat(text)) - timedelta(day.weekday()))
@@ -128,38 +66,51 @@ def _namer(grouping: str, billing_day: int) -> Callable[[str], str]:
     return {"weekly": week_of, "monthly": month, "model": model_of}.get(grouping, str)
 
 
-def _blocks(
-    db: sqlite3.Connection, period: Period, project: str | None, prices: Prices, total: Amounts
-) -> list[Line]:
-    """A block begins with any project's request, so all are gone through."""
-    packs.unpack_all(db)
-    resets, lines = defaultdict[str, list[float]](list), list[Line]()
-    for profile, at in db.execute("SELECT * FROM resets ORDER BY at"):
-        resets[profile].append(at)
-    present: dict[str, tuple[float, Line]] = {}
-    start, end = period.start, period.end
+def _recorded(
+    db: sqlite3.Connection,
+    grouping: str,
+    period: Period,
+    project: str | None,
+    prices: Prices,
+    name: Callable[[str], str] = str,
+) -> dict[str, Line]:
     asked = (
-        f"SELECT at, profile, project, model, flags, {', '.join(FIGURES)} FROM requests {_JOINED} "
-        "WHERE at < ? ORDER BY at"
+        f"SELECT {_KEYS[grouping]}, model, flags, {TOTALS} FROM sums {WITH_SESSIONS} "
+        "WHERE slot >= ?1 AND slot < ?2 AND (?3 IS NULL OR project = ?3) GROUP BY 1, 2, 3"
     )
-    for at, profile, own, model, flags, *figures in db.execute(asked, [end]):
-        if profile not in present or at >= present[profile][0]:
-            coming = resets[profile][bisect_right(resets[profile], at) :][:1]
-            is_known = bool(coming) and coming[0] - BLOCK_S <= at
-            began = coming[0] - BLOCK_S if is_known else max(at // 3600 * 3600, present.get(profile, [0])[0])
-            ends = coming[0] if is_known else min([began + BLOCK_S, *(each - BLOCK_S for each in coming)])
-            more: Json = {
-                "start": iso(began),
-                "end": iso(ends),
-                "estimated": not is_known,
-                "profile": profile,
+    lines: dict[str, Line] = {}
+    for key, model, flags, *figures in db.execute(
+        asked, (period.start // SLOT_S, period.end // SLOT_S, project)
+    ):
+        line = lines.get(key := name(key)) or lines.setdefault(key, Line(key))
+        line.amounts.add(model, flags, figures, prices)
+    return lines
+
+
+def costs_by_day(
+    db: sqlite3.Connection, period: Period, project: str | None, prices: Prices
+) -> dict[str, float | None]:
+    """Of the recorded requests alone."""
+    return {
+        day: line.amounts.cost_usd for day, line in _recorded(db, "daily", period, project, prices).items()
+    }
+
+
+def _line_of(block: Block) -> Line:
+    start, end = iso(block.start), iso(block.end)
+    more: Json = {"start": start, "end": end, "estimated": block.is_estimated, "profile": block.profile}
+    return Line(start or "", block.amounts, more=more)
+
+
+def _describe_sessions(db: sqlite3.Connection, lines: dict[str, Line]) -> None:
+    titles = dict(db.execute("SELECT id, title FROM sessions"))
+    for session in sessions_of(db).values():
+        if line := lines.get(session.id):
+            line.more = {
+                "project": session.project or None,
+                "title": titles[session.id] or None,
+                "last_activity_at": iso(session.last_at),
             }
-            present[profile] = (ends, Line(iso(began) or "", more=more))
-            lines.append(present[profile][1])
-        if at >= start and project in (None, own):
-            present[profile][1].amounts.add(model, flags, figures, prices)
-            total.add(model, flags, figures, prices)
-    return [line for line in lines if line.amounts.tokens]
 
 
 def usage_of(
@@ -169,48 +120,29 @@ def usage_of(
     project: str | None,
     prices: Prices,
     billing_day: int = 1,
-    beyond: bool = True,
 ) -> Usage:
-    """With `beyond`, also what the client charged beyond the requests."""
-    total, name = Line("total", unattributed_usd=0.0), _namer(grouping, billing_day)
-    lines: dict[str, Line] = {}
+    start, end, name = period.start, period.end, _namer(grouping, billing_day)
+    excesses = [
+        each
+        for each in unattributed(db, prices)
+        if start <= each.at < end and project in (None, each.session.project)
+    ]
     if grouping == "blocks":
-        lines = {
-            str(index): line for index, line in enumerate(_blocks(db, period, project, prices, total.amounts))
-        }
+        lines = list(map(_line_of, blocks_of(db, period, project, prices)))
     else:
-        asked = (
-            f"SELECT {_KEYS[grouping]}, model, flags, {_TOTALS} FROM sums {_JOINED} "
-            "WHERE slot >= ?1 AND slot < ?2 AND (?3 IS NULL OR project = ?3) GROUP BY 1, 2, 3"
-        )
-        for key, model, flags, *figures in db.execute(
-            asked, (period.start // SLOT_S, period.end // SLOT_S, project)
-        ):
-            line = lines.get(key := name(key)) or lines.setdefault(key, Line(key))
-            line.amounts.add(model, flags, figures, prices)
-            total.amounts.add(model, flags, figures, prices)
-    is_told_apart = grouping in ("daily", "weekly", "monthly", "session", "project")
-    for line in lines.values() if is_told_apart else ():
-        line.unattributed_usd = 0.0
-    start, end = period.start, period.end
-    for session, at, usd in _unattributed(db, prices) if beyond else ():
-        if start <= at < end and project in (None, session.project):
-            key = {"session": session.id, "project": session.project}.get(grouping, "")
-            key = name(str(date.fromtimestamp(at))) if grouping in IN_TIME else key
-            for line in (total, *([lines.setdefault(key, Line(key))] if is_told_apart else [])):
-                line.unattributed_usd = (line.unattributed_usd or 0) + usd
-    if grouping == "session":
-        titles = dict(db.execute("SELECT id, title FROM sessions"))
-        for each in (each for each in sessions_of(db).values() if each.id in lines):
-            lines[each.id].more = {
-                "project": each.project or None,
-                "title": titles[each.id] or None,
-                "last_activity_at": iso(each.last_at),
-            }
-    ordered = sorted(
-        lines.values(), key=lambda line: (0 if grouping in IN_TIME else -line.amounts.usd, line.key)
-    )
-    return Usage(grouping, period, project, ordered, total)
+        by_key = _recorded(db, grouping, period, project, prices, name)
+        if key_of := _EXCESS_KEYS.get(grouping):
+            beyond = defaultdict[str, float](float)
+            for each in excesses:
+                beyond[name(key_of(each))] += each.usd
+            for key in {*by_key, *beyond}:
+                by_key.setdefault(key, Line(key)).unattributed_usd = beyond[key]
+        if grouping == "session":
+            _describe_sessions(db, by_key)
+        lines = list(by_key.values())
+    lines.sort(key=lambda line: (0 if grouping in IN_TIME else -line.amounts.usd, line.key))
+    total = Line("total", sum_of(line.amounts for line in lines), sum((each.usd for each in excesses), 0.0))
+    return Usage(grouping, period, project, lines, total)
 
 
 def figures_of(line: Line) -> Json:

@@ -12,10 +12,11 @@ from ..config.errors import CockpitError
 from ..config.settings import Settings
 from ..state import files
 from ..state.log import log
-from . import database, retention
-from .indexer import Indexer, Progress
-from .ledger import folder
-from .store import Store
+from . import retention
+from .index import database
+from .index.ledger import folder
+from .index.store import Store
+from .reading.indexer import Indexer, Progress
 
 T = TypeVar("T")
 

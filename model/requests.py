@@ -8,7 +8,6 @@ from ..config.prices import (
     GUESSED_AS,
     LONG_PROMPT_TOKENS,
     PRICES,
-    US_ONLY_FACTOR,
     WEB_SEARCH_USD,
     Price,
     Prices,
@@ -73,7 +72,7 @@ def context_tokens(usage: Usage) -> int:
     return prompt_tokens(own[-1] if own else usage)
 
 
-def _step(usage: Usage, price: Price | None) -> Tally:
+def _step(usage: Usage, price: Price | None, is_us_only: bool) -> Tally:
     written, for_an_hour = cache_writes(usage)
     given, output, read = (
         usage.input_tokens or 0,
@@ -81,24 +80,25 @@ def _step(usage: Usage, price: Price | None) -> Tally:
         usage.cache_read_input_tokens or 0,
     )
     if price is None:
-        return Tally(0.0, 1, 1, given, output, read, written, _step(usage, PRICES[GUESSED_AS]).usd)
+        return Tally(
+            0.0, 1, 1, given, output, read, written, _step(usage, PRICES[GUESSED_AS], is_us_only).usd
+        )
     usd = price.usd(given, output, read, written - for_an_hour, for_an_hour)
-    usd *= price.factor(given + read + written > LONG_PROMPT_TOKENS, usage.speed == "fast")
+    usd *= price.factor(given + read + written > LONG_PROMPT_TOKENS, usage.speed == "fast", is_us_only)
     return Tally(usd, 1, 0, given, output, read, written)
 
 
 def priced(model_id: str, usage: Usage, prices: Prices) -> tuple[Tally, list[str]]:
     """One request, and the models in it that have no price."""
-    tally = _step(usage, prices.of(model_id))
+    is_us_only = usage.inference_geo == "us"
+    tally = _step(usage, prices.of(model_id), is_us_only)
     unpriced = [model_id] if tally.unpriced else []
     for step in usage.iterations or ():
         if step.type != "message":  # An advisor's tokens, or a compaction's, are not in the top level.
-            extra = _step(step, prices.of(step.model or model_id))
+            extra = _step(step, prices.of(step.model or model_id), is_us_only)
             unpriced += [step.model or model_id] * extra.unpriced
             tally.add(extra)
             tally.requests, tally.unpriced = 1, min(1, tally.unpriced)
-    if usage.inference_geo == "us":
-        tally.usd *= US_ONLY_FACTOR
     if usage.server_tool_use and not unpriced:
         tally.usd += (usage.server_tool_use.web_search_requests or 0) * WEB_SEARCH_USD
     return tally, unpriced

@@ -4,8 +4,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from ..history.programme import Programme
-from ..history.reel import Reel
+from ..history.playback import Playback
+from ..history.timeline import Timeline
 from ..text.numbers import duration
 from .app import App
 from .background import Background
@@ -21,23 +21,23 @@ _GAP = Span("  ")
 
 
 class Player:
-    def __init__(self, programme: Programme, folder: Path, desk: Desk) -> None:
+    def __init__(self, timeline: Timeline, folder: Path, desk: Desk) -> None:
         self.position_s, self.speed, self.is_paused = 0.0, SPEEDS[1], False
-        self.programme, self._folder, self._desk = programme, folder, desk
+        self.timeline, self._folder, self._desk = timeline, folder, desk
         self._pinned = self._shown = ""
-        self._reels: dict[str, tuple[Reel, Scene]] = {}
+        self._playbacks: dict[str, tuple[Playback, Scene]] = {}
         self._made = 0
 
     @property
     def now(self) -> float:
-        return self.programme.time_at(self.position_s)
+        return self.timeline.time_at(self.position_s)
 
     def move(self, seconds: float) -> None:
-        self.position_s = max(0.0, min(self.programme.length_s, self.position_s + seconds))
+        self.position_s = max(0.0, min(self.timeline.length_s, self.position_s + seconds))
 
     def press(self, key: str) -> bool:
         """Returns whether the key is one of ours."""
-        length_s, names = self.programme.length_s, ["", *self.programme.parts]
+        length_s, names = self.timeline.length_s, ["", *self.timeline.parts]
         seeks = {",": -_STEP_S, ".": _STEP_S, "<": -length_s / 10, ">": length_s / 10}
         if key == " ":
             is_over = self.position_s >= length_s
@@ -61,32 +61,32 @@ class Player:
     def show(self, background: Background) -> None:
         """Brings the desk to this moment."""
         now = self.now
-        name = self._shown = self._pinned or self.programme.session_at(now, self._shown)
-        reel, scene = self._reels.pop(name, (None, None))
-        if reel and reel.at > now:
-            reel.close()
-        if reel is None or scene is None or reel.at > now:
+        name = self._shown = self._pinned or self.timeline.session_at(now, self._shown)
+        playback, scene = self._playbacks.pop(name, (None, None))
+        if playback and playback.at > now:
+            playback.close()
+        if playback is None or scene is None or playback.at > now:
             self._made += 1
-            reel = Reel(self.programme.parts[name], self._folder / str(self._made))
-            reel.play(now)
-            scene = scene_of(reel.known, background, now=now)
-        reel.play(now)
+            playback = Playback(self.timeline.parts[name], self._folder / str(self._made))
+            playback.play(now)
+            scene = scene_of(playback.known, background, now=now)
+        playback.play(now)
         scene.now = now
         scene.session.refresh(now)
-        self._reels[name] = (reel, scene)
-        while len(self._reels) > _KEPT:
-            self._reels.pop(next(iter(self._reels)))[0].close()
+        self._playbacks[name] = (playback, scene)
+        while len(self._playbacks) > _KEPT:
+            self._playbacks.pop(next(iter(self._playbacks)))[0].close()
         if self._desk.scene is not scene:
             self._desk.show(scene)
 
     def banner(self, width: int) -> list[Line]:
-        programme, is_over = self.programme, self.position_s >= self.programme.length_s
+        timeline, is_over = self.timeline, self.position_s >= self.timeline.length_s
         state = "■ end" if is_over else "‖ paused" if self.is_paused else f"▸ {self.speed}×"
         moment = time.strftime("%b %d %H:%M:%S" if width >= 50 else "%H:%M:%S", time.localtime(self.now))
         start = [Span(f" {state} ", "chip-purple", " "), Span(f" {moment} ", "bold")]
-        end = soft(f" {duration((programme.length_s - self.position_s) / self.speed):>5} ")
+        end = soft(f" {duration((timeline.length_s - self.position_s) / self.speed):>5} ")
         room = max(0, width - width_of(start) - cells_of(end.text))
-        done = round(self.position_s / programme.length_s * room)
+        done = round(self.position_s / timeline.length_s * room)
         track = [
             Span(
                 "━" if cell < done else "─",
@@ -95,7 +95,7 @@ class Player:
             )
             for cell in range(room)
         ]
-        names = list(programme.parts)
+        names = list(timeline.parts)
         which = f"session {names.index(self._shown) + 1} of {len(names)}" + (
             ", pinned" if self._pinned else ""
         )
@@ -112,7 +112,7 @@ class Player:
         return [
             [*start, *track, end],
             [Span(" "), *joined(hints, width - 1, _GAP)],
-            *([] if self._reels[self._shown][0].is_whole else gone),
+            *([] if self._playbacks[self._shown][0].is_whole else gone),
         ]
 
 

@@ -18,9 +18,9 @@ from hypothesis import strategies as st
 
 from agent_cockpit.cli import indexing
 from agent_cockpit.config import paths
-from agent_cockpit.history import database, ledger
-from agent_cockpit.history.records import VERSION, Requests, Session
-from agent_cockpit.history.store import Store
+from agent_cockpit.history.index import database, ledger
+from agent_cockpit.history.index.records import VERSION, Requests, Session
+from agent_cockpit.history.index.store import Store
 from agent_cockpit.state import journal
 from agent_cockpit.state.journal import Event
 from support import homes
@@ -312,4 +312,7 @@ def test_the_sums_do_not_depend_on_the_order_of_records(records):
         for record in (Session(VERSION, "a"), Session(VERSION, "b"), *records):
             store.take(record)
         asked = "SELECT session, requests, output FROM sums JOIN sources ON number = source ORDER BY 1"
-        assert (db.execute(asked).fetchall(), store.session("b")[1].parent) == ([(1, 1, 400), (2, 1, 7)], "a")
+        assert (db.execute(asked).fetchall(), store.sessions.get("b").session.parent) == (
+            [(1, 1, 400), (2, 1, 7)],
+            "a",
+        )

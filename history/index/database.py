@@ -3,14 +3,22 @@
 import os
 import sqlite3
 import time
+from collections.abc import Iterable
 
-from ..config.errors import CockpitError
-from ..state import files
+from ...config.errors import CockpitError
+from ...state import files
 from .ledger import folder
-from .records import FIGURES
+from .records import FIGURES, encode
 
 _FIGURES = ", ".join(f"{name} INTEGER NOT NULL" for name in FIGURES)
 SLOT_S = 900  # Every time zone is a whole number of these.
+MONEY, EVENTS = "money", "events"  # The two readers of each file.
+TOTALS = ", ".join(f"sum({name})" for name in FIGURES)
+WITH_SESSIONS = "JOIN sources ON sources.number = source JOIN sessions ON sessions.number = session"
+ADD_TO_SUMS = (
+    f"INSERT INTO sums VALUES (?, ?{', ?' * len(FIGURES)}) ON CONFLICT (source, slot) DO UPDATE SET "
+    + ", ".join(f"{name} = {name} + excluded.{name}" for name in FIGURES)
+)
 # Step N leads from version N to the next. Only ever add one.
 MIGRATIONS = [
     f"""
@@ -82,6 +90,11 @@ def set_aside() -> str:
         if os.path.exists(database_path() + suffix):
             os.rename(database_path() + suffix, aside + suffix)
     return aside
+
+
+def listed(values: Iterable[object]) -> str:
+    """For `json_each`."""
+    return encode(list(values)).decode()
 
 
 def fact(db: sqlite3.Connection, name: str) -> float:

@@ -1,17 +1,21 @@
 """What the history is made of. The ledger and an export hold these, one on each line."""
 
-from typing import Annotated, Literal
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import islice
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 from xxhash import xxh3_64_intdigest
 
-from ..config.errors import CockpitError
+from ...config.errors import CockpitError
 
 VERSION = 1
 MAIN = "main"  # The agent type of a conversation.
 FAST, US_ONLY, LONG = 1, 2, 4  # What changes a request's rates.
 MAX_TOKENS, MAX_TIME = 2**40, 2**37
+_ROWS_IN_A_RECORD = 2000
 KEY_OFFSET = 2**63  # SQLite's integers have a sign.
 
 Key = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
@@ -58,6 +62,13 @@ def key_of(one: object, other: object = "") -> int:
 def actor_of(agent_id: str) -> int:
     """What tells a session's agents apart. The conversation is 0."""
     return key_of(agent_id) % 2**31 if agent_id else 0
+
+
+def in_parts(rows: Iterable[Any]) -> Iterator[list[Any]]:
+    """Each is few enough for one record."""
+    remaining = iter(rows)
+    while some := list(islice(remaining, _ROWS_IN_A_RECORD)):
+        yield some
 
 
 class _Record(Struct, tag_field="type", omit_defaults=True):
@@ -127,7 +138,6 @@ class Events(_Record, tag="events"):
 
 EVERYTHING = 0
 Record = Session | Requests | Reset | Forgetting | Events
-_decode = msgspec.json.Decoder(Record).decode
 encode = msgspec.json.Encoder().encode
 
 
@@ -135,10 +145,16 @@ class _Versioned(Struct):
     v: int = VERSION
 
 
+@cache
+def _decoder() -> "msgspec.json.Decoder[Record]":
+    """Slow to make, and most reports read no record."""
+    return msgspec.json.Decoder(Record)
+
+
 def decode(line: bytes, source: str) -> Record:
     """Raises ValueError for a line that is none of ours."""
     try:
-        record: Record = _decode(line)
+        record = _decoder().decode(line)
         version = record.v
         if version == VERSION:
             return record

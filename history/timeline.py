@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 
 from ..config.errors import CockpitError
 from .dates import Period
-from .day import DEEDS, Deed
+from .deeds import IN_SPAN, Deed, deeds_where
 
 _LONG_S, _SHOWN_S = 30.0, 3.0  # A pause longer than the first is played as the second.
 _STAYS_S = 60.0
@@ -22,17 +22,15 @@ class Part:
     deeds: list[Deed]
 
 
-class Programme:
+class Timeline:
     def __init__(
         self, db: sqlite3.Connection, period: Period, session: str | None, project: str | None
     ) -> None:
-        asked = f"{DEEDS} WHERE at >= ?1 AND at < ?2 AND ?3 IN (id, '') AND ?4 IN (project, '') ORDER BY at"
+        asked = f"{IN_SPAN} AND (?4 IS NULL OR id = ?4) ORDER BY at"
         known = {row[0]: row for row in db.execute("SELECT id, project, profile, transcript FROM sessions")}
         self.parts: dict[str, Part] = {}
         moments: set[tuple[float, str]] = set()
-        for deed in map(
-            Deed._make, db.execute(asked, (period.start, period.end, session or "", project or ""))
-        ):
+        for deed in deeds_where(db, asked, period.start, period.end, project, session):
             if deed.kind != "wait":
                 self.parts.setdefault(deed.session, Part(*known[deed.session], deeds=[])).deeds.append(deed)
                 moments |= {(deed.at, deed.session), (deed.at + (deed.seconds or 0), deed.session)}
@@ -52,10 +50,8 @@ class Programme:
     def position_of(self, at: float) -> float:
         if (index := bisect_right(self._times, at) - 1) < 0:
             return 0.0
-        room_s = (self._played[index + 1] if index + 1 < len(self._played) else self.length_s) - self._played[
-            index
-        ]
-        return self._played[index] + min(at - self._times[index], room_s * 0.999)
+        start_s, end_s = (*self._played[index : index + 2], self.length_s)[:2]
+        return start_s + min(at - self._times[index], (end_s - start_s) * 0.999)
 
     def session_at(self, at: float, shown: str) -> str:
         """The one that acted last. The one that is `shown` stays for as long as it works too."""

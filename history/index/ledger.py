@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterable, Iterator
 
-from ..config import paths
-from ..state import files
-from ..state.log import log
+from ...config import paths
+from ...state import files
+from ...state.log import log
 from .records import Record, decode, encode
 
 Position = tuple[int, int]  # The file's inode, and its size.

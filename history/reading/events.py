@@ -1,7 +1,6 @@
 """Reads a transcript for what was asked and done: short, redacted summaries, and never a file's content."""
 
 import os
-import re
 from collections.abc import Callable, Iterator
 from datetime import datetime
 from functools import lru_cache
@@ -10,45 +9,16 @@ from itertools import chain
 import msgspec
 from msgspec import Struct
 
-from ..model.prompts import as_typed, opener_of
-from ..sources.agent_files import meta_path, read_meta
-from ..sources.transcripts.rows import ROW, Block, Row, blocks_of, decoded, text_in, text_of, time_of
-from ..sources.transcripts.tools import EDIT_TOOLS, failure_of, given_to, subject_of
-from ..text.clean import summary
-from .records import MAIN, VERSION, Event, Events, Kind, actor_of, encode, key_of
+from ...model.prompts import as_typed, opener_of
+from ...sources.agent_files import meta_path, read_meta
+from ...sources.transcripts.rows import ROW, Block, Row, blocks_of, decoded, text_in, text_of, time_of
+from ...sources.transcripts.tools import failure_of, given_to, subject_of
+from ...text.clean import summary
+from ..index.records import MAIN, VERSION, Event, Events, Kind, actor_of, encode, key_of
+from .calls import call_key, gist_of, kind_of, without_content
 from .scan import Batch, Scan, Task, agent_of
 
-_KINDS: dict[str, Kind] = {
-    **dict.fromkeys(("Read", "Grep", "Glob", "LS", "NotebookRead"), "read"),
-    **dict.fromkeys(EDIT_TOOLS, "edit"),
-    **dict.fromkeys(("Bash", "PowerShell"), "command"),
-    **dict.fromkeys(("WebFetch", "WebSearch"), "web"),
-}
-# Compiled on first use: most runs read a few rows, and need neither.
-_HERE_DOCUMENT = r"""(?ms)((?<!<)<<-? *['"\\]?(\w+)[^\n]*)\n.*?(?:^\s*\2$|\Z)"""
-_TELLS_OF_FAILURE = (
-    r"(?i)error|fail|exception|fatal|panic|cannot|can't|not found|no such|denied|refused|invalid|time[d ]*out"
-)
 _summary = lru_cache(8192)(summary)
-
-
-def kind_of(tool: str) -> Kind:
-    return _KINDS.get(tool, "other")
-
-
-def without_content(command: str) -> str:
-    """A command without the bodies of its here-documents."""
-    return re.sub(_HERE_DOCUMENT, r"\1", command) if "<<" in command else command
-
-
-def gist_of(error: str) -> str:
-    """Its first line, and of the output only what tells of a failure: the rest can be a file's content."""
-    first, *rest = error.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>").split("\n")
-    if not first.startswith(("Exit code", "Error: Exit code")):
-        return first
-    lines = [line.strip() for line in rest[-200:] if line.strip()]
-    telling = [line for line in lines if re.search(_TELLS_OF_FAILURE, line)][-2:]
-    return " ".join([first, *(telling or [line for line in lines[-1:] if "=" not in line])])
 
 
 class _Carry(Struct):
@@ -77,17 +47,8 @@ class _EventScan(Scan):
         if key not in self._events:
             is_kept = text and at >= self.task.detail_from
             text = _summary(text[:5000], 400 if kind in ("read", "edit") else 200) if is_kept else ""
-            self._events[key] = (
-                key,
-                at,
-                kind,
-                tool,
-                agent_of(row, self._agent),
-                text,
-                None,
-                call,
-                self._actor,
-            )
+            agent = agent_of(row, self._agent)
+            self._events[key] = (key, at, kind, tool, agent, text, None, call, self._actor)
 
     def read(self, share: Callable[[list[Row]], object]) -> Batch:
         task = self.task
@@ -118,10 +79,8 @@ class _EventScan(Scan):
         """Returns whether this row began an agent's work."""
         path = self.task.file.path
         if self.task.file.kind == "agent":
-            name, text = (
-                os.path.basename(path),
-                f"{self._agent} agent: {read_meta(meta_path(path)).description}",
-            )
+            name = os.path.basename(path)
+            text = f"{self._agent} agent: {read_meta(meta_path(path)).description}"
         elif agent_of(row, self._agent) == "teammate":
             name, text = "teammate", f"teammate: {row.agent_name}"
         else:
@@ -163,11 +122,6 @@ class _EventScan(Scan):
             self.batch.ends.append((at, key, False))
         if block.is_error and failure_of(row, text := text_in(decoded(block.content))) == "failed":
             self._add(key_of("failure", key), at, "failure", row, text=gist_of(text), call=key)
-
-
-def call_key(session: str, call_id: str) -> int:
-    """A fork copies a call under the same id. A gateway's short ids mean something only in their session."""
-    return key_of(call_id) if len(call_id) >= 16 else key_of(session, call_id)
 
 
 def scan_events(task: Task, share: Callable[[list[Row]], object] = len) -> Batch:

@@ -7,12 +7,12 @@ from typing import TypeVar
 import msgspec
 from msgspec import Struct
 
-from ..sources.transcripts.lines import Lines, Rewritten
-from ..sources.transcripts.rows import ROW, BilledRow, Row, parse_as
-from ..text.clean import summary
+from ...sources.transcripts.lines import Lines, Rewritten
+from ...sources.transcripts.rows import ROW, BilledRow, Row, parse_as
+from ...text.clean import summary
+from ..index.packs import Pack
+from ..index.records import MAIN, Record
 from .finding import Found
-from .packs import Pack
-from .records import MAIN, Record
 
 STEP_BYTES = 32 << 20
 _SHORT_BYTES = 1500  # Up to here, parsing a line is as quick as finding out whether it is needed.
@@ -95,7 +95,7 @@ class Scan:
         return row or Row()
 
     def agent_type(self) -> str:
-        from ..sources.agent_files import meta_path, read_meta
+        from ...sources.agent_files import meta_path, read_meta
 
         file = self.task.file
         if file.kind != "agent":

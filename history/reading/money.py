@@ -10,14 +10,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 from xxhash import xxh3_64_intdigest
 
-from ..config.prices import LONG_PROMPT_TOKENS, public_id
-from ..model.requests import cache_writes, prompt_tokens
-from ..sources.transcripts.rows import ROW, BilledMessage, BilledRow, Message, Row, Usage, time_of
-from ..state.codec import number
-from ..text.clean import summary
-from .packs import packed
-from .projects import project_of
-from .records import (
+from ...config.prices import LONG_PROMPT_TOKENS, public_id
+from ...model.requests import cache_writes, prompt_tokens
+from ...sources.transcripts.rows import ROW, BilledMessage, BilledRow, Message, Row, Usage, time_of
+from ...state.codec import number
+from ...text.clean import summary
+from ..index.packs import packed
+from ..index.records import (
     FAST,
     KEY_OFFSET,
     LONG,
@@ -30,6 +29,7 @@ from .records import (
     encode,
     key_of,
 )
+from ..projects import project_of
 from .scan import AnyRow, Batch, Scan, Task, agent_of
 
 _BILLED = msgspec.json.Decoder(BilledRow, strict=False)
@@ -105,16 +105,12 @@ class _MoneyScan(Scan):
         if row.subtype == "compact_boundary":
             carry.cached = 0
         elif row.type == "cost-state" and (usd := number(row.total_cost_usd)) is not None:
-            session.saved, session.charged_usd = (
-                sorted({*session.saved, (at, usd)}),
-                max(session.charged_usd or 0, usd),
-            )
+            session.saved = sorted({*session.saved, (at, usd)})
+            session.charged_usd = max(session.charged_usd or 0, usd)
             session.last_at = max(session.last_at, at)
         elif row.custom_title or (row.ai_title and not carry.has_own_title):
-            self.batch.title, carry.has_own_title = (
-                summary(row.custom_title or row.ai_title or ""),
-                bool(row.custom_title),
-            )
+            self.batch.title = summary(row.custom_title or row.ai_title or "")
+            carry.has_own_title = bool(row.custom_title)
         elif row.attachment and self.task.file.kind == "compactions":
             if sent := row.attachment.sent:
                 carry.called_model = public_id(sent.model or "")
@@ -204,7 +200,7 @@ def scan_money(task: Task) -> Batch:
         for rows in scan.rows(ROW, skipped) if has_calls else scan.rows(_BILLED, (*skipped, "attachment")):
             scan.feed(rows)
         return scan.finish()
-    from .scan_events import scan_events
+    from .events import scan_events
 
     batch, events = scan.batch, scan_events(also, scan.feed)
     task.offset, task.marks, task.broken, task.also = also.offset, also.marks, task.broken + also.broken, None

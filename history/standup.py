@@ -1,24 +1,12 @@
 """A day in Markdown, to paste into a stand-up."""
 
-import os
-
 from ..text.markdown import escaped
 from ..text.numbers import counted, dollars, duration
-from .day import Day, Deed, ProjectDay, top_files
+from .day import Day, ProjectDay, top_files
+from .deeds import failure_in_words
+from .projects import name_of
 
 _PROMPTS, _FILES, _FAILURES = 12, 12, 5
-
-
-def name_of(project: str) -> str:
-    return os.path.basename(project) or project or "(none)"
-
-
-def failure_in_words(failure: Deed, call: Deed | None) -> str:
-    return " → ".join(
-        filter(
-            None, (f"{call.tool}: {call.subject}".removesuffix(": ") if call else failure.tool, failure.text)
-        )
-    )
 
 
 def _list(title: str, texts: list[str], most: int) -> list[str]:

@@ -7,13 +7,14 @@ from itertools import chain
 import msgspec
 from msgspec import Struct
 
-from ..state import codec
-from ..state.journal import READING, WAITED, Event
-from ..state.spend import Spend
-from ..text.clean import summary
-from .projects import project_of
-from .records import MAIN, MAX_TIME, VERSION, Events, Reset, Session, actor_of, encode, key_of
-from .records import Event as Row
+from ...state import codec
+from ...state.journal import READING, WAITED, Event
+from ...state.spend import Spend
+from ...text.clean import summary
+from ..index.records import MAIN, MAX_TIME, VERSION, Events, Kind, Reset, Session, actor_of, encode, key_of
+from ..index.records import Event as Row
+from ..projects import project_of
+from .calls import call_key, kind_of, without_content
 from .scan import Batch, Scan, Task
 
 _SAME_RESET_S = 120
@@ -84,40 +85,31 @@ def scan_totals(task: Task) -> Batch:
 
 def row_of(session: str, line: "_Line | Event") -> Row | None:
     """The event that a line of a journal tells of, if any."""
-    from .scan_events import call_key, kind_of, without_content
+    at, event, call = line.t, line.event, call_key(session, line.call_id)
+    agent, actor, own = (
+        summary(line.agent_type) or MAIN,
+        actor_of(line.agent_id),
+        key_of(session, (event, at)),
+    )
 
-    at, kind, actor, key = line.t, line.event, actor_of(line.agent_id), call_key(session, line.call_id)
-    agent, own_key = summary(line.agent_type) or MAIN, key_of(session, (kind, at))
-    if kind == WAITED:
-        return own_key, at, "wait", summary(line.cause), MAIN, "", seconds_of(line), None, 0
-    if kind == "PreToolUse":
-        tool, text = summary(line.tool), summary(without_content(line.text))
-        return key, at, kind_of(tool), tool, agent, text, None, None, actor
-    if kind == "PostToolUseFailure":
-        return key_of("failure", key), at, "failure", "", agent, summary(line.cause), None, key, actor
-    if kind == "StopFailure":
-        return own_key, at, "failure", "API", agent, summary(line.cause), None, None, actor
-    if kind == "UserPromptSubmit" and not line.returned:
-        return own_key, at, "prompt", "", MAIN, summary(line.text), None, None, 0
+    def row(key: int, kind: Kind, tool: str = "", text: str = "", failed: int | None = None) -> Row:
+        return key, at, kind, tool, agent, text, None, failed, actor
+
+    if event == WAITED:
+        return own, at, "wait", summary(line.cause), MAIN, "", seconds_of(line), None, 0
+    if event == "UserPromptSubmit" and not line.returned:
+        return own, at, "prompt", "", MAIN, summary(line.text), None, None, 0
+    if event == "PreToolUse":
+        return row(call, kind_of(tool := summary(line.tool)), tool, summary(without_content(line.text)))
+    if event == "PostToolUseFailure":
+        return row(key_of("failure", call), "failure", text=summary(line.cause), failed=call)
+    if event == "StopFailure":
+        return row(own, "failure", "API", summary(line.cause))
     if actor and not line.agent_type:  # A side call.
         return None
-    if kind == "SubagentStart":
-        return (
-            key_of(session, f"agent-{line.agent_id}.jsonl"),
-            at,
-            "agent",
-            "",
-            agent,
-            f"{agent} agent",
-            None,
-            None,
-            actor,
-        )
-    return (
-        (own_key, at, "answer", "", agent, "", None, None, actor)
-        if kind in ("Stop", "SubagentStop")
-        else None
-    )
+    if event == "SubagentStart":
+        return row(key_of(session, f"agent-{line.agent_id}.jsonl"), "agent", text=f"{agent} agent")
+    return row(own, "answer") if event in ("Stop", "SubagentStop") else None
 
 
 def seconds_of(line: "_Line | Event") -> float | None:
@@ -126,8 +118,6 @@ def seconds_of(line: "_Line | Event") -> float | None:
 
 
 def scan_hooks(task: Task) -> Batch:
-    from .scan_events import call_key
-
     scan, name, rows = Scan(task), task.file.session, list[Row]()
     for line in _lines(scan, (b'"Waited"', b'"duration_ms"') if task.has_transcript else (b'"event"',)):
         if line.event != WAITED and (seconds := seconds_of(line)) is not None:

@@ -11,9 +11,8 @@ import msgspec
 from msgspec import Struct
 
 from .database import SLOT_S
-from .records import FIGURES, Request, Requests, encode
+from .records import FIGURES, Request, Requests, encode, in_parts
 
-ROWS_IN_A_PACK = 2000
 _FIGURES = ", ".join(f"?{5 + at}" for at in range(len(FIGURES)))
 
 
@@ -34,8 +33,7 @@ class Pack(Struct):
 
 def packed(given: Requests) -> Iterator[Pack]:
     heading = msgspec.structs.replace(given, rows=[])
-    for start in range(0, len(given.rows), ROWS_IN_A_PACK):
-        rows = given.rows[start : start + ROWS_IN_A_PACK]
+    for rows in in_parts(given.rows):
         keys, times, _, replaced, *figures = zip(*rows, strict=True)
         sums, begin = list[tuple[int, ...]](), 0
         for slot, own in groupby([at // SLOT_S for at in times]):

@@ -15,8 +15,8 @@ from ..sources.json_files import read_object
 from ..sources.transcripts.lines import Lines, Rewritten
 from ..sources.transcripts.rows import parse_row, time_of
 from ..state.codec import Json
-from .programme import Part
-from .records import ACTIONS
+from .index.records import ACTIONS
+from .timeline import Part
 
 
 class _Tape:
@@ -75,7 +75,7 @@ def _rows_of(part: Part) -> deque[tuple[float, Json]]:
     return deque(sorted(rows, key=lambda row: row[0]))
 
 
-class Reel:
+class Playback:
     """It only goes forward."""
 
     def __init__(self, part: Part, folder: Path) -> None:
