@@ -9,7 +9,7 @@ import click
 from ..config.prices import Prices
 from ..history import day as report
 from ..history.choosing import project_named
-from ..history.day import Day
+from ..history.day import Day, ProjectDay, WeekDay
 from ..history.deeds import failure_in_words
 from ..history.index.records import ACTIONS
 from ..history.index.store import Store
@@ -53,6 +53,32 @@ def _by_hour(day: Day) -> None:
     click.echo(line.rstrip())
 
 
+def _by_project(projects: list[ProjectDay]) -> None:
+    heading("Time by project")
+    print_table(
+        [
+            Column("", [name_of(each.path) for each in projects], False),
+            Column("", [duration(each.active_s) for each in projects]),
+            bars([each.active_s for each in projects], 1),
+            Column("", [counted(each.actions, "action") for each in projects], leaves=2, style={"dim": True}),
+            Column("", [cost_of(each.cost) if each.cost.amounts.tokens else "" for each in projects]),
+        ]
+    )
+
+
+def _week(week: list[WeekDay]) -> None:
+    heading("The last 7 days")
+    costs = [each.cost_usd for each in week]
+    print_table(
+        [
+            Column("", [f"{each.day:%a %d}" for each in week], False),
+            Column("", [counted(each.actions, "action") if each.actions else "" for each in week]),
+            bars([each.actions for each in week], 1),
+            Column("", [dollars(usd) if usd else "unpriced" if usd is None else "" for usd in costs]),
+        ]
+    )
+
+
 def _files(title: str, counts: Counter[tuple[str, str]], names_projects: bool) -> None:
     if top := report.top_files(counts, _LISTED):
         heading(title)
@@ -81,30 +107,9 @@ def _print(day: Day) -> None:
     if day.actions:
         _by_hour(day)
     if projects and not day.project:
-        heading("Time by project")
-        print_table(
-            [
-                Column("", [name_of(each.path) for each in projects], False),
-                Column("", [duration(each.active_s) for each in projects]),
-                bars([each.active_s for each in projects], 1),
-                Column(
-                    "", [counted(each.actions, "action") for each in projects], leaves=2, style={"dim": True}
-                ),
-                Column("", [cost_of(each.cost) if each.cost.amounts.tokens else "" for each in projects]),
-            ]
-        )
-    if any(count or usd for _, count, usd in day.week):
-        heading("The last 7 days")
-        print_table(
-            [
-                Column("", [f"{each:%a %d}" for each, _, _ in day.week], False),
-                Column("", [counted(count, "action") if count else "" for _, count, _ in day.week]),
-                bars([count for _, count, _ in day.week], 1),
-                Column(
-                    "", [dollars(usd) if usd else "unpriced" if usd is None else "" for _, _, usd in day.week]
-                ),
-            ]
-        )
+        _by_project(projects)
+    if any(each.actions or each.cost_usd for each in day.week):
+        _week(day.week)
     _files("Most edited", day.edited, len(projects) > 1)
     _files("Most read", day.read, len(projects) > 1)
     if slowest := [deed for deed in day.slowest[:_LISTED] if (deed.seconds or 0) >= 1]:

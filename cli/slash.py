@@ -9,7 +9,7 @@ from ..state.codec import string
 from ..state.log import log
 from ..state.stdin import read_payload
 from ..text.clean import summary
-from .main import cockpit
+from .group import cockpit
 from .pane import ACTIONS, control
 
 

@@ -5,7 +5,6 @@ import time
 from collections import Counter, defaultdict
 from datetime import date, timedelta
 from operator import sub
-from typing import NamedTuple
 
 from msgspec import Struct, field
 
@@ -24,6 +23,8 @@ _LISTED, _FAILURES_LISTED = 10, 50
 _WAITS_FOR_OTHERS = ("Agent", "Task", "Workflow", "AskUserQuestion", "ExitPlanMode")
 
 
+Span = tuple[float, float, str | None]  # The values of IN_SPAN.
+File = tuple[str, str]  # A project, and a path.
 Failure = tuple[Deed, Deed | None]  # With its call.
 
 
@@ -41,7 +42,7 @@ class _Projects(dict[str, ProjectDay]):
         return self.setdefault(path, ProjectDay(path, Line("")))
 
 
-class WeekDay(NamedTuple):
+class WeekDay(Struct):
     day: date
     actions: int
     cost_usd: float | None
@@ -57,8 +58,8 @@ class Day(Struct):
     sessions: int = 0
     waited_s: float = 0.0
     hours: list[Counter[str]] = field(default_factory=lambda: [Counter[str]() for _ in range(24)])
-    edited: Counter[tuple[str, str]] = field(default_factory=Counter[tuple[str, str]])  # By project and file.
-    read: Counter[tuple[str, str]] = field(default_factory=Counter[tuple[str, str]])
+    edited: Counter[File] = field(default_factory=Counter[File])
+    read: Counter[File] = field(default_factory=Counter[File])
     slowest: list[Deed] = field(default_factory=list[Deed])
     agents: Counter[str] = field(default_factory=Counter[str])
 
@@ -116,9 +117,7 @@ def day_of(db: sqlite3.Connection, day: date, project: str | None, prices: Price
     return report
 
 
-def _count_actions(
-    db: sqlite3.Connection, report: Day, projects: _Projects, span: tuple[float, float, str | None]
-) -> None:
+def _count_actions(db: sqlite3.Connection, report: Day, projects: _Projects, span: Span) -> None:
     """A day can have tens of thousands, so each is fetched with as little as will do."""
     paths: dict[int, str] = dict(db.execute("SELECT number, project FROM sessions"))
     failed = listed(call.key for own in projects.values() for _, call in own.failures if call)
@@ -128,7 +127,7 @@ def _count_actions(
         f"FROM events WHERE {IN_SPAN} AND kind != 'wait' ORDER BY at"
     )
     moments, kinds = defaultdict[int, list[float]](list), list[tuple[int, float, str]]()
-    edited, read = list[tuple[str, str]](), list[tuple[str, str]]()
+    edited, read = list[File](), list[File]()
     for session, at, ended_at, kind, file in db.execute(asked, (*span, failed)):
         moments[session] += (at, ended_at)
         kinds.append((session, at // SLOT_S, kind))
@@ -144,12 +143,12 @@ def _count_actions(
         projects[paths[session]].active_s += sum([gap for gap in map(sub, times[1:], times) if gap <= GAP_S])
 
 
-def top_files(counts: Counter[tuple[str, str]], most: int | None = None) -> list[tuple[str, str, int]]:
+def top_files(counts: Counter[File], most: int | None = None) -> list[tuple[str, str, int]]:
     """Each one's project, its path in that, and its count."""
     return [(project, relative(path, project), count) for (project, path), count in counts.most_common(most)]
 
 
-def _files(counts: Counter[tuple[str, str]]) -> list[Json]:
+def _files(counts: Counter[File]) -> list[Json]:
     return [
         {"path": name, "project": project or None, "count": count}
         for project, name, count in top_files(counts, _LISTED)
@@ -168,7 +167,7 @@ def _deed(deed: Deed, call: Deed | None) -> Json:
 
 
 def week_data(week: list[WeekDay]) -> list[Json]:
-    return [{"date": str(day), "actions": count, "cost_usd": usd} for day, count, usd in week]
+    return [{"date": str(each.day), "actions": each.actions, "cost_usd": each.cost_usd} for each in week]
 
 
 def data(report: Day) -> Json:

@@ -4,7 +4,6 @@ import os
 import shlex
 import sqlite3
 import time
-from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -46,7 +45,7 @@ def words_of(text: str) -> list[str]:
     return found
 
 
-class _Test(NamedTuple):
+class _Test(Struct):
     sql: str
     values: list[str]
 

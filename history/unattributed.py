@@ -3,7 +3,9 @@
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ..config.prices import Prices
 from .index import packs
@@ -14,7 +16,7 @@ from .index.sessions import sessions_of
 from .pricing import Amounts
 
 
-class Excess(NamedTuple):
+class Excess(Struct):
     session: Session
     at: float  # Of its last request.
     usd: float
@@ -73,4 +75,4 @@ def unattributed(db: sqlite3.Connection, prices: Prices) -> Iterator[Excess]:
     for own in processes.values():
         over, under = sum(max(0, each.usd) for each in own), sum(max(0, -each.usd) for each in own)
         if over - under > 1e-9:
-            yield from (each._replace(usd=each.usd * (1 - under / over)) for each in own if each.usd > 0)
+            yield from (replace(each, usd=each.usd * (1 - under / over)) for each in own if each.usd > 0)

@@ -87,7 +87,7 @@ def test_a_hook_or_a_render_imports_nothing_slow(player, launcher):
 
 
 def test_the_command_loads_no_subcommand_until_it_is_asked_for():
-    code = "import sys, agent_cockpit.cli.main; print(*sys.modules)"
+    code = "import sys, agent_cockpit.cli.group; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()

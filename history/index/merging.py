@@ -3,7 +3,9 @@
 import sqlite3
 from collections import defaultdict
 from operator import add, sub
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from . import packs
 from .database import ADD_TO_SUMS, SLOT_S, listed
@@ -17,7 +19,7 @@ _DROP_IF_EMPTY = (
 )
 
 
-class _Copy(NamedTuple):
+class _Copy(Struct):
     at: int
     rank: int
     source: int
@@ -30,7 +32,7 @@ class _Copy(NamedTuple):
     def merged(self, later: "_Copy") -> "_Copy":
         """The lower rank owns it, and the larger figures are the final ones."""
         owner = self if self.rank <= later.rank else later
-        return owner._replace(figures=self.figures if self.size >= later.size else later.figures)
+        return replace(owner, figures=self.figures if self.size >= later.size else later.figures)
 
 
 class Merge:

@@ -1,9 +1,10 @@
 """The sessions in the index. Other tables name one by its number."""
 
 import sqlite3
-from typing import NamedTuple
 
 import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
 
 from .database import listed
 from .records import Session, encode
@@ -11,7 +12,7 @@ from .records import Session, encode
 _decode = msgspec.json.Decoder(Session).decode
 
 
-class Numbered(NamedTuple):
+class Numbered(Struct):
     number: int
     session: Session
 
@@ -22,7 +23,7 @@ def sessions_of(db: sqlite3.Connection) -> dict[int, Session]:
 
 def without_total(session: Session) -> Session:
     """For one of which a part is forgotten: what the client charged includes that, also after a resume."""
-    return msgspec.structs.replace(session, charged_usd=None, saved=[])
+    return replace(session, charged_usd=None, saved=[])
 
 
 class Sessions:

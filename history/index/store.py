@@ -75,7 +75,7 @@ class Store:
         """With what is no figure, and so stays out of the ledger."""
         if not (found := self.sessions.get(name)):
             return
-        number, session = found
+        number, session = found.number, found.session
         if transcript:
             self.db.execute("UPDATE sessions SET transcript = ? WHERE number = ?", (transcript, number))
         is_whole = session.started_at >= self._forgotten.until(session)

@@ -67,7 +67,7 @@ def _run(reader: str, tasks: list[Task], each: Map, progress: Callable[[int, int
 
 
 def batches(reader: str, tasks: list[Task], progress: Callable[[int, int], None]) -> Generator[Batch]:
-    """In the order of the tasks, but that the rest of a long file comes later. Close it to end the workers."""
+    """In the tasks' order, but the rest of a long file comes later. Close it to end the workers."""
     workers = min(os.cpu_count() or 1, _MAX_WORKERS)
     if workers == 1 or len(tasks) == 1 or sum(map(_left, tasks)) <= _TOGETHER_FROM_BYTES:
         yield from _run(reader, tasks, map, progress)

@@ -1,6 +1,5 @@
 """A transcript's rows, as far as we use them. What is large stays undecoded until it is asked for."""
 
-import json
 import re
 from datetime import datetime
 from typing import Annotated, Any, TypeVar
@@ -14,7 +13,7 @@ from .lines import Ref
 T = TypeVar("T")
 Count = Annotated[int, Meta(ge=0, le=10**11)] | None  # A row with any other is a broken one.
 _NOTHING = Raw(b"")
-_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+_LONE_SURROGATE = "[\ud800-\udfff]"
 
 
 class CacheWrites(Struct, gc=False):
@@ -137,10 +136,12 @@ def parse_as(decoder: "msgspec.json.Decoder[T]", line: bytes) -> T | None:
         return decoder.decode(line)
     except (msgspec.DecodeError, ValueError, RecursionError):
         pass
+    import json  # Slow, and most readings meet no such line.
+
     try:
         # The client cuts text in the middle of an emoji. `json` takes half of one, and msgspec does not.
         whole = json.loads(line.decode("utf-8-sig", "replace").strip() or "{}", strict=False)
-        return decoder.decode(_LONE_SURROGATE.sub("\ufffd", json.dumps(whole, ensure_ascii=False)))
+        return decoder.decode(re.sub(_LONE_SURROGATE, "\ufffd", json.dumps(whole, ensure_ascii=False)))
     except (msgspec.DecodeError, ValueError, RecursionError):
         return None
 
@@ -159,6 +160,8 @@ def object_at(ref: Ref) -> Json:
 
 
 def decoded(raw: Raw | bytes) -> Any:
+    import json
+
     try:
         return json.loads(bytes(raw).decode("utf-8-sig", "replace"), strict=False)
     except (ValueError, RecursionError):

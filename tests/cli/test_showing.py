@@ -9,7 +9,7 @@ import click
 import pytest
 from wcwidth import wcswidth
 
-from agent_cockpit.cli.main import cockpit as root
+from agent_cockpit.cli.group import cockpit as root
 from agent_cockpit.cli.samples import STATES
 from support.city import City
 from support.desk import Writer

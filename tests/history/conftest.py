@@ -5,7 +5,7 @@ from datetime import datetime
 import pytest
 from click.testing import CliRunner
 
-from agent_cockpit.cli.main import cockpit as command
+from agent_cockpit.cli.group import cockpit as command
 from support.desk import Writer
 from support.player import logged
 
