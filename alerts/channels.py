@@ -13,7 +13,7 @@ from ..config.errors import CockpitError
 from ..config.settings import Settings
 from ..sources import programs
 from ..tmux.overview import Overview
-from ..tmux.server import LightTmux, TmuxError
+from ..tmux.server import Tmux, TmuxError
 from . import desktop, terminal
 from .alert import Alert, body_of, line_of, title_of
 from .servers import Servers
@@ -68,7 +68,7 @@ class Delivery:
 
         def say(overview: Overview) -> list[str]:
             for viewer, target in overview.targets():
-                LightTmux(overview.socket).show(line_of(self.alerts, viewer.width), target, shown_s * 1000)
+                Tmux(overview.socket).show(line_of(self.alerts, viewer.width), target, shown_s * 1000)
             return [viewer.tty for viewer, _ in overview.targets()]
 
         self._said_at = time.monotonic()
@@ -122,7 +122,7 @@ class Delivery:
 
         def clear(overview: Overview) -> list[str]:
             for _, target in overview.targets():
-                LightTmux(overview.socket).show("", target, 1)
+                Tmux(overview.socket).show("", target, 1)
             return []
 
         def close() -> None:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from ..model.tracker import Tracker
 from ..sources.tmux_variable import server_of
 from ..state.journal import Event
-from ..tmux.server import LightTmux, TmuxError
+from ..tmux.server import Tmux, TmuxError
 
 _DIALOG = re.compile(r"❯ \d+\. |esc\s+to\s+cancel", re.IGNORECASE)
 _AGAIN_S = 0.45
@@ -38,7 +38,7 @@ class Look:
 
     def read(self, socket: str, pane: str) -> None:
         try:
-            screen = "\n".join(LightTmux(socket).run(["capture-pane", "-p", "-t", pane]))
+            screen = "\n".join(Tmux(socket).run(["capture-pane", "-p", "-t", pane]))
             self.is_open = bool(_DIALOG.search(screen))
             self.text = "".join(re.split("─{8,}", screen)[-1].split())
         except TmuxError:

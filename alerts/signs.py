@@ -8,7 +8,7 @@ from contextlib import suppress
 from ..tmux.marks import set_marks
 from ..tmux.overview import Overview, read_overview
 from ..tmux.segment import set_segment
-from ..tmux.server import LightTmux, TmuxError
+from ..tmux.server import Tmux, TmuxError
 from .alert import Origin
 from .threads import in_thread
 
@@ -46,7 +46,7 @@ class Signs:
             self._thread = in_thread("tmux", lambda: self._apply(marks, segment, reads))
 
     def _apply(self, marks: Mapping[Origin, str], segment: str, reads: bool) -> None:
-        tmux = LightTmux(self._socket)
+        tmux = Tmux(self._socket)
         try:
             if segment != self._segment:
                 set_segment(tmux, segment)
@@ -75,6 +75,6 @@ class Signs:
         if self._thread:
             self._thread.join()
         with suppress(TmuxError):
-            set_segment(LightTmux(self._socket), "")
+            set_segment(Tmux(self._socket), "")
             if self._windows != {}:
-                set_marks(LightTmux(self._socket), {})
+                set_marks(Tmux(self._socket), {})

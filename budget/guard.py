@@ -1,8 +1,6 @@
 """The one guard. The keeper gives it a turn several times a second, for as long as there are orders."""
 
-import threading
 from collections.abc import Collection
-from importlib import import_module
 
 from ..alerts.budgets import tell
 from ..config import paths
@@ -50,12 +48,10 @@ class Guard:
         if (stamp := files.stamp(paths.budgets_file())) != self._stamp:
             self._stamp = stamp
             try:
-                self._orders = orders = read_orders()
+                self._orders = read_orders()
             except (CockpitError, OSError) as error:
                 log("budget", str(error))
                 return self._orders
-            if any(order.action in ("kill", "terminate") for order in (*orders.budgets, *orders.pauses)):
-                threading.Thread(target=import_module, args=("libtmux",), daemon=True).start()
         return self._orders
 
     def round(self, heard: Collection[str], now: float) -> None:

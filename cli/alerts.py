@@ -20,7 +20,7 @@ from ..state import presence
 from ..text.clean import summary
 from ..tmux.marks import marks_of, set_marks
 from ..tmux.segment import window_mark
-from ..tmux.server import LightTmux
+from ..tmux.server import Tmux
 from .output import hanging, say, styled
 
 _MARKED_S = 1.5
@@ -53,7 +53,7 @@ def _mark(delivery: Delivery) -> list[str]:
     alert = delivery.alerts[0]
     if not alert.spot:
         return []
-    tmux, window = LightTmux(alert.origin.socket), alert.spot.window
+    tmux, window = Tmux(alert.origin.socket), alert.spot.window
     before, mark = marks_of(tmux), window_mark("waiting", delivery.settings.statusline_style == "ascii")
     try:
         set_marks(tmux, before | {window: mark})

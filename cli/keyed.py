@@ -9,7 +9,7 @@ import click
 
 from ..config.errors import CockpitError
 from ..text.clean import summary
-from ..tmux.server import LightTmux, TmuxError
+from ..tmux.server import Tmux, TmuxError
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
@@ -32,4 +32,4 @@ def answering(key_pane: str | None) -> Generator[None]:
     text = summary(" · ".join(line.strip(" .") for line in printed.getvalue().splitlines()), 600)
     with suppress(TmuxError):
         if text:
-            LightTmux(LightTmux.required().socket).say(f"cockpit: {text}", key_pane, 6)
+            Tmux.required().say(f"cockpit: {text}", key_pane, 6)

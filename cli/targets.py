@@ -6,12 +6,12 @@ from contextlib import suppress
 from ..config.errors import CockpitError
 from ..model import finder
 from ..model.known import Known
-from ..tmux.server import LightTmux, TmuxError
+from ..tmux.server import Tmux, TmuxError
 from ..tmux.window import read_window
 
 
 def of_this_window(pane: str | None = None) -> Known | None:
-    tmux, pane = LightTmux.of_this_terminal(), pane or os.environ.get("TMUX_PANE")
+    tmux, pane = Tmux.of_this_terminal(), pane or os.environ.get("TMUX_PANE")
     with suppress(TmuxError):
         if tmux and pane:
             return finder.of_window(read_window(tmux, pane).place(pane))

@@ -13,7 +13,7 @@ from ..model.known import live_sessions
 from ..sources.client_settings import local_file, user_file
 from ..sources.tmux_variable import server_of
 from ..state import files
-from ..tmux.server import LightTmux, TmuxError
+from ..tmux.server import Tmux, TmuxError
 from ..tmux.tidy import tidy
 from ..tmux.visited import visited
 from . import entries, launchers, leftovers, records, slash_command
@@ -155,7 +155,7 @@ def _leave_tmux() -> None:
     variables = (os.environ.get("TMUX", ""), *(known.tmux for known in live_sessions()))
     for socket in {*recall().servers, *visited(), *(server_of(each)[0] for each in variables)} - {""}:
         with suppress(TmuxError):  # It has ended.
-            tidy(LightTmux(socket))
+            tidy(Tmux(socket))
 
 
 def other_installs() -> list[str]:

@@ -10,7 +10,7 @@ from ..model import finder
 from ..model.known import Known, names_in
 from ..state import files
 from ..tmux.resident import Resident
-from ..tmux.server import LightTmux, Tmux, TmuxError
+from ..tmux.server import Tmux, TmuxError
 from ..tmux.window import Window, read_window
 from .desk import Desk
 
@@ -26,7 +26,7 @@ class Host:
         self._prefix, self._role, self.is_popup = session, role, role == "popup"
         self._own = os.environ.get("TMUX_PANE", "")
         self._followed = pane or self._own
-        self._tmux = LightTmux.of_this_terminal()
+        self._tmux = Tmux.of_this_terminal()
         self._resident = (
             Resident(self._tmux, self._own, tab) if self._tmux and role in ("side", "wall") else None
         )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..sources.tmux_variable import server_of
 from ..text.clean import summary
-from .server import LightTmux, TmuxError
+from .server import Tmux, TmuxError
 from .window import FOLLOWS
 
 OPENER = "@cockpit-opener"  # The key that opens our table.
@@ -78,7 +78,7 @@ class Overview:
 
 
 def read_overview(socket: str) -> Overview:
-    lines = LightTmux(socket).run(
+    lines = Tmux(socket).run(
         ["list-sessions", "-F", _OF_SERVER],
         ["list-panes", "-a", "-F", _OF_PANE],
         ["list-clients", "-F", _OF_CLIENT],

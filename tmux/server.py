@@ -1,17 +1,18 @@
-"""Talks to one tmux server. All our tmux commands go through here."""
+"""Talks to one tmux server. All our tmux commands go through here.
+
+Not through libtmux: its import would delay a key or an interrupt by 0.1 s, and it waits for ever on a
+server that has stopped.
+"""
 
 import os
 import re
 import shutil
 import subprocess
 import tempfile
-from typing import TYPE_CHECKING, NoReturn, Self
+from typing import NoReturn, Self
 
 from ..config.errors import CockpitError
 from ..sources.tmux_variable import server_of
-
-if TYPE_CHECKING:
-    import libtmux
 
 OLDEST = "3.2a"
 _TIMEOUT_S = 5
@@ -51,7 +52,6 @@ class Tmux:
     def __init__(self, socket: str | None = None) -> None:
         """With no socket, the user's default server."""
         self.socket = socket
-        self._server: libtmux.Server | None = None
 
     @classmethod
     def of_this_terminal(cls) -> Self | None:
@@ -79,25 +79,20 @@ class Tmux:
     def run(self, *commands: list[str]) -> list[str]:
         """Several commands run as one, with nothing drawn between them. Returns the lines that they print."""
         words = [word for command in commands for word in (";", *map(as_argument, command))][1:]
-        code, out, err = self._ask("-u", *words)  # Without -u, tmux mangles its output under LC_ALL=C.
-        if code:
-            raise TmuxError(f"tmux: {' '.join(err) or 'it failed'}")
-        return out
-
-    def _ask(self, *words: str) -> tuple[int, list[str], list[str]]:
-        from libtmux import Server, exc  # Slow, and most commands do not need it.
-
-        self._server = self._server or Server(socket_path=self.socket)
+        command = self.command("-u", *words)  # Without -u, tmux mangles its output under LC_ALL=C.
         try:
-            done = self._server.cmd(*words)
-        except (exc.LibTmuxException, OSError) as error:
+            done = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, timeout=_TIMEOUT_S)
+        except (OSError, subprocess.TimeoutExpired) as error:
             raise TmuxError(f"tmux cannot be run: {error}") from None
-        return done.returncode, done.stdout, done.stderr
+        if done.returncode:
+            raise TmuxError(f"tmux: {' '.join(os.fsdecode(done.stderr).splitlines()) or 'it failed'}")
+        return list(map(os.fsdecode, done.stdout.splitlines()))
+
+    def command(self, *words: str) -> list[str]:
+        return ["tmux", *(["-S", self.socket] if self.socket else []), *words]
 
     def become_client(self, *arguments: str) -> NoReturn:
-        os.execvp(
-            "tmux", ["tmux", *(["-S", self.socket] if self.socket else []), *map(as_argument, arguments)]
-        )
+        os.execvp("tmux", self.command(*map(as_argument, arguments)))
 
     def copy(self, text: str) -> None:
         """To a paste buffer, and to the clipboard of a terminal that lets tmux."""
@@ -115,16 +110,3 @@ class Tmux:
         # A run of # is halved when it is expanded, and unless it opens a style, again when it is drawn.
         text = re.sub(r"#{2,}(?![#\[])", lambda run: run[0] * 2, text)
         self.run(["display-message", *delay, *target, as_format(text).replace("%", "%%")])
-
-
-class LightTmux(Tmux):
-    """For a screen: loading libtmux would stall its keys for a quarter of a second."""
-
-    def _ask(self, *words: str) -> tuple[int, list[str], list[str]]:
-        command = ["tmux", *(["-S", self.socket] if self.socket else []), *words]
-        try:
-            done = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, timeout=_TIMEOUT_S)
-        except (OSError, subprocess.TimeoutExpired) as error:
-            raise TmuxError(f"tmux cannot be run: {error}") from None
-        out, err = (os.fsdecode(each).splitlines() for each in (done.stdout, done.stderr))
-        return done.returncode, out, err

@@ -143,7 +143,7 @@ class Controller:
             )
         size = ["-w", "100%" if self._window.width < 100 else "85%", "-h", "90%"]
         shown = shlex.join(_command(tab, self._followed, "popup", self._session))
-        popup = ["tmux", "-S", self._window.socket, "display-popup", "-c", clients[0], "-E", *size, shown]
+        popup = Tmux(self._window.socket).command("display-popup", "-c", clients[0], "-E", *size, shown)
         # Asked for directly, a popup would keep us waiting until it is closed.
         self._tmux.run(["run-shell", "-b", as_format(f"{shlex.join(popup)} >/dev/null 2>&1; true")])
 

@@ -71,7 +71,6 @@ class Window:
 
 def read_window(tmux: Tmux, target: str) -> Window:
     """The window of a pane, or a window by its id."""
-    # libtmux's own `panes` asks for every field, and fails on a folder with a newline in its name.
     fields = "|".join(f"#{{{name}}}" for name in (*_OF_WINDOW, *_OF_SERVER, *_OF_PANE, "socket_path"))
     try:
         rows = [

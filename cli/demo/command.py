@@ -127,17 +127,14 @@ def _in_tmux(home: Path, speed: float) -> None:
     (home / "bin/claude").chmod(0o700)
     os.environ["PATH"] = f"{home}/bin:{os.environ.get('PATH', os.defpath)}"
     (home / "tmux.conf").write_text(_TMUX_CONF)
-    socket = str(home / "tmux")
+    tmux = Tmux(str(home / "tmux"))
     plays = paths.module_command("cli.demo.conversation", str(speed))
     try:
-        subprocess.run(
-            ["tmux", "-u", "-S", socket, "-f", home / "tmux.conf", "new-session", "--", *plays],
-            cwd=home,
-            check=False,
-        )
+        command = tmux.command("-u", "-f", str(home / "tmux.conf"), "new-session", "--", *plays)
+        subprocess.run(command, cwd=home, check=False)
     finally:
         with suppress(TmuxError):
-            Tmux(socket).run(["kill-server"])
+            tmux.run(["kill-server"])
 
 
 def _in_this_terminal(stage: Stage, speed: float) -> None:

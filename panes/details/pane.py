@@ -8,7 +8,7 @@ from ...reports.board import Board, Entry
 from ...text.clean import paragraphs
 from ...text.numbers import duration
 from ...text.times import clock
-from ...tmux.server import LightTmux
+from ...tmux.server import Tmux
 from ..background import Background, Outcome
 from ..line import Span, fit, shown, soft
 from ..page import Row, Sheet
@@ -20,7 +20,7 @@ _AGAIN_S = 1
 def _captured(socket: str, pane: str) -> Callable[[object], list[str]]:
     def capture(_before: object) -> list[str]:
         # Joined, so that a secret that the pane has wrapped is still known by its shape.
-        lines = paragraphs("\n".join(LightTmux(socket).run(["capture-pane", "-pJ", "-t", pane])))
+        lines = paragraphs("\n".join(Tmux(socket).run(["capture-pane", "-pJ", "-t", pane])))
         return [line.rstrip() for line in lines if line.strip()]
 
     return capture
