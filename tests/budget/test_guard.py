@@ -27,13 +27,15 @@ def one(client):
 
 
 def test_each_warning_comes_once_and_a_budget_that_only_warns_holds_nothing(one, cockpit, program, home):
+    (notified := home / "notified").touch()
     for name in ("notify-send", "osascript"):
-        program(name, f'for last; do :; done; echo "$last" | head -n 1 >> {home}/notified')
+        program(name, f'for last; do :; done; echo "$last" | head -n 1 >> {notified}')
     stop_keeper()
     assert "add --pause or --kill" in cockpit("budget", "set", 10, "--notify")
     for count, usd in enumerate((6.3, 2.1, 0.9, 0.9), 1):
         one.spend(usd)
-        wait_for_action("warn", count)
+        warnings = wait_for_action("warn", count)
+        until(lambda told=warnings: notified.read_text().splitlines() == told)
         stop_keeper()  # The next one must remember.
         one.hook("PreToolUse", tool_name="Read")
     one.player.wait_for("budget $10.20/$10.00 ▲▲ spent", status(0))
@@ -42,7 +44,6 @@ def test_each_warning_comes_once_and_a_budget_that_only_warns_holds_nothing(one,
         f"{share}% of its budget" for share in (63, 84, 93)
     ]
     assert warnings[3:] == ["budget spent: shop s1, $10.20 of $10.00. Nothing is held"]
-    until(lambda: (home / "notified").read_text().splitlines()[-1:] == warnings[3:])
     assert not one.is_held
     assert not Path(paths.profile(), "settings.json").exists()
 
