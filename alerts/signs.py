@@ -60,12 +60,10 @@ class Signs:
                     self._windows = None
                     set_marks(tmux, windows)
                 self._look_s = min(_LOOKS_S[1], max(_LOOKS_S[0], (time.time() - overview.last_key_at) / 10))
-                self.overview, self._marks, self._windows, self._looked_at = (
-                    overview,
-                    marks,
-                    windows,
-                    time.monotonic(),
-                )
+                self.overview = overview
+                self._marks = marks
+                self._windows = windows
+                self._looked_at = time.monotonic()
             self._failures = 0
         except TmuxError:
             self._marks = self._segment = self._windows = None

@@ -118,10 +118,8 @@ class Situation:
             state, since = "working", found.since if found.state == "working" or not turn else turn.first_at
         else:
             need = needs.end_of(tracker, found, mates, self._awaits_teammate(tracker, mates))
-            state, since = (
-                "idle",
-                need.since if need else found.since or slow.status_at or tracker.known.since,
-            )
+            state = "idle"
+            since = need.since if need else found.since or slow.status_at or tracker.known.since
         context = context_of(tracker.client, tracker.live, slow, tracker.variable)
         warnings = list(needs.warnings_of(tracker, context, settings, now))
         return Status(tracker, state, since, found, context, need, warnings, working)

@@ -60,10 +60,8 @@ def outcome_of(member: Member, stop: Stop, obstacle: str) -> Outcome | None:
     elif stop.resume_command:
         result, why = "stopped", f"terminated; to go on: {stop.resume_command}" if is_own else "terminated"
     elif stop.keyed_at and (is_own or was_at_work):
-        result, why = (
-            "stopped",
-            "its turn was interrupted, and needs a new prompt" if is_own else "interrupted",
-        )
+        result = "stopped"
+        why = "its turn was interrupted, and needs a new prompt" if is_own else "interrupted"
     elif was_at_work:
         result, why = "stopped", "its work came to an end"
     else:

@@ -15,11 +15,9 @@ from .survey import Survey
 class Overview:
     def __init__(self, orders: Orders, also: Iterable[str] = ()) -> None:
         """`also` are sessions to count that no order names, and that may have ended."""
-        survey, self.orders, self.now = (
-            Survey(Prices(read_settings().prices)),
-            orders,
-            time.time(),
-        )
+        survey = Survey(Prices(read_settings().prices))
+        self.orders = orders
+        self.now = time.time()
         survey.refresh(orders, self.now, also)
         self.census = survey.census
 

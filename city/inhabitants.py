@@ -30,11 +30,17 @@ def _doing(tracker: Tracker, diary: Diary, agent: str, zoning: Zoning) -> Json:
     profile = diary.profiles.get(actor_of(agent))
     last = profile and profile.last
     if found := open_call(tracker, [agent]):
-        tool, text, since, is_running = found[0].tool, found[0].text, found[1], True
+        tool = found[0].tool
+        text = found[0].text
+        since = found[1]
+        is_running = True
     elif tracker.registered and (call := tracker.tail.last_call):
         (tool, text), since, is_running = call, 0.0, False
     elif last and last.kind in (*ACTIONS, "prompt"):
-        tool, text, since, is_running = last.tool, last.text, last.at, False
+        tool = last.tool
+        text = last.text
+        since = last.at
+        is_running = False
     else:
         return {}
     action = {

@@ -9,7 +9,10 @@ from ..text.times import iso
 from . import deeds
 from .buildings import Zoning
 
-_TIMELINE, _FILES, _SLOWEST, _TOOLS = 25, 8, 3, 12
+_TIMELINE = 25
+_FILES = 8
+_SLOWEST = 3
+_TOOLS = 12
 _TITLES = {
     "town_hall": "Delegator",
     "library": "Bookworm",

@@ -52,10 +52,8 @@ class Town:
         is_new |= self._read()
         if not self.board.refresh(now):
             return is_new
-        before, self._last = (
-            self._last,
-            {each.key: each for each in self.board.entries if each.state != "ended"},
-        )
+        before = self._last
+        self._last = {each.key: each for each in self.board.entries if each.state != "ended"}
         for key in before.keys() - self._last.keys():
             gone = inhabitants.of_session(before[key], self._diaries.pop(key).project)
             gone |= {"status": "ended", "since": iso(now), "building": None, "pane": None, "command": None}

@@ -93,10 +93,8 @@ def test() -> None:
         servers,
         settings,
     )
-    names, is_on = (
-        ("mark", "message", "bell", "desktop", "command"),
-        [*chosen(settings), "mark"] if settings.alerts_mark else [*chosen(settings)],
-    )
+    names = ("mark", "message", "bell", "desktop", "command")
+    is_on = [*chosen(settings), "mark"] if settings.alerts_mark else [*chosen(settings)]
     with ThreadPoolExecutor(len(names)) as pool:
         tries = {name: pool.submit(_tried, name, delivery) for name in names if name in is_on}
         for name in names:

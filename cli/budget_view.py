@@ -22,13 +22,7 @@ from .output import hanging, say, styled
 
 def say_outcomes(outcomes: list[Outcome]) -> None:
     for outcome in outcomes:
-        color = (
-            "red"
-            if outcome.result == SPENDING
-            else "green"
-            if outcome.result in ("held", "stopped")
-            else None
-        )
+        color = {SPENDING: "red", "held": "green", "stopped": "green"}.get(outcome.result)
         head = f"  {outcome.name}: {styled(outcome.result, fg=color)}"
         hanging(
             f"{head} " if outcome.why else head, f"({outcome.why})" if outcome.why else "", margin=4, dim=True

@@ -97,9 +97,8 @@ def uninstall(project: str | None, dry_run: bool, yes: bool, purge: bool) -> Non
     try:
         change = installer.plan_uninstall(path)
     except CockpitError:
-        if (
-            ends_orders and not dry_run and not project
-        ):  # Settings that we cannot read must not keep anyone held.
+        # Settings that we cannot read must not keep anyone held.
+        if ends_orders and not dry_run and not project:
             _end_orders()
         raise
     if purge:
@@ -113,9 +112,8 @@ def uninstall(project: str | None, dry_run: bool, yes: bool, purge: bool) -> Non
     doomed = leftovers.kept() if purge else []
     if ends_up := is_last and not change.is_needed and launchers.are_current() and bool(live_sessions()):
         click.echo("The sessions that `cockpit up` started lose their pills.")
-    if (
-        (change.is_needed or doomed or ends_orders or ends_up) and not _agreed(change, dry_run, yes, doomed)
-    ) or dry_run:
+    has_effects = change.is_needed or doomed or ends_orders or ends_up
+    if (has_effects and not _agreed(change, dry_run, yes, doomed)) or dry_run:
         return
     if ends_orders:
         _end_orders()
@@ -132,7 +130,11 @@ def uninstall(project: str | None, dry_run: bool, yes: bool, purge: bool) -> Non
             f"The history, backups and settings stay, in {' and '.join(kept)}. --purge deletes them.",
             dim=True,
         )
-    for gone in set(moved) - {os.path.realpath(path)}:
+    _note_what_stays(change, moved)
+
+
+def _note_what_stays(change: Change, moved: list[str]) -> None:
+    for gone in set(moved) - {os.path.realpath(change.file.path)}:
         _note(f"{gone} is gone. If its project has moved, run `cockpit uninstall --project NEW`.")
     if entries.runs_ours(change.document):
         _note(

@@ -78,11 +78,7 @@ def ls(active: bool, only_past: bool, as_json: bool) -> None:
         print_json(listing.data(groups))
     elif groups:
         _print(groups, now)
+    elif active:
+        say("No session is running.")
     else:
-        say(
-            "No session is running."
-            if active
-            else "No session is saved."
-            if only_past
-            else "No sessions yet."
-        )
+        say("No session is saved." if only_past else "No sessions yet.")

@@ -57,11 +57,17 @@ def control(
         session = by_id(session).id
     controller = Controller(tmux, pane, settings.pane_width, session)
     if tab == "all":
-        {"open": controller.open_all, "toggle": controller.toggle_all, "close": controller.close_all}[
-            action
-        ]()
+        actions = {
+            "open": controller.open_all,
+            "toggle": controller.toggle_all,
+            "close": controller.close_all,
+        }
+        actions[action]()
     elif popup:
-        controller.close_popup() if action == "close" else controller.popup(tab or settings.pane_tab)
+        if action == "close":
+            controller.close_popup()
+        else:
+            controller.popup(tab or settings.pane_tab)
     elif action == "close":
         controller.close(tab)
     else:

@@ -101,7 +101,10 @@ def report(target: str | None, as_markdown: bool, as_json: bool, name: str | Non
     found = _report_of(target)
     text = json.dumps(data(found), indent=2) + "\n" if as_json else markdown(found)
     path = "" if name is None else _save(found, name, as_json, text)
-    click.echo(text, nl=False) if as_markdown or as_json else print_report(found)
+    if as_markdown or as_json:
+        click.echo(text, nl=False)
+    else:
+        print_report(found)
     if path:
         click.echo(shortened(f"Saved {path}"), err=as_markdown or as_json)
 

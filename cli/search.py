@@ -68,11 +68,9 @@ def search(
     Example:
       cockpit search npm test --since 7d
     """
-    words, period, most = (
-        finding.words_of(" ".join(text)),
-        Period(since, until),
-        limit or (1000 if as_json else 20),
-    )
+    words = finding.words_of(" ".join(text))
+    period = Period(since, until)
+    most = limit or (1000 if as_json else 20)
     settings = user_settings()
 
     def work(store: Store) -> list[Result]:

@@ -23,6 +23,11 @@ class Column(Struct):
     is_whole: bool = False  # Text that is never cut.
     keeps_end: bool = False  # A path is known by its end.
 
+    def fitted(self, text: str, width: int) -> str:
+        text = clip(text[::-1], width)[::-1] if self.keeps_end else clip(text, width)
+        padding = " " * (width - cells(text))
+        return padding + text if self.is_figure else text + padding
+
 
 def page_width() -> int:
     return max(24, (terminal_columns() or _IN_A_PIPE + 1) - 1)
@@ -65,29 +70,20 @@ def print_table(columns: list[Column], has_total: bool = False) -> None:
     while excess(max(_LEAST, page_width() // 3)) > 0 and any(each.leaves for each in shown):
         shown.remove(max(shown, key=lambda each: each.leaves))
     most = next((size for size in range(page_width(), 4, -1) if excess(size) <= 0), 4)
-    titles = [column.title for column in shown]
-    rows = [titles] if any(titles) else []
-    count = len(rows)
-    rows += [list(row) for row in zip(*(column.texts for column in shown), strict=True)]
-    for index, row in enumerate(rows):
+    for each in shown:
+        if not (each.is_figure or each.is_whole):
+            widths[id(each)] = min(most, widths[id(each)])
+
+    def print_row(texts: Sequence[str], style: dict[str, Any] | None) -> None:
         parts: list[str] = []
-        for column, text in zip(shown, row, strict=True):
-            width = (
-                widths[id(column)] if column.is_figure or column.is_whole else min(most, widths[id(column)])
-            )
-            text = clip(text[::-1], width)[::-1] if column.keeps_end else clip(text, width)
-            padding = " " * (width - cells(text))
-            text = (
-                padding + text
-                if column.is_figure
-                else (text + padding if column is not shown[-1] else text.rstrip())
-            )
-            style = (
-                {"dim": True}
-                if index < count
-                else {"bold": True}
-                if has_total and row is rows[-1]
-                else column.style
-            )
-            parts.append(styled(text, **style) if style and text.strip() else text)
+        for column, text in zip(shown, texts, strict=True):
+            text, own = column.fitted(text, widths[id(column)]), style or column.style
+            text = text.rstrip() if column is shown[-1] else text
+            parts.append(styled(text, **own) if own and text.strip() else text)
         click.echo("  ".join(parts).rstrip())
+
+    if any(titles := [column.title for column in shown]):
+        print_row(titles, {"dim": True})
+    rows = list(zip(*(column.texts for column in shown), strict=True))
+    for number, row in enumerate(rows, 1):
+        print_row(row, {"bold": True} if has_total and number == len(rows) else None)

@@ -72,29 +72,21 @@ def _trend(usage: Usage) -> str:
     return f"Trend {spark(values)}"
 
 
-def _print(usage: Usage) -> None:
+def _about(line: Line) -> str:
+    """A session's project and title."""
+    project, title = (str(line.more.get(name) or "") for name in ("project", "title"))
+    return " · ".join(filter(None, (os.path.basename(project), title)))
+
+
+def _print_table(usage: Usage) -> None:
     lines, grouping, total = usage.lines, usage.grouping, usage.total
     costs, everything = [line.amounts.usd for line in lines], [*lines, total]
     if grouping in IN_TIME:
-        side = Column(
-            "Change", ["", *(_change(*pair) for pair in pairwise(costs)), ""], leaves=2, style={"dim": True}
-        )
+        changes = [_change(*pair) for pair in pairwise(costs)]
+        side = Column("Change", ["", *changes, ""], leaves=2, style={"dim": True})
     else:
-        side = Column(
-            "Share",
-            [*(f"{usd / total.amounts.usd:.0%}" if usd else "" for usd in costs), ""],
-            leaves=3,
-            style={"dim": True},
-        )
-    about = (
-        " · ".join(
-            filter(
-                None,
-                (os.path.basename(str(line.more.get("project") or "")), str(line.more.get("title") or "")),
-            )
-        )
-        for line in everything
-    )
+        shares = [f"{usd / total.amounts.usd:.0%}" if usd else "" for usd in costs]
+        side = Column("Share", [*shares, ""], leaves=3, style={"dim": True})
     kinds = {"Input": "input", "Output": "output", "Cache read": "cache_read", "Cache write": "cache_write"}
     kinds = kinds if page_width() >= 99 else {"Tokens": "tokens"}
     labels = [*(_label(line, grouping) for line in lines), "Total"]
@@ -107,7 +99,7 @@ def _print(usage: Usage) -> None:
                 is_whole=grouping in IN_TIME,
                 keeps_end=grouping == "project",
             ),
-            Column("", list(about), False, leaves=2),
+            Column("", list(map(_about, everything)), False, leaves=2),
             Column("Cost", list(map(cost_of, everything))),
             bars([*costs, 0], leaves=1),
             side,
@@ -118,9 +110,13 @@ def _print(usage: Usage) -> None:
         ],
         has_total=True,
     )
+
+
+def _print(usage: Usage) -> None:
+    _print_table(usage)
     click.echo()
-    amounts = total.amounts
-    if grouping == "daily" and (trend := _trend(usage)):
+    total, amounts = usage.total, usage.total.amounts
+    if usage.grouping == "daily" and (trend := _trend(usage)):
         say(trend)
     if amounts.cache_read or amounts.missed_usd:
         say(f"The cache saved {dollars(amounts.saved_usd)}; its misses cost {dollars(amounts.missed_usd)}.")
@@ -131,7 +127,7 @@ def _print(usage: Usage) -> None:
         )
     if amounts.unpriced_models:
         say(f"No price for {', '.join(sorted(amounts.unpriced_models))}: add one under [prices].")
-    if any(line.more.get("estimated") for line in lines):
+    if any(line.more.get("estimated") for line in usage.lines):
         say("~ is estimated: no reset was recorded for it.")
     say("On a subscription these are list prices, not a bill.", dim=True)
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import click
 
 from ..budget.amounts import parse_usd
-from ..budget.orders import Budget, read_orders
+from ..budget.orders import Action, Budget, read_orders
 from ..budget.overview import Overview
 from ..config import paths
 from ..config.errors import CockpitError
@@ -91,6 +91,19 @@ def _until_it_ends(show: Callable[[], None]) -> int:
     return 0
 
 
+def _give_budget(team: Team, usd: float, action: Action, notify: bool) -> Budget:
+    crew = team.crew
+    if not crew.live:
+        raise CockpitError(f"{crew.teams[0]} has ended, so it needs no budget")
+    scope, name = ("team", crew.teams[0]) if crew.is_team else ("session", "")
+    budget = Budget(scope, usd, action, notify, crew.lead.id, name)
+    for own in read_orders().budgets:  # A new amount alone must not disarm the one that it replaces.
+        if own.has_scope_of(budget, crew.has) and not budget.acts:
+            budget.action, budget.notify = own.action, own.notify or notify
+    set_budget(budget, crew.has)
+    return budget
+
+
 def _settle_budget(budget: Budget, has_ended: bool) -> None:
     """One that was spent stays, so that a resumed session does not go on spending unasked."""
     if not has_ended:
@@ -150,16 +163,7 @@ def watch(
     is_drawn = not (plain or once) and can_show_a_screen()
     if amount is not None:
         team = Team(known, prices, time.time())
-        crew = team.crew
-        if not crew.live:
-            raise CockpitError(f"{crew.teams[0]} has ended, so it needs no budget")
-        scope = "team" if crew.is_team else "session"
-        action = action_of(pause, kill, terminate)
-        budget = Budget(scope, amount, action, notify, crew.lead.id, crew.teams[0] if crew.is_team else "")
-        for own in read_orders().budgets:  # A new amount alone must not disarm the one that it replaces.
-            if own.has_scope_of(budget, crew.has) and not budget.acts:
-                budget.action, budget.notify = own.action, own.notify or notify
-        set_budget(budget, crew.has)
+        budget = _give_budget(team, amount, action_of(pause, kill, terminate), notify)
     elif files.stamp(paths.budgets_file()):
         presence.start_keeper()
     if once:

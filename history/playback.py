@@ -51,10 +51,8 @@ class _Tape:
 
 def _rows_of(part: Part) -> deque[tuple[float, Json]]:
     """Of a session whose transcript is gone: its prompts and calls, as far as the history has them."""
-    errors, rows = (
-        {deed.call: deed.text for deed in part.deeds if deed.kind == "failure"},
-        list[tuple[float, Json]](),
-    )
+    errors = {deed.call: deed.text for deed in part.deeds if deed.kind == "failure"}
+    rows = list[tuple[float, Json]]()
     for deed in part.deeds:
         name = f"call{deed.key}"
         if deed.kind == "prompt":

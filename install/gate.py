@@ -78,7 +78,10 @@ def add(profile: str) -> str | None:
     try:
         write_whole(path, change.data or b"")
     except CockpitError:
-        records.save(earlier, GATES) if earlier else records.forget(path, GATES)
+        if earlier:
+            records.save(earlier, GATES)
+        else:
+            records.forget(path, GATES)
         raise
     return path
 

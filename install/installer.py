@@ -123,7 +123,10 @@ def _install_settings(change: Change) -> str | None:
         if change.is_needed:
             write_whole(path, change.data or b"")
     except CockpitError:
-        records.save(earlier) if earlier else records.forget(path)
+        if earlier:
+            records.save(earlier)
+        else:
+            records.forget(path)
         raise
     return backup
 

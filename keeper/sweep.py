@@ -14,7 +14,10 @@ def sweep(now: float) -> None:
     for entry in (*Path(paths.sessions_cache()).glob("*"), *Path(paths.cache_dir()).glob("processes/*")):
         with suppress(OSError):
             if now - entry.stat().st_mtime > KEPT_S and not Path(paths.active_dir(), entry.name).exists():
-                shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
+                if entry.is_dir():
+                    shutil.rmtree(entry)
+                else:
+                    entry.unlink()
     for folder in (paths.state_dir(), paths.cache_dir()):
         for draft in (each for depth in ("", "*/") for each in Path(folder).glob(f"{depth}*.[0-9]*.tmp")):
             with suppress(OSError):

@@ -38,10 +38,8 @@ class _Result(Struct, gc=False, rename="camel"):
     return_code_interpretation: str | None = None
 
 
-_patch, _result = (
-    msgspec.json.Decoder(_Patch),
-    msgspec.json.Decoder(_Result),
-)
+_patch = msgspec.json.Decoder(_Patch)
+_result = msgspec.json.Decoder(_Result)
 
 
 def start_call(book: Book, block: Block, at: float, stretch: Stretch, cwd: str, ref: Ref) -> None:

@@ -93,8 +93,6 @@ def _was_cut_short(session: Crashed, everyone: list[Known]) -> bool:
         others = [each for each in everyone if server_of(each.tmux) == server]
     else:
         booted_at = psutil.boot_time()
-        has_gone, others = (
-            known.heard_at < booted_at,
-            [each for each in everyone if each.heard_at < booted_at],
-        )
+        has_gone = known.heard_at < booted_at
+        others = [each for each in everyone if each.heard_at < booted_at]
     return has_gone and all(each.heard_at < known.heard_at + _TOGETHER_S for each in others)

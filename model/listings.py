@@ -66,10 +66,8 @@ class Listings:
                 self.servers.pop(name, None)
         troubled: dict[str, str] = {}
         for delta in self._of("deferred_tools_delta"):
-            names, gone = (
-                [*(self.deferred_tools or ()), *_names(delta.get("addedNames"))],
-                delta.get("removedNames"),
-            )
+            names = [*(self.deferred_tools or ()), *_names(delta.get("addedNames"))]
+            gone = delta.get("removedNames")
             self.deferred_tools = dict.fromkeys(name for name in names if name not in _names(gone))
             troubled = dict.fromkeys(_names(delta.get("pendingMcpServers")), "pending")
             troubled |= dict.fromkeys(_names(delta.get("failedMcpServers")), "failed")

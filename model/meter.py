@@ -46,7 +46,10 @@ class Meter:
     def close(self) -> None:
         """For a session whose whole team has ended. It frees the memory."""
         if self.session and not self.session.transcripts.unread:
-            self.account.closed, self._known, self.session, self._counted = self._files(), self.known, None, 0
+            self.account.closed = self._files()
+            self._known = self.known
+            self.session = None
+            self._counted = 0
             self.save()
 
     def move_to(self, known: Known) -> None:

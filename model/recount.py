@@ -22,7 +22,10 @@ def recount(reported: Collection[str], profiles: Iterable[str]) -> None:
     for crew in census.crews:
         for meter in crew.meters:
             if meter.session:
-                meter.save() if crew.live else meter.close()
+                if crew.live:
+                    meter.save()
+                else:
+                    meter.close()
 
 
 if __name__ == "__main__":  # Sessions and profiles, each ended by a NUL. A profile is a path.

@@ -54,10 +54,8 @@ class RecountTimer:
             self._wanted_at = now
 
     def _run(self, given: list[str]) -> None:
-        began, stdin = (
-            time.monotonic(),
-            "".join(f"{each}\0" for each in given).encode(errors="surrogateescape"),
-        )
+        began = time.monotonic()
+        stdin = "".join(f"{each}\0" for each in given).encode(errors="surrogateescape")
         try:
             done = programs.run(paths.module_command("model.recount"), "/", _TIMEOUT_S, stdin=stdin)
             if done.code > 0:

@@ -74,11 +74,9 @@ def context_tokens(usage: Usage) -> int:
 
 def _step(usage: Usage, price: Price | None, is_us_only: bool) -> Tally:
     written, for_an_hour = cache_writes(usage)
-    given, output, read = (
-        usage.input_tokens or 0,
-        usage.output_tokens or 0,
-        usage.cache_read_input_tokens or 0,
-    )
+    given = usage.input_tokens or 0
+    output = usage.output_tokens or 0
+    read = usage.cache_read_input_tokens or 0
     if price is None:
         return Tally(
             0.0, 1, 1, given, output, read, written, _step(usage, PRICES[GUESSED_AS], is_us_only).usd

@@ -113,15 +113,12 @@ class Roster:
             member.meter, member.doing = meter, next(reversed(open_calls), None)
             questions = session.cached.live.open_questions()
             is_asking = session.activity.state == "waiting" and (MAIN in questions or not questions)
-            member.status = (
-                "ended"
-                if not session.alive
-                else "waiting"
-                if is_asking
-                else "working"
-                if session.is_working
-                else "idle"
-            )
+            if not session.alive:
+                member.status = "ended"
+            elif is_asking:
+                member.status = "waiting"
+            else:
+                member.status = "working" if session.is_working else "idle"
 
     def _add_agent(self, agent: Agent, meter: Meter, session: Session) -> None:
         member = self._of_agent.get(agent.id)  # It ran on through a `/clear`.

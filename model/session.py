@@ -72,10 +72,8 @@ class Session:
 
     def refresh(self, now: float, patience_s: float = math.inf) -> bool:
         """Cheap when nothing has happened. Returns whether anything has."""
-        thorough, sweep = (
-            abs(now - self._studied_at) >= _THOROUGH_S,
-            abs(now - self._swept_at) >= _EVERY_AGENT_S,
-        )
+        thorough = abs(now - self._studied_at) >= _THOROUGH_S
+        sweep = abs(now - self._swept_at) >= _EVERY_AGENT_S
         changed = self.cached.catch_up(now, thorough)
         if self.cached.known.transcript != self.transcripts.path:
             self.transcripts = Transcripts(self.cached.known.transcript, self.id, self._prices)
@@ -84,10 +82,8 @@ class Session:
         watched = [*self._watched, *running_agents(self.cached.live, self.cached.slow)]
         if self.transcripts.catch_up(None if sweep or is_waking else watched, patience_s):
             changed, self._recorded_at = True, now if self.version else 0.0
-        self._studied_at, self._swept_at = (
-            now if thorough else self._studied_at,
-            now if sweep else self._swept_at,
-        )
+        self._studied_at = now if thorough else self._studied_at
+        self._swept_at = now if sweep else self._swept_at
         self._changed_at = now if changed else self._changed_at
         is_settling = thorough and abs(now - self._changed_at) < _SETTLING_S
         if changed or is_settling or self._is_alive(now) != self.alive or (sweep and self._is_stale(now)):

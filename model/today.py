@@ -32,7 +32,10 @@ class Today:
     def refresh(self, changed: Iterable[str], now: float) -> bool:
         """Returns whether the day is another."""
         if is_new := day_of(now) != self._day:
-            self._day, self._readings, self._accounts, self._loaded_at = day_of(now), {}, {}, {}
+            self._day = day_of(now)
+            self._readings = {}
+            self._accounts = {}
+            self._loaded_at = {}
             changed = {*changed, *_written_since("journals", ".jsonl", midnight(now))}
             self.load_accounts(now)
         for name in changed:

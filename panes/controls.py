@@ -112,7 +112,10 @@ class Controls:
         elif key in ("KEY_PGDOWN", "KEY_PGUP"):
             paged = desk.areas[-1].view if desk.areas and desk.areas[0].view is view else view
             rows = max(1, paged.height - 1) * (1 if key == "KEY_PGDOWN" else -1)
-            paged.page_by(rows) if paged is view else paged.scroll(rows)
+            if paged is view:
+                paged.page_by(rows)
+            else:
+                paged.scroll(rows)
         elif key in ("KEY_HOME", "KEY_END"):
             view.page_by((len(view.rows) + view.height + 1) * (1 if key == "KEY_END" else -1))
         elif key in ("KEY_ENTER", "KEY_RIGHT") and view.target():

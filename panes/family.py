@@ -35,10 +35,8 @@ def origin_of(agent: Agent, defined: dict[str, str] | None) -> str:
 
 def _agent_line(agent: Agent, scene: Scene, branch: str, width: int, defined: dict[str, str] | None) -> Line:
     left = [Span(branch, "faint"), mark(agent.status), Span(agent_title(agent))]
-    origin, kind = (
-        origin_of(agent, defined),
-        "" if agent.run or agent.type == "teammate" else shown(agent.type),
-    )
+    origin = origin_of(agent, defined)
+    kind = "" if agent.run or agent.type == "teammate" else shown(agent.type)
     right = [soft(f"{kind} "), Span(origin, "cyan")]
     while right and width_of([*left, *right]) >= width and (len(right) > 1 or origin in _USUAL):
         del right[0]

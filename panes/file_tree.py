@@ -38,10 +38,8 @@ class FileTree:
                 by_folder[path.rpartition("/")[0]].append(path)
             for folder, files in by_folder.items():
                 changes = [changed[path] for path in files if path in changed]
-                added, removed = (
-                    sum(each.added or 0 for each in changes),
-                    sum(each.removed or 0 for each in changes),
-                )
+                added = sum(each.added or 0 for each in changes)
+                removed = sum(each.removed or 0 for each in changes)
                 line = self._down_to(folder)
                 line[-1].files += files
                 for each in line:

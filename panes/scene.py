@@ -37,7 +37,10 @@ _TEAM_STEP_S = 0.05
 
 class Scene:
     def __init__(self, session: Session, settings: Settings, background: Background, now: float) -> None:
-        self.session, self.settings, self.background, self.now = session, settings, background, now
+        self.session = session
+        self.settings = settings
+        self.background = background
+        self.now = now
         self.refreshes = 0  # The person's own requests to read everything again.
         self._git, self._git_files = Outcome[Changes](), (object(), dict[str, ChangedFile]())
         self._book: Book | None = None

@@ -106,10 +106,8 @@ def bars(values: Mapping[str, tuple[float, str]], width: int, color: str) -> lis
     labels = {label: shown(label) for label in values}
     label_width = min(max(map(cells_of, labels.values()), default=0), width * 11 // 20)
     figure_width = max((cells_of(figure) for _, figure in values.values()), default=0)
-    room, top = (
-        min(48, width - label_width - figure_width - 2),
-        max((size for size, _ in values.values()), default=0),
-    )
+    room = min(48, width - label_width - figure_width - 2)
+    top = max((size for size, _ in values.values()), default=0)
     return [
         Row(
             [

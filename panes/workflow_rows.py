@@ -20,10 +20,8 @@ def _agent_line(agent: Agent, scene: Scene, width: int) -> Line:
 
 
 def _summary(agents: list[Agent], scene: Scene, width: int) -> Line:
-    running, tally = (
-        sum(agent.status == "running" for agent in agents),
-        total(agent.tally for agent in agents),
-    )
+    running = sum(agent.status == "running" for agent in agents)
+    tally = total(agent.tally for agent in agents)
     end = scene.now if running else max(agent.last_at for agent in agents)
     figures = [
         soft(counted(len(agents), "agent")),

@@ -251,7 +251,10 @@ class Board:
         }
 
     def _data_of(self, entry: Entry) -> Json:
-        origin, action, context, alert = entry.origin, entry.action, entry.context, self.alert_of(entry)
+        origin = entry.origin
+        action = entry.action
+        context = entry.context
+        alert = self.alert_of(entry)
         told = alert.data()
         return {
             "id": summary(entry.id),

@@ -104,7 +104,10 @@ class Report(Struct):
 
     def end(self) -> None:
         """For a snapshot that was taken while the team still ran."""
-        self.is_live, self.burn_usd_per_hour, self.held_for, self.release = False, None, "", ""
+        self.is_live = False
+        self.burn_usd_per_hour = None
+        self.held_for = ""
+        self.release = ""
         self.passes = False
         for agent in self.agents:
             if agent.status in (*AT_WORK, "idle"):

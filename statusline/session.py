@@ -20,7 +20,11 @@ class Session:
         limits: dict[str, Limit] | None = None,
         keeper_runs: bool = False,
     ) -> None:
-        self.settings, self.client, self.live, self.slow, self.now = settings, client, live, slow, now
+        self.settings = settings
+        self.client = client
+        self.live = live
+        self.slow = slow
+        self.now = now
         self.limits = limits or as_reported(client.limits or {}, now)
         self.activity = activity(live, slow, keeper_runs, now)
         self.context = context_of(client, live, slow)

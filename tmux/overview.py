@@ -55,10 +55,8 @@ class Overview:
         """Of a client with this `$TMUX`. A new server on the same socket counts its panes from %0 again."""
         socket, pid = server_of(variable)
         is_here = socket == self.socket and (pid == self.pid or since >= self.started_at + 1)
-        spots, shown = (
-            self.spots.get(pane, []) if is_here else [],
-            [viewer.session for viewer in self.viewers],
-        )
+        spots = self.spots.get(pane, []) if is_here else []
+        shown = [viewer.session for viewer in self.viewers]
         return min(spots, key=lambda spot: [*shown, spot.session].index(spot.session), default=None)
 
     @property

@@ -198,7 +198,10 @@ class Controller:
         self._tmux.run(["select-window", "-t", panes[0]])
 
     def toggle_all(self) -> None:
-        self.close_all() if self._wall() else self.open_all()
+        if self._wall():
+            self.close_all()
+        else:
+            self.open_all()
 
     def close_all(self) -> None:
         if wall := self._wall():

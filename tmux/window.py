@@ -6,7 +6,10 @@ from ..model.finder import Place
 from .server import Tmux, TmuxError
 
 # Our marks: on a pane, its role and its tab; on a window, its layout before the first side pane.
-ROLE, TAB, FOLLOWS, LAYOUT = "@cockpit-role", "@cockpit-tab", "@cockpit-follows", "@cockpit-layout"
+ROLE = "@cockpit-role"
+TAB = "@cockpit-tab"
+FOLLOWS = "@cockpit-follows"
+LAYOUT = "@cockpit-layout"
 _OF_WINDOW = ("window_id", "window_width", "window_height", "window_layout", LAYOUT, "window_zoomed_flag")
 _OF_SERVER = ("session_id", "pid", "start_time")
 _OF_PANE = (

@@ -27,7 +27,10 @@ def patch(old: str, new: str) -> list[Json]:
 
 class Scribe:
     def __init__(self, path: Path, cwd: Path, model: str, clock: Callable[[], float] = time.time) -> None:
-        self.path, self.cwd, self.model, self.clock = path, cwd, model, clock
+        self.path = path
+        self.cwd = cwd
+        self.model = model
+        self.clock = clock
         self.prompt_id = ""
         path.parent.mkdir(parents=True, exist_ok=True)
 

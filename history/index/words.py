@@ -6,10 +6,8 @@ from .database import fact, set_facts
 
 
 def catch_up(db: sqlite3.Connection) -> None:
-    done, [last] = (
-        fact(db, "words_until"),
-        db.execute("SELECT coalesce(max(number), 0) FROM events").fetchone(),
-    )
+    done = fact(db, "words_until")
+    [last] = db.execute("SELECT coalesce(max(number), 0) FROM events").fetchone()
     # Trigrams match a part of a word, and scripts that have no spaces.
     db.execute(
         "CREATE VIRTUAL TABLE IF NOT EXISTS words "

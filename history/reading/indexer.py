@@ -28,7 +28,10 @@ _END_CALL = (
 
 class Indexer:
     def __init__(self, store: Store, progress: Progress, with_words: bool) -> None:
-        self._store, self._db, self._progress, self._with_words = store, store.db, progress, with_words
+        self._store = store
+        self._db = store.db
+        self._progress = progress
+        self._with_words = with_words
         self._committed_at, self._detail_from = time.monotonic(), fact(store.db, "detail_from")
 
     def catch_up(self, with_events: bool, only: Collection[str] = ()) -> None:

@@ -86,11 +86,9 @@ def scan_totals(task: Task) -> Batch:
 def row_of(session: str, line: "_Line | Event") -> Row | None:
     """The event that a line of a journal tells of, if any."""
     at, event, call = line.t, line.event, call_key(session, line.call_id)
-    agent, actor, own = (
-        summary(line.agent_type) or MAIN,
-        actor_of(line.agent_id),
-        key_of(session, (event, at)),
-    )
+    agent = summary(line.agent_type) or MAIN
+    actor = actor_of(line.agent_id)
+    own = key_of(session, (event, at))
 
     def row(key: int, kind: Kind, tool: str = "", text: str = "", failed: int | None = None) -> Row:
         return key, at, kind, tool, agent, text, None, failed, actor

@@ -62,7 +62,10 @@ class _MoneyScan(Scan):
         self._cwd = ""
 
     def feed(self, rows: Sequence[AnyRow]) -> None:
-        carry, file, last, before = self._carry, self.task.file, self._last, self._before
+        carry = self._carry
+        file = self.task.file
+        last = self._last
+        before = self._before
         earlier = carry.last_at or file.written_at
         self._first = self._first or next((row.timestamp for row in rows if row.timestamp), None)
         if not self._cwd:
@@ -85,7 +88,10 @@ class _MoneyScan(Scan):
         self._last, self._before = last, before
 
     def finish(self) -> Batch:
-        carry, session, file, cwd = self._carry, self._session, self.task.file, self._cwd
+        carry = self._carry
+        session = self._session
+        file = self.task.file
+        cwd = self._cwd
         if self._first:
             session.started_at, carry.last_at = time_of(self._first, 0), time_of(self._last, carry.last_at)
             session.last_at = max(session.last_at, carry.last_at)
@@ -203,6 +209,7 @@ def scan_money(task: Task) -> Batch:
     from .events import scan_events
 
     batch, events = scan.batch, scan_events(also, scan.feed)
-    task.offset, task.marks, task.broken, task.also = also.offset, also.marks, task.broken + also.broken, None
+    task.offset, task.marks, task.also = also.offset, also.marks, None
+    task.broken += also.broken
     batch.is_whole, batch.error, batch.also = events.is_whole, events.error, events
     return scan.finish()

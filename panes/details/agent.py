@@ -97,13 +97,8 @@ class AgentDetail(Detail):
         for call in sorted(scene.session.transcripts.book.messages, key=lambda call: call.at):
             recipient = scene.session.recipient(call)
             if agent.id in (call.agent_id, recipient):
-                other = (
-                    who(call.agent_id, scene)
-                    if recipient == agent.id
-                    else shown(call.target)
-                    if recipient is None
-                    else who(recipient, scene)
-                )
+                other_id = call.agent_id if recipient == agent.id else recipient
+                other = shown(call.target) if other_id is None else who(other_id, scene)
                 line = [
                     Span(f"✉ {'←' if recipient == agent.id else '→'} {other}", "pink"),
                     Span(f" {shown(call.subject)}"),

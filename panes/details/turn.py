@@ -31,10 +31,8 @@ def turn_time(turn: Turn, now: float) -> str:
 
 
 def turn_facts(turn: Turn, scene: Scene) -> list[Span]:
-    added, is_compacted = (
-        turn.tokens_added,
-        any(each.compactions or each.opener == "compaction" for each in turn.own),
-    )
+    added = turn.tokens_added
+    is_compacted = any(each.compactions or each.opener == "compaction" for each in turn.own)
     counts = {
         "tool": len(turn.calls),
         "edit": sum(bool(call.change) for call in turn.calls),

@@ -167,7 +167,10 @@ class ContextTab(Tab):
             title, about = f"Exact count at {clock(self._asked_at, self.scene.now)}", ""
         else:
             found = self._estimate()
-            categories, largest, title, about = found.categories, found.largest, "Estimate", "~"
+            categories = found.categories
+            largest = found.largest
+            title = "Estimate"
+            about = "~"
         offer = "x counts exactly" if about else ""
         rows = heading(title, width, "counting…" if count.pending else offer, "x")
         if count.error and not count.pending:

@@ -108,10 +108,8 @@ class InventoryTab(Tab):
         rows = [Row([*head, soft(f" {count}")], key)]
         if not self._is_open(key):
             return rows
-        built_in, more = (
-            [piece for piece in pieces if piece.origin == "built-in" and piece.kind != "output style"],
-            f"built-in:{name}",
-        )
+        built_in = [piece for piece in pieces if piece.origin == "built-in" and piece.kind != "output style"]
+        more = f"built-in:{name}"
         for piece in pieces:
             if piece not in built_in:
                 rows += self._piece(name, piece, width)

@@ -190,10 +190,8 @@ class TreeTab(Tab):
         counts, state = line_counts(file.added, file.removed) if file else [], Span("")
         if touched and (glow := touched.glow(now)):
             color = "orange" if touched.last_wrote else "purple"
-            style, state = (
-                f"bold {color}" if glow > 0.6 else color if glow > 0.25 else "",
-                _badge(touched, self.scene),
-            )
+            style = f"bold {color}" if glow > 0.6 else color if glow > 0.25 else ""
+            state = _badge(touched, self.scene)
         elif touched and not file:
             state = soft("edited" if touched.writes else f"read {touched.reads}×".removesuffix(" 1×"))
         right = joined([state if width >= 44 or not counts else None, counts], width, Span("  "))

@@ -55,14 +55,12 @@ class TurnsTab(Tab):
         def level(index: int) -> Line:
             return chart(scene.now)[index]
 
-        marks = [
-            Span(*STATUSES[turn.status])
-            if turn.status != "done"
-            else Span("!", "red")
-            if turn.failures
-            else None
-            for turn in turns
-        ]
+        def mark(turn: Turn) -> Span | None:
+            if turn.status != "done":
+                return Span(*STATUSES[turn.status])
+            return Span("!", "red") if turn.failures else None
+
+        marks = list(map(mark, turns))
         title = Row(lambda: heading("Duration", width, f"longest {took(longest_s())}")[1].line())
         return [
             BLANK,
