@@ -1,0 +1,213 @@
+"""What the guard does in each of its turns."""
+
+import shutil
+import time
+from pathlib import Path
+
+import pytest
+
+from agent_cockpit.budget import actions, guard
+from agent_cockpit.budget.memory import memory_path, recall, stops_in_force
+from agent_cockpit.budget.orders import Budget, Pause
+from agent_cockpit.config import paths
+from agent_cockpit.model.accounts import load_account
+from agent_cockpit.state import files, holds
+from support.clients import Listener, logged_actions
+from support.desk import Writer
+from support.payloads import five_hour
+from support.player import logged
+
+
+def test_a_hold_is_logged_once_checked_once_and_released(rounds, client):
+    one = client("s1").begin_turn()
+    one.spend(3), one.end_turn()
+    rounds.order(budget := Budget("each", 2, "pause")).turn()
+    assert (one.is_held, rounds.guard.is_busy, rounds.stop.outcomes) == (True, True, None)
+    assert recall().revision == rounds.orders.revision
+    rounds.turn(0.5)
+    assert rounds.done == ["warn", "hold"]
+    rounds.turn(0.5, 1.5)
+    assert (rounds.done, rounds.guard.is_busy) == (["warn", "hold", "check"], False)
+    assert logged_actions("check") == ["team-lead: already idle"]
+    assert (stops_in_force(), len(rounds.told)) == ([rounds.stop], 1)
+
+    budget.amount = 10
+    rounds.order(budget).turn()
+    assert (one.is_held, rounds.done[3:], recall().stops) == (False, ["release"], {})
+    assert (rounds.guard.has_sessions, rounds.guard.is_done) == (True, False)
+    assert rounds.order().turn().guard.is_done
+
+
+def test_only_a_session_at_work_keeps_the_guard_busy(rounds, client):
+    one = client("s1")
+    assert not rounds.order(Budget("each", 2, "pause")).turn().guard.is_busy
+    one.begin_turn()
+    assert rounds.turn(0.1).guard.is_busy
+    one.hook("SubagentStart", agent_id="a1", agent_type="Explore"), one.end_turn()
+    assert rounds.turn(0.1).guard.is_busy
+    one.player.die()
+    assert not rounds.turn(3, 3).guard.has_sessions
+
+
+def test_a_pause_is_told_once_and_its_end_is_not_logged_for_a_client_that_has_gone(rounds, client):
+    one = client("s1")
+    rounds.order(Pause(session="s1")).turn(0, 1)
+    assert rounds.told == ["paused. To go on: cockpit resume"]
+    one.player.die()
+    assert (rounds.turn(3, 3).done, recall().stops) == (["hold", "check"], {})
+
+
+def test_the_pill_has_the_nearest_budget_and_the_hold_that_is_hardest_to_lift(rounds, client):
+    client("s1").begin_turn().spend(3)
+    near, far, unknown = Budget("each", 4, "pause"), Budget("daily", 100), Budget("limit", 90, window="5h")
+    gauge = rounds.order(near, far, unknown).turn().guard.gauge_of("s1")
+    assert (gauge.budget_id, gauge.used, gauge.is_share, gauge.is_held) == (near.id, 3, False, False)
+    assert rounds.guard.gauge_of("other") is None
+    near.amount = 2
+    gauge = rounds.order(near, Pause()).turn().guard.gauge_of("s1")
+    assert (gauge.reason, gauge.release) == ("budget $3.00 of $2.00", "cockpit budget raise 2")
+    assert (gauge.held_at, rounds.stop.release) == (rounds.now, gauge.release)
+    assert rounds.order(unknown).turn().guard.gauge_of("s1") is None
+
+
+def test_a_new_guard_releases_and_warns_of_nothing_until_it_has_read_every_agent(rounds, client, monkeypatch):
+    one = client("s1").begin_turn()
+    for name in "abc":
+        one.spend(1, to=one.start(name))
+    rounds.order(budget := Budget("each", 3, "pause")).turn()
+    shutil.rmtree(f"{paths.state_dir()}/accounts")
+    monkeypatch.setattr(guard, "_READ_S", 0)
+    rounds.restart()
+    rounds.order(budget).turn()
+    assert (one.is_held, rounds.guard.is_busy, recall().revision == rounds.orders.revision) == (
+        True,
+        True,
+        False,
+    )
+    rounds.turn(*[0.01] * 5)
+    assert (one.is_held, rounds.done, recall().revision) == (True, ["warn", "hold"], rounds.orders.revision)
+
+
+def test_a_flag_is_written_only_when_it_is_wrong_or_gone(rounds, client):
+    one = client("s1")
+    rounds.order(Pause(session="s1")).turn()
+    flag = Path(holds.flag_path(holds.flag_name(one.pid)))
+    stamp = files.stamp(str(flag))
+    assert (holds.flag_names(), rounds.turn(0.1) and files.stamp(str(flag))) == ([flag.name], stamp)
+    for damage in (flag.unlink, lambda: holds.Flag().save(str(flag))):
+        damage()
+        assert not one.is_held
+        assert rounds.turn(0.1) and one.is_held
+
+
+def test_a_full_disk_still_holds(rounds, client, monkeypatch):
+    one = client("s1")
+    monkeypatch.setattr(holds.Flag, "save", lambda *_: None)
+    rounds.order(Pause(session="s1")).turn()
+    assert one.is_held
+
+
+def test_a_guard_that_starts_on_damaged_orders_stays_for_the_holds(rounds, client):
+    one = client("s1")
+    rounds.order(Pause()).turn()
+    Path(paths.budgets_file()).write_text("{")
+    rounds.restart()
+    assert (rounds.turn().guard.has_sessions, one.is_held) == (True, True)
+    holds.release_all()
+    assert (rounds.turn().guard.has_sessions, stops_in_force()) == (False, [])
+
+
+def test_a_share_of_a_limit_holds_one_profile_and_outlasts_the_cache(rounds, client, home):
+    ours, theirs = client("s1"), client("s2", CLAUDE_CONFIG_DIR=str(home / "work"))
+    ours.says(0, **five_hour(95, time.time() + 100))
+    rounds.order(Budget("limit", 90, "pause", window="5h")).turn()
+    assert (ours.is_held, holds.is_held(theirs.pid, str(home / "work"), rounds.now)) == (True, False)
+    assert (rounds.stop.session, rounds.stop.reason) == (
+        "s1",
+        "the budget for the 5h limit is spent, 95% of 90%",
+    )
+    shutil.rmtree(paths.cache_dir())
+    assert rounds.turn(3) and ours.is_held
+    assert rounds.turn(100) and holds.flag_names() == []
+
+
+def test_warnings_come_again_after_a_raise_and_go_with_their_budget(rounds, client):
+    one = client("s1").begin_turn()
+    one.spend(8.7)
+    rounds.order(budget := Budget("each", 10)).turn(0, 0.1)
+    budget.amount = 20
+    rounds.order(budget).turn(0.1)
+    one.spend(3.9)
+    rounds.turn(0.1, 0.1)
+    assert rounds.told == [
+        "shop s1 is at $8.70 of $10.00, 87% of its budget",
+        "shop s1 is at $12.60 of $20.00, 63% of its budget",
+    ]
+    rounds.order(other := Budget("daily", 10)).turn(0.1)
+    assert [key.split()[0] for key in recall().warned] == [other.id]
+    assert rounds.told[2:] == ["budget spent: today, $12.60 of $10.00. Nothing is held"]
+
+
+def test_a_warning_names_a_model_whose_price_is_guessed(rounds, client):
+    client("s1").begin_turn().charge("m", "claude-novel-9", input_tokens=1_000_000)
+    assert rounds.order(Budget("each", 10)).turn().told[0].endswith("counts at the rates of fable-5-2)")
+
+
+def test_a_session_that_reports_no_spend_is_named_once(rounds, window, client):
+    client("s1", at=Listener(window, "--no-session-persistence"))
+    assert rounds.order(Budget("limit", 90, window="5h")).turn().told == []
+    rounds.order(Budget("each", 2)).turn(0, 0.1)
+    assert (rounds.told, recall().unseen_sessions()) == (logged_actions("warn"), ["s1"])
+    assert ["no budget counts it" in text for text in rounds.told] == [True]
+
+
+def test_a_session_is_found_by_its_hooks_its_registry_or_todays_transcript(rounds, client):
+    rounds.order(Budget("daily", 10)).turn()
+    client("hooked").begin_turn().spend(3)
+    assert rounds.turn(0.1).guard.gauge_of("hooked").used == 3
+    Writer("unhooked").charge("m", input_tokens=1_000_000)
+    assert rounds.turn(3).guard.gauge_of("hooked").used == 3
+    assert rounds.turn(20).guard.gauge_of("hooked").used == 6
+
+
+@pytest.mark.parametrize(
+    ("budget", "is_kept"),
+    [(Budget("each", 9), False), (Budget("daily", 9), True), (Budget("session", 9, session="s1"), True)],
+)
+def test_a_session_that_has_ended_is_stored_and_let_go_unless_a_budget_counts_it(
+    rounds, client, budget, is_kept
+):
+    one = client("s1").begin_turn()
+    one.spend(3)
+    meters = rounds.order(budget).turn().guard._survey.census.meters
+    assert load_account("s1").total.recorded_usd == 3
+    one.player.die()
+    rounds.turn(2.5)
+    one.spend(3)  # Its last words.
+    assert rounds.turn(1) and meters["s1"].session
+    rounds.turn(3, 3)
+    assert (load_account("s1").total.recorded_usd, "s1" in meters) == (6, is_kept)
+    assert (bool(load_account("s1").closed), [each for each in meters.values() if each.session]) == (True, [])
+
+
+def test_what_cannot_be_written_down_is_logged_and_still_done(rounds, client):
+    one = client("s1")
+    for path in (memory_path(), actions.log_path()):
+        Path(path).mkdir()
+    rounds.order(Pause()).turn()
+    assert (one.is_held, "guard.json" in logged(), "actions.jsonl" in logged()) == (True, True, True)
+    Path(paths.error_log()).unlink()
+
+
+def test_the_log_of_actions_is_followed_past_a_torn_line_and_read_again_when_it_is_emptied():
+    reader = actions.Reader()
+    actions.record("set", "token=hunter2", "")
+    files.append(actions.log_path(), b'{"t":')
+    actions.record("raise", "", "")
+    assert [(each.action, each.reason) for each in reader.entries()] == [
+        ("set", "token=[redacted]"),
+        ("raise", ""),
+    ]
+    Path(actions.log_path()).write_text("")
+    actions.record("clear", "", "")
+    assert [each.action for each in reader.entries()] == ["clear"]

@@ -1,0 +1,191 @@
+"""When the key is sent, and what is said afterwards."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from agent_cockpit.budget.memory import Stop, memory_path
+from agent_cockpit.budget.orders import Pause
+from agent_cockpit.budget.outcomes import outcome_of
+from agent_cockpit.config import paths
+from agent_cockpit.model.requests import Tally
+from agent_cockpit.model.roster import Member
+from support.clients import Listener, logged_actions
+from support.waiting import until
+
+C_C = b"\x03"
+
+
+@pytest.fixture
+def working(window, client):
+    def start(*arguments, **env):
+        pane = Listener(window, *arguments)
+        one = client("s1", at=pane, **env).begin_turn()
+        one.received, one.pane = pane.received, pane.pane
+        return one
+
+    return start
+
+
+def kill(rounds, action="kill", gate_age_s=60):
+    rounds.order(Pause(action))
+    os.utime(Path(paths.profile(), "settings.json"), (rounds.now - gate_age_s,) * 2)
+    return rounds.turn()
+
+
+def test_the_key_waits_for_late_hooks_and_a_second_one_for_three_seconds(rounds, working):
+    one = working()
+    assert kill(rounds).turn(0.2).stop.served == []
+    assert rounds.turn(0.2).stop.keyed_at == rounds.now
+    assert (logged_actions("interrupt"), one.received()) == ([f"sent one C-c to pane {one.pane}"], C_C)
+    assert len(kill(rounds).turn(1.4, 1.4).stop.served) == 1
+    assert len(rounds.turn(0.3).stop.served) == 2
+    assert (len(logged_actions("interrupt")), one.received()) == (2, C_C * 2)
+
+
+@pytest.mark.parametrize(("is_at_gate", "served"), [(False, [0, 0, 1]), (True, [1, 1, 1])])
+def test_the_key_waits_until_the_client_has_loaded_a_new_gate(rounds, working, is_at_gate, served):
+    one = working()
+    kill(rounds, gate_age_s=0)
+    if is_at_gate:
+        waiting = one.at_gate()
+    assert [len(rounds.turn(0.5).stop.served) for _ in served] == served
+    if is_at_gate:
+        waiting.kill()
+
+
+@pytest.mark.parametrize(
+    ("is_working", "event", "agent_id", "is_keyed"),
+    [
+        (False, "Stop", "", True),
+        (True, "UserPromptSubmit", "", False),
+        (True, "SubagentStart", "", True),
+        (False, "SubagentStart", "", False),
+        (False, "PreToolUse", "a1", False),
+    ],
+)
+def test_what_waits_at_the_gate_tells_whether_the_conversation_is_in_a_turn(
+    rounds, working, is_working, event, agent_id, is_keyed
+):
+    one = working() if is_working else working().end_turn()
+    kill(rounds)
+    waiting = one.at_gate(event, agent_id=agent_id)
+    assert (bool(rounds.turn(0.4).stop.keyed_at), len(rounds.stop.served)) == (is_keyed, 1)
+    waiting.kill()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "attended", "no_key"),
+    [(["-p"], "1", "no key: `claude -p` would exit"), (["--agent-id", "fixer@crew"], "0", "")],
+)
+def test_of_unattended_clients_only_a_teammate_gets_the_key(rounds, working, arguments, attended, no_key):
+    one = working(*arguments, CLAUDE_CODE_SESSION_ATTENDED=attended)
+    assert kill(rounds).turn(0.4).stop.no_key == no_key
+    assert one.received() == (b"" if no_key else C_C)
+
+
+def test_no_key_is_sent_that_a_next_guard_would_not_know_of(rounds, working):
+    one = working()
+    kill(rounds)
+    Path(memory_path()).unlink(), Path(memory_path()).mkdir()
+    rounds.turn(0.4)
+    Path(memory_path()).rmdir(), Path(paths.error_log()).unlink()
+    assert (rounds.turn(0.1).stop.keyed_at, "could not write" in rounds.stop.no_key) == (0, True)
+    assert one.received() == b""
+
+
+@pytest.mark.parametrize("action", ["pause", "terminate"])
+def test_a_reply_in_flight_is_given_time_and_only_a_client_that_passes_the_gate_is_ended(
+    rounds, client, action
+):
+    one = client("s1").begin_turn()
+    one.spend(1), one.spend(1), one.spend(1)
+    kill(rounds, action).turn(0.4)
+    assert rounds.turn(1.5, 1.5).stop.outcomes is None
+    one.spend(1), one.spend(1)
+    [outcome] = rounds.turn(1.5).stop.outcomes
+    assert (outcome.why.startswith("a reply is in flight"), rounds.stop.passes) == (True, False)
+    assert (rounds.turn(1.5).done.count("check"), rounds.told[1:]) == (1, [f"s1 {outcome}"])
+    one.spend(1)
+    assert (rounds.turn(1.5).stop.passes, rounds.guard.gauge_of("s1").is_held) == (True, False)
+    assert "it does not run the gate" in logged_actions("check")[1]
+    if action == "pause":
+        assert (one.player.process.poll(), rounds.guard.is_busy) == (None, True)
+        return
+    assert until(one.player.process.poll) == -15
+    assert (
+        logged_actions("terminate")
+        == rounds.told[-1:]
+        == [f"sent SIGTERM. To go on: {rounds.stop.resume_command}"]
+    )
+    assert rounds.turn(1.5).stop.outcomes[0].result == "stopped"
+    assert rounds.turn(1.9).guard.is_busy is False
+
+
+@pytest.mark.parametrize(
+    ("arguments", "why"),
+    [
+        (["--bare"], "an option that leaves out your hooks"),
+        (["--setting-sources", "project,local"], "an option that leaves out your hooks"),
+        (["--setting-sources", "user,local"], "a reply is in flight"),
+    ],
+)
+def test_a_client_that_was_started_without_the_users_hooks_is_not_called_held(
+    rounds, working, arguments, why
+):
+    working(*arguments)
+    assert why in kill(rounds, "pause").turn(5).stop.outcomes[0].why
+
+
+def member(status, agent_id="", requests=0, **more):
+    kind = more.pop("kind", "subagent" if agent_id else "lead")
+    return Member("key", "it", kind, status, tally=Tally(requests=requests), agent_id=agent_id, **more)
+
+
+WAS_AT_WORK = {"at_work": ["key"]}
+KEYED, NO_KEY, ENDED = {"keyed_at": 5}, {"no_key": "no pane"}, {"resume_command": "claude -r"}
+
+
+@pytest.mark.parametrize(
+    ("who", "stop", "said"),
+    [
+        (member("held"), {}, "held"),
+        (member("held"), NO_KEY, "held (no pane)"),
+        (member("held", "a"), NO_KEY | KEYED, "held"),
+        (member("held"), KEYED, "held (C-c did not end its turn, which goes on after the release)"),
+        (member("waiting", requests=9), {}, "held (it waits for your answer, and then at the gate)"),
+        (member("working", requests=3), NO_KEY, "still spending (it does not run the gate; no pane)"),
+        (
+            member("working", "a", 3),
+            {"requests": {"key": 1}},
+            "still spending (a reply is in flight; it is held when that ends)",
+        ),
+        (member("idle"), {}, "already idle"),
+        (member("idle"), KEYED, "stopped (its turn was interrupted, and needs a new prompt)"),
+        (member("stopped", "a"), KEYED | WAS_AT_WORK, "stopped (interrupted)"),
+        (member("done", "a"), WAS_AT_WORK, "stopped (its work came to an end)"),
+        (member("done", "a"), KEYED, None),
+        (member("idle", "a", kind="teammate"), KEYED, "already idle"),
+        (member("ended"), ENDED, "stopped (terminated; to go on: claude -r)"),
+        (member("ended", "a"), ENDED | WAS_AT_WORK, "stopped (terminated)"),
+        (member("absent", pane="%9"), {}, "no pane (no client of the team runs in %9)"),
+        (member("absent"), {}, "no pane (the team names none)"),
+    ],
+)
+def test_what_is_said_of_each_agent(who, stop, said):
+    outcome = outcome_of(who, Stop("s1", 1, 0, **stop), "")
+    assert (outcome and str(outcome)) == (said and f"it: {said}")
+
+
+@pytest.mark.parametrize("then", [None, "[Request interrupted by user]", "A queued prompt"])
+def test_a_key_that_the_client_kept_for_itself_is_told_from_one_that_ended_the_turn(rounds, working, then):
+    one = working()
+    kill(rounds)
+    waiting = one.at_gate()
+    rounds.turn(0.4)
+    one.clock = lambda: rounds.now + 0.1
+    if then:
+        one.prompt(then, "human" if "queued" in then else None)
+    assert ("did not end its turn" in rounds.turn(1).stop.outcomes[0].why) == (then is None)
+    waiting.kill()
