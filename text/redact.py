@@ -10,19 +10,7 @@ _QUOTED = r"""\\"[^"]*"?|"(?:\\.|[^"\\])*"?|'[^']*'?"""
 _VALUE = rf"(?:{_QUOTED}|[^\s\"'])(?:[^\s\"',;&]|[,;&](?=[^\s&\"'])(?![\w-]+=))*"
 _IN_CODE = rf"""(?:"[^"]{{6,}}"|'[^']{{6,}}'|(?<=(?-i:[A-Z0-9])=){_VALUE})"""  # Quoted, or as in a shell.
 _NO_SECRET = r"""(?!["']?(?:true|false|null|none|[\^~]?\d+\.\d+\.\d+)["']?(?:[\s,;]|$))"""
-_NAMES = (
-    "passw",
-    "passphrase",
-    "pass",
-    "pwd",
-    "secret",
-    "token",
-    "key",
-    "credential",
-    "auth",
-    "signature",
-    "sig",
-)
+_NAMES = ("pass", "pwd", "secret", "token", "key", "credential", "auth", "sig")
 _NAME = (
     r"(?:passw(?:or)?d|passphrase|secret|token|credentials?|signature|(?<![a-z])(?:pass|pwd|auth|sig)"
     r"|(?:api ?|access ?|secret ?|private ?|account|client|auth|[_?&-])key|(?-i:KEY|PASS|(?<=[a-z])Key))"
@@ -36,10 +24,7 @@ _RULES = (
     (("://",), r"(https?://)[\w-]{20,}(?=@)"),
     (("@tcp(",), r"(\w:)[^\s:]+(?=@tcp\()"),
     (("hooks.slack.com/", "/api/webhooks/"), r"(hooks\.slack\.com/|/api/webhooks/)[\w/-]+"),
-    (
-        ("authorization", "cookie:"),
-        r"""(?i)((?:authorization["']?\s*[:=]\s*["']?(?:[a-z]+ +)?)(?=\S))[^\s"']+""",
-    ),
+    (("authorization",), r"""(?i)((?:authorization["']?\s*[:=]\s*["']?(?:[a-z]+ +)?)(?=\S))[^\s"']+"""),
     (("cookie:",), r"""(?i)(cookie:\s*)[^"'\n]+"""),
     (("bearer ",), r"(?i)(bearer +)[\w.~+/=-]{8,}"),
     (

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent_cockpit.budget.amounts import MAX_USD, parse_limit, parse_usd
-from agent_cockpit.budget.orders import Budget, Orders
-from agent_cockpit.budget.standings import Standing
+from agent_cockpit.budget.orders import Budget, Orders, Pause
+from agent_cockpit.budget.standings import Standing, causes
 from agent_cockpit.budget.warnings import warn
 from agent_cockpit.config.errors import CockpitError
 
@@ -99,3 +99,20 @@ def test_a_budget_that_is_far_from_its_end_leaves_no_note_of_a_warning():
         Orders(budgets=[budget]),
     )
     assert warned == {}
+
+
+def test_a_large_budget_in_dollars_can_always_be_raised_and_is_named_among_several():
+    large, other = Budget("daily", 200), Budget("team", 5, session="lead", team="my crew")
+    orders = Orders(budgets=[large, other])
+    assert [Standing(each, "", each.amount, []).release(orders) for each in orders.budgets] == [
+        "cockpit budget raise 100 --daily",
+        "cockpit budget raise 3 --team 'my crew'",
+    ]
+
+
+def test_each_of_several_pauses_names_its_own_way_out():
+    found = causes(Orders(pauses=[Pause(session="0123456789"), Pause()]), [], [])
+    assert [(each.reason, each.release, each.is_everyones) for each in found] == [
+        ("paused by you", "cockpit resume --session 01234567", False),
+        ("all sessions are paused by you", "cockpit resume --all", True),
+    ]

@@ -6,21 +6,15 @@ import re
 import resource
 import shutil
 import signal
-import sqlite3
 import subprocess
 import time
-from contextlib import closing
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from agent_cockpit.cli import indexing
 from agent_cockpit.config import paths
 from agent_cockpit.history.index import database, ledger
-from agent_cockpit.history.index.records import VERSION, Requests, Session
-from agent_cockpit.history.index.store import Store
 from agent_cockpit.state import journal
 from agent_cockpit.state.journal import Event
 from support import homes
@@ -284,35 +278,3 @@ def test_two_machines_merge_without_counting_anything_twice(past, costs, cockpit
     assert costs("session") == {"ours": 4, "theirs": 2, "shared": 1}
     (home / "notes").write_text("mine")
     assert "is no export" in cockpit("export", home / "notes", status=1)
-
-
-def request(session, key, rank, output):
-    return Requests(
-        VERSION, session, "main", "", "m", 0, [(key, 1000, rank, 0, 1, 10, output, 0, 0, 0, 0, 0, 0)]
-    )
-
-
-@settings(max_examples=40)
-@given(
-    st.permutations(
-        [
-            request("a", 1, 0, 2),
-            request("a", 1, 0, 400),
-            request("b", 1, 2, 400),
-            request("b", 2, 0, 7),
-            request("b", 1, 2, 2),
-        ]
-        * 2
-    )
-)
-def test_the_sums_do_not_depend_on_the_order_of_records(records):
-    with closing(sqlite3.connect(":memory:")) as db:
-        db.executescript(database.MIGRATIONS[0])
-        store = Store(db)
-        for record in (Session(VERSION, "a"), Session(VERSION, "b"), *records):
-            store.take(record)
-        asked = "SELECT session, requests, output FROM sums JOIN sources ON number = source ORDER BY 1"
-        assert (db.execute(asked).fetchall(), store.sessions.get("b").session.parent) == (
-            [(1, 1, 400), (2, 1, 7)],
-            "a",
-        )

@@ -1,10 +1,13 @@
 import csv
 import io
 from datetime import date, datetime
+from pathlib import Path
 
 import pytest
 
+from agent_cockpit.config import paths
 from agent_cockpit.history.dates import day_named, month_of
+from agent_cockpit.history.index.database import database_path
 from agent_cockpit.state import journal
 from agent_cockpit.state.journal import Event
 from support import homes
@@ -250,3 +253,122 @@ def test_a_miss_of_the_hours_cache_costs_its_own_rate(past, told):
         session.charge(name, input_tokens=7, cache_creation_input_tokens=100_000, **written)
     totals = told("usage")["totals"]
     assert (totals["input_tokens"], totals["cache_missed_usd"]) == (14, pytest.approx(0.1 * (6 - 0.3)))
+
+
+def test_a_row_has_every_kind_of_token_and_a_session_its_title_and_project(past, told, home):
+    session, split = past(), {"cache_creation": {"ephemeral_1h_input_tokens": 3}}
+    for name, model in (("a", session.model), ("b", "claude-newthing-9")):
+        tokens = {"input_tokens": 1, "output_tokens": 20, "cache_read_input_tokens": 300}
+        session.charge(name, model, cache_creation_input_tokens=4000, **tokens, **split)
+    for kind, title in (("ai", "Guessed"), ("custom", "Mine"), ("ai", "Guessed again")):
+        session.row(f"{kind}-title", **{f"{kind}Title": title})
+    found = told("usage", "session")
+    figures = {"input_tokens": 2, "output_tokens": 40, "cache_read_tokens": 600, "cache_write_tokens": 8000}
+    figures |= {"requests": 2, "unpriced_requests": 1, "unattributed_usd": 0}
+    assert found["totals"].items() >= figures.items()
+    assert found["rows"][0].items() >= (figures | {"title": "Mine", "project": f"{home}/shop"}).items()
+
+
+def test_rows_in_time_come_by_date_and_the_others_dearest_first(past, costs):
+    past("a", "2026-03-10T12:00Z").spend(1), past("b", "2026-03-11T12:00Z").spend(2)
+    assert (list(costs()), list(costs("session"))) == (["2026-03-10", "2026-03-11"], ["b", "a"])
+
+
+@pytest.mark.parametrize("outputs", [(2, 400), (400, 2)])
+def test_the_largest_line_of_a_reply_counts_within_one_reading(past, costs, outputs):
+    for output in outputs:
+        past().charge("m1", input_tokens=1000, output_tokens=output)
+    assert costs("session") == {"s1": 0.009}
+
+
+def test_what_no_model_was_paid_for_is_no_request(past, told):
+    session = past().spend(1)
+    session.charge("a", "<synthetic>", input_tokens=5)
+    session.charge("b", row={"isApiErrorMessage": True}, input_tokens=5)
+    session.charge("c", input_tokens=0)
+    session.charge("d", output_tokens=5)
+    session.row("assistant", message={"id": "e"})
+    assert told("usage")["totals"]["requests"] == 2
+
+
+def test_a_reply_that_never_ended_is_not_replaced_by_the_next_turns_of_the_same_id(past, costs):
+    session = past()
+    for size in (100_000, 200_000):
+        session.prompt("Go")
+        session.row("assistant", message={"id": "x", "model": session.model, "usage": {"input_tokens": size}})
+    assert costs("session") == {"s1": 0.9}
+
+
+def test_a_teammate_in_a_pane_is_its_own_kind_of_agent(past, costs):
+    past("lead").spend(1, row={"teamName": "crew", "agentName": "team-lead"})
+    past("mate").spend(2, row={"teamName": "crew", "agentName": "fixer"})
+    past("side").spend(4, row={"isSidechain": True})
+    assert costs("agent") == {"main": 1, "teammate": 2, "agent": 4}
+
+
+@pytest.mark.parametrize(
+    ("between", "read", "written", "missed"),
+    [("", 60_000, 50_000, 40_000), ("", 0, 90_000, 0), ("compact_boundary", 0, 110_000, 0)],
+)
+def test_a_miss_is_only_what_the_cache_had_and_was_written_again(past, told, between, read, written, missed):
+    session = past()
+    session.charge("a", input_tokens=500, cache_creation_input_tokens=100_000)
+    session.row("system", subtype=between)
+    for output in (1, 2):
+        session.charge(
+            "b", cache_read_input_tokens=read, cache_creation_input_tokens=written, output_tokens=output
+        )
+    assert told("usage")["totals"]["cache_missed_usd"] == pytest.approx(missed * (3.75 - 0.3) / 1e6)
+
+
+def unattributed(told, *arguments):
+    found = told("usage", *arguments, TZ="UTC")
+    rows = {
+        row["key"]: row["unattributed_usd"] and round(row["unattributed_usd"], 9) for row in found["rows"]
+    }
+    return rows, round(found["unattributed_usd"], 9)
+
+
+def test_the_unattributed_is_on_the_day_of_the_last_request_and_in_its_project(past, told, home):
+    session = past("a", "2026-03-10T12:00Z").spend(1).go("2026-03-11T12:00Z").spend(1)
+    session.go("2026-03-12T12:00Z").row("cost-state", totalCostUSD=2.5)
+    past("b", "2026-03-09T12:00Z", cwd=home / "api").row("cost-state", totalCostUSD=0.25)
+    assert unattributed(told) == ({"2026-03-09": 0.25, "2026-03-10": 0, "2026-03-11": 0.5}, 0.75)
+    assert unattributed(told, "monthly", "--project", "shop") == ({"2026-03": 0.5}, 0.5)
+    assert unattributed(told, "project", "--until", "2026-03-10") == (
+        {f"{home}/shop": 0, f"{home}/api": 0.25},
+        0.25,
+    )
+    assert unattributed(told, "model") == ({"claude-sonnet-5": None}, 0.75)
+
+
+def test_an_agent_that_is_charged_after_a_clear_is_not_unattributed(past, told):
+    past("old").spend(3).row("cost-state", totalCostUSD=1)
+    past("new").spend(1, row={"session_id": "old"}).row("cost-state", totalCostUSD=3.5)
+    past("other").spend(3).row("cost-state", totalCostUSD=1)
+    assert unattributed(told, "session") == ({"old": 0, "new": 0.5, "other": 0}, 0.5)
+
+
+def test_a_fork_inherits_the_total_that_its_parent_had_then(past, told):
+    parent = past("a", "2026-03-10T12:00Z").spend(1, "m1")
+    for minute, usd in ((1, 1.25), (2, 1.5), (30, 1.75)):
+        parent.go(f"2026-03-10T12:{minute:02}Z").row("cost-state", totalCostUSD=usd)
+    fork = past("b", "2026-03-10T12:00Z").spend(1, "m1", row={"session_id": "a"})
+    fork.go("2026-03-10T12:10Z").spend(2).go("2026-03-10T12:40Z").row("cost-state", totalCostUSD=3.625)
+    assert unattributed(told, "session") == ({"a": 0.75, "b": 0.125}, 0.875)
+
+
+@pytest.mark.usefixtures("no_keeper")
+def test_blocks_keep_their_bounds_for_one_project_or_day_and_through_a_rebuild(past, told, player, home):
+    def blocks(*arguments):
+        rows = told("usage", "blocks", *arguments, TZ="UTC")["rows"]
+        return [(row["start"][8:16], row["end"][8:16], round(row["cost_usd"])) for row in rows]
+
+    past("a", "2026-03-10T22:30Z", cwd=home / "api").spend(1)
+    past("b", "2026-03-11T00:30Z").spend(2).go("2026-03-11T02:00Z").spend(4)
+    player.render(five_hour(10, datetime.fromisoformat("2026-03-11T06:20Z").timestamp()))
+    known = ("11T01:20", "11T06:20", 4)
+    assert blocks() == [("10T22:00", "11T01:20", 3), known]
+    assert blocks("--until", "2026-03-10") == blocks("--project", "api") == [("10T22:00", "11T01:20", 1)]
+    Path(paths.journal("s1")).unlink(), Path(database_path()).unlink()
+    assert blocks("--since", "2026-03-11") == [("10T22:00", "11T01:20", 2), known]

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from agent_cockpit.config import paths
+from agent_cockpit.config.errors import CockpitError
 from agent_cockpit.install import gate, launchers, records
 from support.clients import has_passed
 
@@ -121,3 +122,55 @@ def test_it_reaches_the_sessions_of_another_profile(cockpit, players, home):
     assert len(gates(home / "work" / "settings.json")) == 5
     cockpit("resume")
     assert not (home / "work" / "settings.json").exists()
+
+
+@pytest.mark.parametrize("has_folder", [True, False])
+def test_only_a_folder_that_was_made_for_it_goes_with_it(home, has_folder):
+    if has_folder:
+        (home / ".claude").mkdir()
+    path = gate.add(paths.profile())
+    assert (gate.add(paths.profile()), gate.remove(path), gate.remove(path)) == (None, True, False)
+    assert ((home / ".claude").exists(), records.all_records(records.GATES)) == (has_folder, [])
+
+
+def test_without_an_install_it_brings_a_hook_that_starts_the_keeper(cockpit, path, claude):
+    claude("2.1.100")
+    gate.add(paths.profile())
+    assert ("wake.py" in path.read_text(), len(gates(path)), launchers.are_current()) == (True, 4, True)
+    claude("2.1.358")
+    cockpit("install", "--yes")
+    claude("2.1.100")  # The installed hooks tell what the client knows.
+    gate.add(paths.profile())
+    assert ("wake.py" in path.read_text(), len(gates(path))) == (False, 5)
+
+
+def test_a_gate_that_is_written_again_still_gives_back_the_first_bytes(path, claude):
+    path.write_bytes(ORIGINALS[2])
+    for version in ("2.1.100", "2.1.358"):
+        claude(version)
+        assert gate.add(paths.profile()) == str(path)
+    gate.remove(str(path))
+    assert path.read_bytes() == ORIGINALS[2]
+
+
+def test_a_gate_that_was_copied_from_another_machine_is_remembered_and_taken_out(home):
+    path = Path(gate.add(str(home / "work")))
+    records.forget(str(path), records.GATES)
+    assert (gate.add(str(home / "work")), str(path) in gate.places()) == (None, True)
+    assert (gate.remove(str(path)), json.loads(path.read_text())) == (True, {})
+
+
+def test_a_file_that_cannot_be_changed_is_named_and_its_record_is_as_before(path, claude):
+    path.write_text('{"hooks": {"Stop": 5}}')
+    with pytest.raises(CockpitError, match=f"{path}: .*must be a list"):
+        gate.add(paths.profile())
+    path.write_text("{}")
+    for before in (0, 1):
+        earlier = records.all_records(records.GATES)
+        path.chmod(0o444)
+        with pytest.raises(CockpitError, match="read-only"):
+            gate.add(paths.profile())
+        assert (len(earlier), records.all_records(records.GATES)) == (before, earlier)
+        path.chmod(0o644)
+        gate.add(paths.profile())
+        path.write_text('{"model": "opus"}')

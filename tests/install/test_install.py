@@ -247,3 +247,24 @@ def test_a_cockpit_skill_of_the_users_own_is_left_alone(cockpit, settings):
     assert "no /cockpit command" in " ".join(cockpit("install", "--yes").split())
     cockpit("uninstall", "--yes")
     assert (list(theirs.parent.iterdir()), theirs.read_text()) == ([theirs], "Mine")
+
+
+def test_the_slash_command_comes_and_goes_with_the_users_install_alone(cockpit, settings, home):
+    cockpit("install", "--yes", "--project", home.parent)
+    assert not (settings.parent / "skills").exists()
+    cockpit("install", "--yes")
+    cockpit("uninstall", "--yes", "--project", home.parent)
+    assert (settings.parent / "skills/cockpit/skills/cockpit/SKILL.md").exists()
+    cockpit("uninstall", "--yes")
+    assert list(settings.parent.iterdir()) == []
+
+
+@pytest.mark.parametrize(("content", "cause"), [('{"v": 2}', "newer agent-cockpit"), ("[]", "is damaged")])
+def test_a_record_that_cannot_be_read_stops_an_uninstall(cockpit, settings, content, cause):
+    cockpit("install", "--yes")
+    [record] = Path(paths.state_dir(), "installs").iterdir()
+    record.write_text(content)
+    assert (cause in cockpit("uninstall", "--yes", status=1), entries.holds_ours(read(settings))) == (
+        True,
+        True,
+    )

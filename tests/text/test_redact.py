@@ -67,7 +67,13 @@ SHAPES = [
     "mongosh -u admin -p {}",
     "sqlplus scott/{}@db",
     "CREATE USER a IDENTIFIED BY '{}'",
-    "my password is {}",
+    *(f"my {name} is {{}}" for name in ("password", "passphrase", "token", "secret", "key")),
+    *(f"use gh{letter}_{{}} there" for letter in "pousr"),
+    *(f"<{name}>{{}}</{name}>" for name in ("secret", "token", "apiKey")),
+    *(f"login --{name} {{}}" for name in ("secret", "token", "passphrase")),
+    *(f"{name}={{}}" for name in ("pwd", "credentials", "auth", "sig")),
+    "use rk_test_{} there",
+    "mariadb -uroot -p{}",
     "-----BEGIN OPENSSH PRIVATE KEY-----\n{}\n-----END OPENSSH PRIVATE KEY-----",
 ]
 

@@ -1,0 +1,142 @@
+"""The index, given records directly."""
+
+import sqlite3
+from contextlib import closing
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from agent_cockpit.history.index import contents, database, ledger
+from agent_cockpit.history.index.records import (
+    EVERYTHING,
+    VERSION,
+    Events,
+    Forgetting,
+    Requests,
+    Reset,
+    Session,
+    key_of,
+)
+from agent_cockpit.history.index.store import Store
+
+
+def opened():
+    db = sqlite3.connect(":memory:")
+    db.executescript(database.MIGRATIONS[0])
+    return closing(db)
+
+
+@pytest.fixture
+def store():
+    with opened() as db:
+        made = Store(db)
+        for name in "ab":
+            made.take(Session(VERSION, name, f"/{name}", started_at=100, last_at=5000, charged_usd=9))
+        yield made
+
+
+def request(session, key, rank=0, output=0, at=1000, replaces=0):
+    row = (key, at, rank, replaces, 1, 10, output, 0, 0, 0, 0, 0, 0)
+    return Requests(VERSION, session, "main", "", "m", 0, [row])
+
+
+def event(session, key, at=1000, text="", seconds=None, title=""):
+    return Events(VERSION, session, title, [(key, at, "command", "Bash", "main", text, seconds, None, 0)])
+
+
+def sums(db):
+    asked = f"SELECT id, slot, requests, output FROM sums {database.WITH_SESSIONS} ORDER BY 1, 2"
+    return db.execute(asked).fetchall()
+
+
+def in_the_ledger(store, kind):
+    store.commit()
+    return [record for record in ledger.read(0) if isinstance(record, kind)]
+
+
+COPIES = [request("a", 1, 0, 2), request("a", 1, 0, 400), request("b", 1, 2, 400), request("b", 1, 2, 2)]
+
+
+@settings(max_examples=40)
+@given(st.permutations([*COPIES, request("b", 2, 0, 7)] * 2))
+def test_the_sums_do_not_depend_on_the_order_of_records(records):
+    with opened() as db:
+        store = Store(db)
+        for record in (Session(VERSION, "a"), Session(VERSION, "b"), *records):
+            store.take(record)
+        assert (sums(db), store.added) == ([("a", 1, 1, 400), ("b", 1, 1, 7)], 2)
+        assert [store.sessions.get(name).session.parent for name in "ab"] == ["", "a"]
+
+
+def test_a_request_that_is_replaced_leaves_no_row_and_no_sum(store):
+    for record in (request("a", 1, output=5), request("a", 2, output=7, at=2000, replaces=1)):
+        store.take(record)
+    keys = [row[0] for each in contents.of_money(store.db) if isinstance(each, Requests) for row in each.rows]
+    assert (sums(store.db), keys) == ([("a", 2, 1, 7)], [2])
+
+
+def test_the_ledger_gets_each_change_once_and_no_text(store):
+    for record in [*COPIES[:2], Reset(VERSION, "", 9), event("a", 1, text="make"), request("nobody", 9)] * 2:
+        store.take(record)
+        store.commit()
+    store.take(Session(VERSION, "a", last_at=200))
+    assert in_the_ledger(store, Requests) == COPIES[:2]
+    assert [len(in_the_ledger(store, kind)) for kind in (Session, Reset)] == [2, 1]
+    assert in_the_ledger(store, Events) == [event("a", 1)]
+
+
+def test_an_index_that_is_behind_the_ledger_takes_in_the_rest_and_adds_nothing_to_it(store):
+    store.commit()
+    ledger.append([request("a", 1, output=5)])
+    size = ledger.position()
+    store.follow_ledger(), store.commit()
+    assert (sums(store.db), ledger.position()) == ([("a", 1, 1, 5)], size)
+
+
+def test_a_ledger_that_was_cut_is_written_again(store):
+    store.take(request("a", 1)), store.commit()
+    with open(ledger.ledger_path(), "r+") as file:
+        file.truncate(1)
+    store.follow_ledger()
+    assert in_the_ledger(store, Requests) == [request("a", 1)]
+
+
+def test_an_event_that_comes_again_fills_in_what_it_lacked_unless_its_detail_is_too_old(store):
+    database.set_facts(store.db, detail_from=500)
+    for key, at in ((1, 1000), (2, 400)):
+        for text, seconds in (("", None), ("make", 2), ("other", 3)):
+            store.take(event("a", key, at, text, seconds, title="Build"))
+    [events] = contents.of_events(store.db)
+    assert (events.title, [row[5:7] for row in events.rows]) == ("Build", [("", 2), ("make", 2)])
+    database.set_facts(store.db, detail_from=6000)
+    store.describe("a", "Too old")
+    assert next(contents.of_events(store.db)).title == "Build"
+
+
+@pytest.mark.parametrize("scope", [EVERYTHING, key_of("session", "a"), key_of("project", "/a")])
+def test_forgetting_takes_only_what_was_before_and_keeps_it_out(store, scope):
+    records = [request("a", 1), request("a", 2, at=3000), event("a", 3, title="Plan"), event("a", 4, 3000)]
+    records += [Reset(VERSION, "", 1000), Session(VERSION, "a", charged_usd=9)]
+    for record in records:
+        store.take(record)
+    store.take(Forgetting(VERSION, 2000, [scope])), store.take(Forgetting(VERSION, 500, [scope]))
+    for again in ([], records):
+        for record in again:
+            store.take(record)
+        [events], session = contents.of_events(store.db), store.sessions.get("a").session
+        assert (sums(store.db), [row[0] for row in events.rows]) == ([("a", 3, 1, 0)], [4])
+        assert (events.title, session.charged_usd) == ("", None)
+        assert len(store.db.execute("SELECT * FROM resets").fetchall()) == (scope != EVERYTHING)
+        assert store.sessions.get("b").session.charged_usd == (None if scope == EVERYTHING else 9)
+        assert len(in_the_ledger(store, Forgetting)) == 2
+        store = Store(store.db)
+
+
+def test_a_session_that_is_forgotten_whole_leaves_nothing_that_a_later_copy_could_bring_back(store):
+    store.take(request("a", 1)), store.take(event("a", 2, 9000))
+    store.take(Forgetting(VERSION, 6000, [key_of("session", "a")], keys=[1]))
+    store.take(Session(VERSION, "a", last_at=5000)), store.take(request("b", 1, rank=2))
+    tables = ("sources", "sums", "events")
+    assert [store.db.execute(f"SELECT * FROM {name}").fetchall() for name in tables] == [[]] * 3
+    assert store.sessions.get("a") is None
