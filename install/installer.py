@@ -146,7 +146,7 @@ def uninstall(change: Change) -> str | None:
                 os.rmdir(os.path.dirname(path))
     records.forget(path)
     if not other_installs() and not entries.runs_ours(change.document):
-        launchers.remove()
+        launchers.remove()  # First, so that no further hook starts a keeper.
         stop_keeper()
         _leave_tmux()
         stop_keeper()  # A hook that was under way may have started another.

@@ -33,7 +33,7 @@ def remove_working_files() -> None:
     _empty(Path(paths.cache_dir()))
     for name in _WORKING_FILES:
         _remove(Path(paths.state_dir(), name))
-    running.names()
+    running.names()  # It sweeps the notes of processes that have ended.
     for folder in (Path(paths.state_dir(), "running"), Path(paths.state_dir())):
         with suppress(OSError):
             folder.rmdir()

@@ -1,12 +1,17 @@
+import fcntl
+from contextlib import suppress
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from agent_cockpit.budget.amounts import MAX_USD, parse_limit, parse_usd
-from agent_cockpit.budget.orders import Budget, Orders, Pause
+from agent_cockpit.budget.orders import Budget, Orders, Pause, locked, read_orders
 from agent_cockpit.budget.standings import Standing, causes
 from agent_cockpit.budget.warnings import warn
+from agent_cockpit.config import paths
 from agent_cockpit.config.errors import CockpitError
+from agent_cockpit.state import files
 
 
 @pytest.mark.parametrize(
@@ -116,3 +121,30 @@ def test_each_of_several_pauses_names_its_own_way_out():
         ("paused by you", "cockpit resume --session 01234567", False),
         ("all sessions are paused by you", "cockpit resume --all", True),
     ]
+
+
+def test_only_an_amount_that_a_shell_may_have_eaten_gets_that_hint():
+    for text, is_hinted in (("0", True), ("", True), ("ten", False)):
+        with pytest.raises(CockpitError) as caught:
+            parse_usd(text)
+        assert ("leave the $ out" in str(caught.value)) == is_hinted
+
+
+def test_a_session_and_its_team_are_one_scope_and_no_other_is():
+    own = Budget("session", 1, session="a")
+    others = [Budget("team", 1, session="a"), Budget("session", 1, session="b"), Budget("daily", 1)]
+    assert [own.has_scope_of(each) for each in others] == [True, False, False]
+    assert [own.has_scope_of(each, lambda _: True) for each in others] == [True, True, False]
+
+
+def test_a_second_command_cannot_change_the_orders_meanwhile_and_newer_orders_are_refused():
+    def is_free():
+        with open(f"{paths.state_dir()}/budgets.lock") as file, suppress(BlockingIOError):
+            return fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB) is None
+
+    with locked():
+        assert not is_free()
+    assert is_free()
+    files.replace(paths.budgets_file(), b'{"v": 2}')
+    with pytest.raises(CockpitError, match="newer agent-cockpit"):
+        read_orders()

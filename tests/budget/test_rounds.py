@@ -211,3 +211,32 @@ def test_the_log_of_actions_is_followed_past_a_torn_line_and_read_again_when_it_
     Path(actions.log_path()).write_text("")
     actions.record("clear", "", "")
     assert [each.action for each in reader.entries()] == ["clear"]
+
+
+def test_a_new_guard_releases_what_the_last_one_held(rounds, client):
+    one = client("s1")
+    rounds.order(Pause()).turn()
+    rounds.restart()
+    assert (rounds.order().turn().guard.is_done, one.is_held) == (True, False)
+
+
+def test_a_limit_holds_in_the_profile_that_has_reached_it(rounds, client, home):
+    theirs = client("s1", CLAUDE_CONFIG_DIR=str(home / "work"))
+    theirs.player.profile = home / "work"
+    theirs.says(0, **five_hour(95, time.time() + 100))
+    rounds.order(Budget("limit", 90, "pause", window="5h")).turn()
+    assert (theirs.is_held, holds.is_held(1, paths.profile(), rounds.now)) == (True, False)
+
+
+def test_a_session_that_starts_later_is_held_at_once(rounds, client):
+    client("s1")
+    rounds.order(Budget("each", 2, "pause")).turn()
+    (late := client("s2")).begin_turn().spend(3)
+    assert rounds.turn(0.1) and late.is_held
+
+
+def test_the_day_keeps_an_ended_session_beside_another_budget_and_when_its_journal_is_old(rounds, client):
+    client("s2")
+    (gone := Writer("gone")).charge("m", input_tokens=1_000_000)
+    rounds.order(Budget("each", 100), Budget("daily", 10)).turn(0, 3, 3, 3)
+    assert (gone.id in rounds.guard._survey.census.meters, rounds.guard.gauge_of("s2").used) == (True, 3)

@@ -1,16 +1,19 @@
 """When the key is sent, and what is said afterwards."""
 
+import json
 import os
+import time
 from pathlib import Path
 
 import pytest
 
-from agent_cockpit.budget.memory import Stop, memory_path
+from agent_cockpit.budget.memory import Stop, memory_path, recall
 from agent_cockpit.budget.orders import Pause
 from agent_cockpit.budget.outcomes import outcome_of
 from agent_cockpit.config import paths
 from agent_cockpit.model.requests import Tally
 from agent_cockpit.model.roster import Member
+from agent_cockpit.state import files
 from support.clients import Listener, logged_actions
 from support.waiting import until
 
@@ -189,3 +192,39 @@ def test_a_key_that_the_client_kept_for_itself_is_told_from_one_that_ended_the_t
         one.prompt(then, "human" if "queued" in then else None)
     assert ("did not end its turn" in rounds.turn(1).stop.outcomes[0].why) == (then is None)
     waiting.kill()
+
+
+def test_a_kill_on_top_of_a_pause_sends_the_key_and_is_checked_anew(rounds, working):
+    one = working()
+    pause = kill(rounds, "pause").orders.pauses[0]
+    assert rounds.turn(5).stop.outcomes
+    assert rounds.order(pause, Pause("kill", "s1")).turn(0.1).stop.keyed_at == rounds.now
+    assert (rounds.stop.outcomes, one.received()) == (None, C_C)
+
+
+def test_another_clients_call_at_the_gate_does_not_put_this_one_in_a_turn(rounds, working, client):
+    one, other = working().end_turn(), client("s2")
+    kill(rounds)
+    waiting = other.at_gate()
+    rounds.turn(0.4)
+    assert (recall().stops[str(one.pid)].keyed_at, one.received()) == (0, b"")
+    waiting.kill()
+
+
+def test_a_client_that_shows_a_dialog_gets_no_key(rounds, working):
+    one = working()
+    entry = {"sessionId": "s1", "status": "waiting", "statusUpdatedAt": time.time() * 1000}
+    files.replace(f"{paths.profile()}/sessions/{one.pid}.json", json.dumps(entry).encode())
+    assert (len(kill(rounds).turn(0.4).stop.served), rounds.stop.keyed_at, one.received()) == (1, 0, b"")
+
+
+def test_one_agent_at_work_is_enough_to_put_off_the_check(rounds, client):
+    one = client("s1").begin_turn()
+    one.start("a1"), one.hook("SubagentStart", agent_id="a1", agent_type="Explore"), one.end_turn()
+    assert kill(rounds, "pause").turn(2).stop.outcomes is None
+
+
+def test_an_idle_client_without_the_gate_is_not_called_held_and_is_not_ended(rounds, working):
+    working("--bare").end_turn()
+    stop = kill(rounds, "terminate").turn(0.4, 5).stop
+    assert (stop.passes, stop.resume_command) == (True, "")

@@ -6,8 +6,9 @@ from contextlib import closing
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
-from agent_cockpit.history.index import contents, database, ledger
+from agent_cockpit.history.index import contents, database, ledger, words
 from agent_cockpit.history.index.records import (
     EVERYTHING,
     VERSION,
@@ -140,3 +141,41 @@ def test_a_session_that_is_forgotten_whole_leaves_nothing_that_a_later_copy_coul
     tables = ("sources", "sums", "events")
     assert [store.db.execute(f"SELECT * FROM {name}").fetchall() for name in tables] == [[]] * 3
     assert store.sessions.get("a") is None
+
+
+def test_rows_that_repeat_or_replace_within_one_record_count_once(store):
+    parts = [
+        request("a", 1, output=5),
+        request("a", 1, output=6),
+        request("a", 2),
+        request("a", 3, replaces=2),
+    ]
+    store.take(replace(parts[0], rows=[part.rows[0] for part in parts[:2]]))
+    assert (sums(store.db), store.added) == ([("a", 1, 1, 6)], 1)
+    store.take(replace(parts[0], rows=[part.rows[0] for part in parts[2:]]))
+    assert sums(store.db) == [("a", 1, 2, 6)]
+
+
+def test_a_copy_that_only_has_more_web_searches_is_the_larger(store):
+    first = request("a", 1)
+    store.take(first), store.take(replace(first, rows=[(*first.rows[0][:10], 2, 0, 0)]))
+    assert store.db.execute("SELECT searches FROM sums").fetchall() == [(2,)]
+
+
+def test_the_index_notes_how_far_it_has_the_ledger(store):
+    def is_level():
+        noted = tuple(database.fact(store.db, name) for name in ("ledger_inode", "ledger_size"))
+        return noted == ledger.position() and not store.db.in_transaction
+
+    store.commit()
+    assert is_level()
+    ledger.append([request("a", 1)]), store.follow_ledger()
+    assert is_level()
+    store.write_ledger_anew()
+    assert is_level()
+
+
+def test_the_words_of_what_is_forgotten_leave_the_search_index(store):
+    store.take(event("a", 1, text="zanzibar")), words.catch_up(store.db)
+    store.take(Forgetting(VERSION, 2000, [EVERYTHING])), words.catch_up(store.db)
+    assert store.db.execute("SELECT rowid FROM words WHERE words MATCH 'zan'").fetchall() == []

@@ -372,3 +372,66 @@ def test_blocks_keep_their_bounds_for_one_project_or_day_and_through_a_rebuild(p
     assert blocks("--until", "2026-03-10") == blocks("--project", "api") == [("10T22:00", "11T01:20", 1)]
     Path(paths.journal("s1")).unlink(), Path(database_path()).unlink()
     assert blocks("--since", "2026-03-11") == [("10T22:00", "11T01:20", 2), known]
+
+
+def test_a_process_that_was_charged_less_than_it_recorded_has_nothing_unattributed(past, told):
+    past("old").spend(3).row("cost-state", totalCostUSD=1)
+    past("new").spend(1, row={"session_id": "old"}).row("cost-state", totalCostUSD=2)
+    assert unattributed(told, "session") == ({"old": 0, "new": 0}, 0)
+
+
+def test_a_forks_first_request_is_found_also_when_it_copied_none_that_was_paid_for(past, told):
+    parent = past("a", "2026-03-10T12:00Z").spend(1)
+    (
+        parent.row("cost-state", totalCostUSD=1),
+        parent.go("2026-03-10T12:30Z").row("cost-state", totalCostUSD=1.25),
+    )
+    fork = past("b", "2026-03-10T12:10Z").spend(0, "kept", row={"session_id": "a"}).spend(2)
+    fork.go("2026-03-10T12:40Z").row("cost-state", totalCostUSD=3.5)
+    assert unattributed(told, "session") == ({"a": 0.25, "b": 0.5}, 0.75)
+
+
+@pytest.mark.parametrize("parent_first", [True, False])
+def test_an_agents_copy_of_a_reply_is_the_conversations(past, costs, parent_first):
+    session = past()
+    agent = session.agent(session.agents, "a", "", "Go")
+    for is_agent in (not parent_first, parent_first):
+        session.charge("m1", to=agent if is_agent else None, input_tokens=100_000)
+        costs()
+    assert costs("agent") == {"main": 0.3}
+
+
+def test_replies_without_an_id_are_told_apart_by_their_rows(past, told):
+    session = past()
+    for _ in range(2):
+        session.charge(None, input_tokens=1000)
+    assert told("usage")["totals"]["requests"] == 2
+
+
+def test_a_write_to_the_cache_counts_toward_a_long_prompt(past, told):
+    past().charge("m1", "claude-haiku-5-5", cache_creation_input_tokens=200_000)
+    assert told("usage")["totals"]["cost_usd"] == pytest.approx(5 * 0.025)
+
+
+def test_what_was_new_input_is_no_miss_when_it_is_written_to_the_cache(past, told):
+    session = past()
+    session.charge("a", input_tokens=5000, cache_creation_input_tokens=100_000)
+    session.charge("b", cache_read_input_tokens=100_000, cache_creation_input_tokens=6000)
+    assert told("usage")["totals"]["cache_missed_usd"] == 0
+
+
+def test_a_sessions_last_activity_is_its_last_row_and_broken_lines_count_in_a_first_day_report(past, told):
+    (session := past(at="2026-03-10T12:00Z")).spend(1).go("2026-03-10T15:00Z").prompt("And?")
+    with open(session.path, "a") as file:
+        file.write("{broken\n")
+    told("day")
+    found = told("usage", "session", TZ="UTC")
+    assert (found["rows"][0]["last_activity_at"][:16], found["skipped_lines"]) == ("2026-03-10T15:00", 1)
+
+
+def test_the_table_adds_up_all_tokens_where_it_has_room_for_one_column(past, cockpit, monkeypatch):
+    past().charge(
+        "m", input_tokens=1, output_tokens=20, cache_read_input_tokens=300, cache_creation_input_tokens=400
+    )
+    monkeypatch.setattr("agent_cockpit.cli.tables.terminal_columns", lambda: 80)
+    assert cockpit("usage").splitlines()[2].split()[-1] == "721"

@@ -9,7 +9,8 @@ import pytest
 
 from agent_cockpit.config import paths
 from agent_cockpit.config.errors import CockpitError
-from agent_cockpit.install import gate, launchers, records
+from agent_cockpit.install import gate, launchers, ordering, records
+from agent_cockpit.state import files, holds
 from support.clients import has_passed
 
 ORIGINALS = [
@@ -174,3 +175,20 @@ def test_a_file_that_cannot_be_changed_is_named_and_its_record_is_as_before(path
         path.chmod(0o644)
         gate.add(paths.profile())
         path.write_text('{"model": "opus"}')
+
+
+def test_the_last_order_releases_and_names_a_gate_that_cannot_be_taken_out(cockpit, path, no_keeper):
+    path.write_text("{}")
+    gate.add(paths.profile()), files.touch(holds.flag_path(holds.EVERYONE))
+    path.chmod(0o444)
+    with ordering.changing() as draft:
+        pass
+    assert (holds.flag_names(), "cannot be taken out" in draft.problems[0]) == ([], True)
+    assert ordering.has_orders()
+
+
+def test_a_gate_that_the_user_took_out_comes_back_to_the_file_as_it_is_now(path):
+    gate.add(paths.profile())
+    path.write_bytes(ORIGINALS[2])
+    gate.remove(gate.add(paths.profile()))
+    assert path.read_bytes() == ORIGINALS[2]

@@ -2,7 +2,10 @@ import codecs
 import json
 import os
 import stat
+import subprocess
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -14,6 +17,7 @@ from agent_cockpit.install import entries, installer, launchers, records
 from agent_cockpit.install.client_version import EVENTS
 from agent_cockpit.install.json_text import respelled
 from agent_cockpit.keeper.control import keeper_pid
+from agent_cockpit.state import files
 from support.repos import repository
 from support.strategies import JSON
 from support.waiting import until
@@ -267,4 +271,55 @@ def test_a_record_that_cannot_be_read_stops_an_uninstall(cockpit, settings, cont
     assert (cause in cockpit("uninstall", "--yes", status=1), entries.holds_ours(read(settings))) == (
         True,
         True,
+    )
+
+
+def test_what_the_user_added_to_a_file_that_we_made_stays(cockpit, settings):
+    cockpit("install", "--yes")
+    change(settings, model="opus")
+    cockpit("uninstall", "--yes")
+    backups = os.listdir(records.backups_dir())
+    cockpit("uninstall", "--yes")
+    assert (read(settings), os.listdir(records.backups_dir())) == ({"model": "opus"}, backups)
+
+
+def test_an_uninstall_forgets_its_own_record_and_spares_the_launchers_for_a_file_it_cannot_read(
+    cockpit, settings, home
+):
+    cockpit("install", "--yes"), cockpit("install", "--yes", "--project", home.parent)
+    settings.write_text("{")
+    cockpit("uninstall", "--yes", "--project", home.parent)
+    assert ([each.settings for each in records.all_records()], launchers.are_current()) == (
+        [str(settings)],
+        True,
+    )
+    records.forget(str(settings))
+    assert installer.other_installs() == []
+
+
+def test_a_second_install_that_fails_keeps_the_line_that_the_first_replaced(cockpit, settings):
+    settings.write_text(CLEAN)
+    cockpit("install", "--yes")
+    change(settings, statusLine={"command": "other.sh"})
+    settings.chmod(0o444)
+    cockpit("install", "--yes", status=1)
+    assert records.record_of(str(settings)).replaced_line == THEIR_LINE
+
+
+def test_a_launcher_finds_the_package_after_its_environment_is_rebuilt_for_a_newer_python(home, monkeypatch):
+    present = "python{}.{}".format(*sys.version_info)
+    (home / "lib" / present).mkdir(parents=True)
+    (home / "lib" / present / "agent_cockpit").symlink_to(launchers.PACKAGE_DIR)
+    with monkeypatch.context() as earlier:
+        earlier.setattr(launchers, "PACKAGE_DIR", home / "lib/python3.0/agent_cockpit")
+        earlier.setattr(launchers, "sys", SimpleNamespace(version_info=(3, 0)))
+        files.replace(
+            launchers.launcher_path("statusline"), launchers._script(launchers.ENTRIES["statusline"])
+        )
+    payload = b'{"session_id": "s1", "cost": {"total_cost_usd": 2}}'
+    assert (
+        b"$2.00"
+        in subprocess.run(
+            launchers.command("statusline"), shell=True, input=payload, capture_output=True
+        ).stdout
     )

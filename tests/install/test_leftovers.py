@@ -1,8 +1,11 @@
+import shutil
 from pathlib import Path
 
 import pytest
 
 from agent_cockpit.config import paths
+from agent_cockpit.install import leftovers, records
+from agent_cockpit.state import files
 from support.city import City
 from support.player import configure
 
@@ -81,3 +84,19 @@ def test_an_install_whose_project_has_moved_is_named(cockpit, home):
     assert "~/shop/.claude/settings.local.json is gone" in cockpit("uninstall", "--purge", "--yes")
     cockpit("uninstall", "--yes", "--project", home / "moved")
     assert "agent-cockpit" not in (home / "moved/.claude/settings.local.json").read_text()
+
+
+def test_a_purge_empties_folders_that_are_links_to_another_disk(home):
+    for folder in map(Path, (paths.state_dir(), paths.cache_dir())):
+        (disk := home / f"disk{folder.parent.name}").mkdir(), folder.parent.mkdir(parents=True)
+        folder.symlink_to(disk), (folder / "ours").touch()
+    leftovers.purge()
+    assert (list(home.glob("disk*/*")), list(home.glob("**/agent-cockpit"))) == ([], [])
+
+
+def test_where_nothing_was_recorded_no_folder_stays(cockpit, home):
+    cockpit("install", "--yes")
+    shutil.rmtree(records.backups_dir(), ignore_errors=True)
+    files.touch(f"{paths.state_dir()}/running/999999")
+    leftovers.remove_working_files()
+    assert list(home.glob("**/agent-cockpit")) == []

@@ -1,20 +1,26 @@
 """A session's account by day, and today's figures, which come from the journals without the transcripts."""
 
+import os
 import time
+from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from msgspec.structs import astuple
 from pytest import approx
 
+from agent_cockpit.config import paths
 from agent_cockpit.config.prices import Prices
 from agent_cockpit.model.accounts import Account, Sums, all_accounts, larger_usd, load_account, save_account
 from agent_cockpit.model.meter import Meter
 from agent_cockpit.model.readings import Readings, day_of
 from agent_cockpit.model.today import Today
-from agent_cockpit.state import journal
+from agent_cockpit.state import files, journal
 from agent_cockpit.state.journal import READING, WAITED, Event
+from agent_cockpit.state.slow import Slow
 from agent_cockpit.text.times import midnight
 from support.desk import Writer, known
+from support.player import logged
 
 TODAY = midnight(time.time())
 YESTERDAY = TODAY - 3600
@@ -195,3 +201,89 @@ def test_a_wait_over_midnight_is_split_between_its_days():
     note(YESTERDAY, WAITED, duration_ms=5000), note(TODAY + 10, WAITED, duration_ms=30_000)
     note(TODAY + 60, WAITED, duration_ms=2000)
     assert (today().all_waited_s, today().waited_s("s1"), today().waited_s("other")) == approx((12, 37, 0))
+
+
+def test_a_transcript_that_loses_its_end_keeps_the_difference_and_goes_on_with_the_last_day():
+    for at in (YESTERDAY, TODAY + 1, TODAY + 2):
+        (writer := reply(at, 1)).charge(f"new{at}", "claude-novel-9", input_tokens=1_000_000)
+    counted()
+    writer.path.write_text("".join(writer.path.read_text().splitlines(keepends=True)[:4]))
+    assert (counted().account.lost_usd, load_account("s1").lost_guessed_usd) == (1, 8)
+    reply(TODAY + 3, 0.5)
+    assert [sums.recorded_usd for sums in counted().account.days.values()] == [1, 2.5]
+
+
+def test_a_model_that_has_got_a_price_is_no_longer_unknown():
+    Writer().charge("m", "novel", input_tokens=1_000_000)
+    assert counted().account.unknown_models == ["Novel"]
+    assert counted(prices={"novel": "sonnet-5"}).account.unknown_models == []
+
+
+def test_an_account_began_with_the_earliest_sign_of_its_session():
+    note(TODAY + 9, "SessionStart", cause="resume"), reply(TODAY + 1, 1)
+    assert counted().account.started_at == TODAY + 1
+
+
+@pytest.mark.parametrize("is_closed", [False, True])
+def test_a_meter_follows_its_session_into_the_process_that_resumed_it(is_closed):
+    reply(TODAY, 1)
+    meter = counted()
+    if is_closed:
+        meter.close()
+    meter.move_to(replace(known("s1"), pid=os.getpid()))
+    reply(TODAY + 1, 2)
+    meter.open(time.time()), meter.refresh(time.time())
+    assert (meter.known.pid, meter.account.total.recorded_usd) == (os.getpid(), 3)
+    meter.close()
+    assert meter.known.pid == os.getpid()
+
+
+def test_an_account_is_not_closed_before_its_agents_are_read():
+    writer = reply(TODAY, 1)
+    for name in "abc":
+        writer.start(name)
+    (meter := Meter(known("s1"), Prices())).open(time.time(), patience_s=0)
+    meter.close()
+    assert (bool(meter.session), meter.account.closed) == (True, "")
+
+
+def test_a_reading_counts_once_however_often_the_journal_is_followed():
+    readings = Readings("s1")
+    for at, usd in enumerate((1, 3, 0.5)):
+        note(TODAY + at, READING, usd=usd)
+        readings.catch_up()
+    assert (readings.spend.total_usd, readings.rises) == (3.5, {day_of(TODAY): 2.5})
+
+
+def test_today_begins_with_the_accounts_that_were_written_today():
+    save_account(Account("s1", total=Sums(4), days={day_of(TODAY): Sums(4)}))
+    found = today()
+    assert found.cost_usd == 4
+    found.refresh((), midnight(TODAY, 1) + 1)
+    assert found.session_usd("s1", None) is None
+
+
+@pytest.mark.parametrize(
+    ("cause", "first_at", "first_usd", "status", "is_reported"),
+    [
+        ("startup", TODAY, 1, "busy", True),
+        ("startup", TODAY, 1, "waiting", False),
+        ("startup", None, 0, "busy", False),
+        ("resume", TODAY, 1, "busy", False),
+        ("resume", TODAY, 0, "busy", True),
+        ("resume", YESTERDAY, 1, "busy", True),
+    ],
+)
+def test_the_transcripts_are_spared_only_where_readings_tell_the_whole_day(
+    cause, first_at, first_usd, status, is_reported
+):
+    note(first_at or TODAY, "SessionStart", cause=cause)
+    if first_at:
+        note(first_at, READING, usd=first_usd)
+    assert today().is_reported(SimpleNamespace(id="s1", slow=Slow(status=status))) == is_reported
+
+
+def test_an_account_that_cannot_be_stored_is_logged():
+    files.replace(f"{paths.state_dir()}/accounts", b"")
+    save_account(Account("s1"))
+    assert "account: " in logged()

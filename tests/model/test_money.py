@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from agent_cockpit.config.prices import Prices
 from agent_cockpit.model.book import Book
 from agent_cockpit.model.records import Stretch
-from agent_cockpit.model.requests import priced
+from agent_cockpit.model.requests import Tally, cache_writes, priced, prompt_tokens
 from agent_cockpit.sources.transcripts.rows import Usage
 from agent_cockpit.state import journal
 from support import homes
@@ -298,3 +298,45 @@ def test_a_reply_that_grows_counts_once_in_its_minute_and_in_its_tokens():
     for old, new in ((("m", 0), ("m", 1)), (("none", 0), ("none", 1))):
         book.rekey(old, new)
     assert list(book.requests) == [("m", 0), ("m", 1)]
+
+
+def test_a_tally_takes_back_every_figure_that_it_was_given():
+    tally, part = Tally(), Tally(1, 2, 3, 4, 5, 6, 7, 8)
+    tally.add(part, 3), tally.add(part, -1)
+    assert tally == Tally(2, 4, 6, 8, 10, 12, 14, 16)
+
+
+def test_the_total_of_a_cache_write_decides_over_its_split():
+    usage = {"input_tokens": 1, "cache_read_input_tokens": 20, "cache_creation_input_tokens": 300}
+    usage = msgspec.convert(usage | {"cache_creation": SPLIT}, Usage)
+    assert (cache_writes(usage), prompt_tokens(usage)) == ((300, 300), 321)
+
+
+@pytest.mark.parametrize(("advisor", "unpriced"), [("claude-opus-4-7", []), ("novel", ["novel"])])
+def test_a_request_with_an_advisor_is_one_request_and_names_only_the_model_without_a_price(advisor, unpriced):
+    tally, named = priced(
+        SONNET, Usage(iterations=[Usage(type="advisor_message", model=advisor)] * 2), Prices()
+    )
+    assert (tally.requests, tally.unpriced, sorted(set(named))) == (1, len(unpriced), unpriced)
+
+
+def test_a_guess_for_a_reply_that_grows_counts_once_and_an_agents_guess_is_added():
+    writer = Writer()
+    agent = writer.agent(writer.agents, "a", SONNET, "Task")
+    for output in (100_000, 200_000):
+        writer.charge("m1", "novel", output_tokens=output)
+    writer.charge("m2", "novel", to=agent, output_tokens=25_000)
+    session = session_of()
+    by_minute = sum(guessed for _, guessed in session.transcripts.book.by_minute.values())
+    assert (session.money.guessed_usd, by_minute) == (usd(9), usd(9))
+
+
+def test_a_saved_total_after_a_clear_leaves_out_what_was_carried_over():
+    journal.append("s1", journal.Event(event="SessionStart", cause="clear"))
+    journal.append("s1", journal.Event(event=journal.READING, usd=5.25, earlier_usd=5))
+    Writer().row("cost-state", totalCostUSD=6)
+    assert data("context")["cost_usd"] == usd(1)
+
+
+def test_a_model_that_is_priced_as_an_unknown_one_stays_unpriced():
+    assert Prices({"novel": "other-novel"}).of("novel") is None

@@ -75,3 +75,11 @@ def test_at_every_moment_of_a_recording_the_cost_is_the_clients_own(name):
             assert fold.current(scene.id).cost_usd == row["statusline"]["cost"]["total_cost_usd"]
     costs = {session_id: fold.current(session_id).cost_usd for session_id in truth["cost_by_session"]}
     assert costs == truth["cost_by_session"]
+
+
+def test_the_burn_rate_goes_on_over_a_restart_and_keeps_few_samples():
+    spend = Spend()
+    for second in range(121):
+        spend.add(Event(t=second, pid=1 + (second > 60), usd=10 if second <= 60 else (second - 61) / 59))
+    assert (spend.burn_usd_per_hour(120), len(spend.samples)) == (pytest.approx(30), 8)
+    assert spend.burn_usd_per_hour(2000) is None

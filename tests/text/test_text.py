@@ -107,3 +107,7 @@ def test_no_cut_of_a_text_with_no_spaces_shows_half_of_a_secret(secret):
 
 def test_a_nerd_fonts_icons_are_drawn():
     assert printable("\ue0a0 main\0 \U000f0001") == "\ue0a0 main \U000f0001"
+
+
+def test_paragraphs_keep_their_indentation_and_lose_control_characters():
+    assert paragraphs("\ta\x1b[31m\x07\n\xa0b") == ["    a", " b"]
