@@ -51,4 +51,4 @@ def blocks_of(db: sqlite3.Connection, period: Period, project: str | None, price
             own.append(_block_at(at, profile, resets[profile], ended_at))
         if at >= start and project in (None, its_project):
             own[-1].amounts.add(model, flags, figures, prices)
-    return [block for own in blocks.values() for block in own if block.amounts.tokens]
+    return [block for profile in sorted(blocks) for block in blocks[profile] if block.amounts.tokens]

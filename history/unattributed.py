@@ -60,7 +60,7 @@ def _excesses(db: sqlite3.Connection, prices: Prices) -> Iterator[Excess]:
     for number, usd in charged.items():
         session = sessions[number]
         # What it inherited from a session that is forgotten cannot be told from its own.
-        if session.began_usd is None and forgotten.has_part_of(session.parent or session.origin):
+        if session.began_usd is None and forgotten.names(session.parent or session.origin):
             continue
         usd -= _inherited_usd(session, by_id.get(session.parent), first_at.get(number, session.last_at))
         yield Excess(session, last_at[number] or session.last_at, usd - recorded[number].usd)

@@ -131,10 +131,10 @@ def usage_of(
         lines = list(map(_line_of, blocks_of(db, period, project, prices)))
     else:
         by_key = _recorded(db, grouping, period, project, prices, name)
-        if key_of := _EXCESS_KEYS.get(grouping):
+        if row_of := _EXCESS_KEYS.get(grouping):
             beyond = defaultdict[str, float](float)
             for each in excesses:
-                beyond[name(key_of(each))] += each.usd
+                beyond[name(row_of(each))] += each.usd
             for key in {*by_key, *beyond}:
                 by_key.setdefault(key, Line(key)).unattributed_usd = beyond[key]
         if grouping == "session":

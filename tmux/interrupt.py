@@ -21,7 +21,7 @@ def interrupt(process: ClientProcess, variable: str, pane: str) -> str:
     socket, server_pid = server_of(variable)
     if not socket or not re.fullmatch(r"%\d+", pane):  # To tmux, an empty target is the active pane.
         return "no pane: it does not run in tmux"
-    tmux = Tmux(socket)
+    tmux = Tmux(socket, is_patient=True)
     try:
         own_sync = "".join(tmux.run(["show-options", "-pqv", "-t", pane, "synchronize-panes"]))
         found = "".join(tmux.run(["display-message", "-p", "-t", pane, _FIELDS])).split(" ", 5)

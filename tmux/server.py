@@ -1,7 +1,7 @@
 """Talks to one tmux server. All our tmux commands go through here.
 
-Not through libtmux: its import would delay a key or an interrupt by 0.1 s, and it waits for ever on a
-server that has stopped.
+Not through libtmux: its import would delay a key or an interrupt by 0.1 s, and it has no timeout, which a
+screen and the keeper need.
 """
 
 import os
@@ -49,9 +49,12 @@ def quoted(text: str) -> str:
 
 
 class Tmux:
-    def __init__(self, socket: str | None = None) -> None:
-        """With no socket, the user's default server."""
-        self.socket = socket
+    def __init__(self, socket: str | None = None, is_patient: bool = False) -> None:
+        """With no socket, the user's default server.
+
+        tmux carries out a command that we have given up on. So work of several steps `is_patient`.
+        """
+        self.socket, self._timeout_s = socket, None if is_patient else _TIMEOUT_S
 
     @classmethod
     def of_this_terminal(cls) -> Self | None:
@@ -70,7 +73,7 @@ class Tmux:
             raise TmuxError(
                 "this is not a tmux pane. `cockpit up` starts one; `cockpit-pane agents` runs right here"
             )
-        tmux = tmux or cls()
+        tmux = cls(tmux.socket if tmux else None, is_patient=True)
         printed = "".join(tmux.run(["-V"]))
         if is_too_old(printed):
             raise TmuxError(f"{printed} is too old for side panes: they need tmux {OLDEST} or later")
@@ -81,8 +84,12 @@ class Tmux:
         words = [word for command in commands for word in (";", *map(as_argument, command))][1:]
         command = self.command("-u", *words)  # Without -u, tmux mangles its output under LC_ALL=C.
         try:
-            done = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, timeout=_TIMEOUT_S)
-        except (OSError, subprocess.TimeoutExpired) as error:
+            done = subprocess.run(
+                command, capture_output=True, stdin=subprocess.DEVNULL, timeout=self._timeout_s
+            )
+        except subprocess.TimeoutExpired:
+            raise TmuxError(f"tmux did not answer within {self._timeout_s} s") from None
+        except OSError as error:
             raise TmuxError(f"tmux cannot be run: {error}") from None
         if done.returncode:
             raise TmuxError(f"tmux: {' '.join(os.fsdecode(done.stderr).splitlines()) or 'it failed'}")

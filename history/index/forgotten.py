@@ -25,7 +25,8 @@ class Forgotten:
     def everything_until(self) -> float:
         return self._untils.get(EVERYTHING, 0)
 
-    def has_part_of(self, session_id: str) -> bool:
+    def names(self, session_id: str) -> bool:
+        """Whether that session was there when it, or a part of it, was forgotten."""
         return key_of("session", session_id) in self._untils
 
     def until(self, session: Session) -> float:

@@ -38,20 +38,24 @@ class _Copy(Struct):
 class Merge:
     """Of one source's rows with what the index has."""
 
-    def __init__(self, db: sqlite3.Connection, source: int, rows: list[Request]) -> None:
+    def __init__(self, db: sqlite3.Connection, source: int) -> None:
         self.news: list[Request] = []  # The rows that changed anything.
         self.added = 0
         self.rivals: dict[int, bool] = {}  # Other sources with the same requests, and whether they own them.
         self._db, self._source = db, source
         self._changed: dict[int, _Copy | None] = {}  # None for one that was replaced.
         self._sums = defaultdict[tuple[int, int], tuple[int, ...]](lambda: _NOTHING)
+        self._known: dict[int, _Copy] = {}
+
+    def write(self, rows: list[Request]) -> None:
+        db = self._db
         keys = listed(key for own, _, _, replaces, *_ in rows for key in (own, replaces) if key)
         packs.unpack_keys(db, keys)
         found = db.execute("SELECT * FROM requests WHERE key IN (SELECT value FROM json_each(?))", [keys])
         self._known = {key: _Copy(at, rank, own, tuple(figures)) for key, at, rank, own, *figures in found}
         for row in rows:
             self._take(row)
-        self._write()
+        self._store()
 
     def _take(self, row: Request) -> None:
         key, at, rank, replaces, *figures = row
@@ -76,7 +80,7 @@ class Merge:
         if new:
             self._known[key] = new
 
-    def _write(self) -> None:
+    def _store(self) -> None:
         db, changed, sums = self._db, self._changed.items(), self._sums.items()
         db.executemany("DELETE FROM requests WHERE key = ?", [[key] for key, new in changed if not new])
         db.executemany(

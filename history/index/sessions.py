@@ -6,7 +6,6 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from .database import listed
 from .records import Session, encode
 
 _decode = msgspec.json.Decoder(Session).decode
@@ -53,7 +52,5 @@ class Sessions:
         self._known[session.id] = Numbered(number, session)
 
     def remove(self, numbers: list[int]) -> None:
-        chosen = "IN (SELECT value FROM json_each(?))"
-        self._db.execute(f"DELETE FROM events WHERE session {chosen}", [listed(numbers)])
-        self._db.execute(f"DELETE FROM sessions WHERE number {chosen}", [listed(numbers)])
+        self._db.executemany("DELETE FROM sessions WHERE number = ?", zip(numbers))
         self._known.clear()

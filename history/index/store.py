@@ -10,7 +10,7 @@ from .database import ADD_TO_SUMS, fact, set_facts
 from .forgotten import Forgotten, erase
 from .merging import Merge
 from .packs import Pack
-from .records import VERSION, Events, Forgetting, Record, Requests, Reset, Session, in_parts
+from .records import MAX_TIME, VERSION, Events, Forgetting, Record, Requests, Reset, Session, in_parts
 from .sessions import Sessions, sessions_of, without_total
 
 
@@ -94,7 +94,7 @@ class Store:
         if until := self._forgotten.until(session):
             if session.last_at < until:
                 return
-            if session.started_at < until or self._forgotten.has_part_of(session.id):
+            if session.started_at < until or self._forgotten.names(session.id):
                 session = without_total(session)
         if not known or session != known.session:
             self.sessions.put(session)
@@ -119,7 +119,8 @@ class Store:
             self.added += pack.count
             self._news.append(pack.for_the_ledger())
             return
-        merge = Merge(self.db, source, pack.requests().rows)
+        merge = Merge(self.db, source)
+        merge.write(pack.requests().rows)
         self.added += merge.added
         self._news += [replace(heading, rows=some) for some in in_parts(merge.news)]
         asked = "SELECT id FROM sessions JOIN sources ON sessions.number = session WHERE sources.number = ?"
@@ -159,8 +160,9 @@ class Store:
         }
         if not untils:
             return
-        erase(self.db, untils)
+        whole = [number for number, until in untils.items() if sessions[number].last_at < until]
+        erase(self.db, untils | dict.fromkeys(whole, MAX_TIME + 1))
         for number in untils:
             self.sessions.put(without_total(sessions[number]))
         self.db.executemany("UPDATE sessions SET title = '' WHERE number = ?", zip(untils))
-        self.sessions.remove([number for number, until in untils.items() if sessions[number].last_at < until])
+        self.sessions.remove(whole)

@@ -9,11 +9,11 @@ from msgspec import Struct
 from ...config import paths
 from ..index.records import key_of
 
-Kind = Literal["journal", "main", "agent", "compactions"]
+FileKind = Literal["journal", "main", "agent", "compactions"]
 
 
 class Found(Struct, gc=False):
-    kind: Kind
+    kind: FileKind
     path: str
     key: int  # Of its path.
     session: str
@@ -31,7 +31,7 @@ def _entries(folder: str) -> list[os.DirEntry[str]]:
         return []
 
 
-def _add(found: list[Found], kind: Kind, entry: os.DirEntry[str], session: str, profile: str) -> None:
+def _add(found: list[Found], kind: FileKind, entry: os.DirEntry[str], session: str, profile: str) -> None:
     try:
         status, path = entry.stat(), entry.path
     except OSError:

@@ -9,10 +9,11 @@ from ..page import Key, Page, Row, Tab
 from ..team_rows import agent_rows, alert_rows, by_urgency, message_rows, summary_rows, task_rows
 from ..widgets import note
 
+# So many are shown, until the person asks for all.
 _AGENTS = 16
 _TASKS = 10
 _MESSAGES = 5
-_ALERTS = 4  # Until the person asks for all.
+_ALERTS = 4
 
 
 class TeamTab(Tab):

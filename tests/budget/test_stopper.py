@@ -228,3 +228,10 @@ def test_an_idle_client_without_the_gate_is_not_called_held_and_is_not_ended(rou
     working("--bare").end_turn()
     stop = kill(rounds, "terminate").turn(0.4, 5).stop
     assert (stop.passes, stop.resume_command) == (True, "")
+
+
+def test_the_key_waits_for_a_slow_tmux(rounds, working, window, monkeypatch):
+    one = working()
+    monkeypatch.setattr("agent_cockpit.tmux.server._TIMEOUT_S", 0.01)
+    window.tmux("set-hook", "-g", "after-send-keys", "run-shell 'sleep 0.1'")
+    assert (kill(rounds).turn(0.4, 0.1).stop.no_key, one.received()) == ("", C_C)

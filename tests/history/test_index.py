@@ -135,7 +135,7 @@ def test_forgetting_takes_only_what_was_before_and_keeps_it_out(store, scope):
 
 
 def test_a_session_that_is_forgotten_whole_leaves_nothing_that_a_later_copy_could_bring_back(store):
-    store.take(request("a", 1)), store.take(event("a", 2, 9000))
+    store.take(request("a", 1, at=9000)), store.take(event("a", 2, 9000))
     store.take(Forgetting(VERSION, 6000, [key_of("session", "a")], keys=[1]))
     store.take(Session(VERSION, "a", last_at=5000)), store.take(request("b", 1, rank=2))
     tables = ("sources", "sums", "events")

@@ -340,3 +340,9 @@ def test_a_saved_total_after_a_clear_leaves_out_what_was_carried_over():
 
 def test_a_model_that_is_priced_as_an_unknown_one_stays_unpriced():
     assert Prices({"novel": "other-novel"}).of("novel") is None
+
+
+def test_a_guess_has_the_surcharge_for_the_us_too():
+    assert priced("novel", Usage(input_tokens=1_000_000, inference_geo="us"), Prices())[0].guessed_usd == usd(
+        8.8
+    )
