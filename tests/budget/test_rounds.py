@@ -235,8 +235,23 @@ def test_a_session_that_starts_later_is_held_at_once(rounds, client):
     assert rounds.turn(0.1) and late.is_held
 
 
-def test_the_day_keeps_an_ended_session_beside_another_budget_and_when_its_journal_is_old(rounds, client):
-    client("s2")
-    (gone := Writer("gone")).charge("m", input_tokens=1_000_000)
-    rounds.order(Budget("each", 100), Budget("daily", 10)).turn(0, 3, 3, 3)
-    assert (gone.id in rounds.guard._survey.census.meters, rounds.guard.gauge_of("s2").used) == (True, 3)
+@pytest.mark.parametrize("budget", [Budget("daily", 10), Budget("session", 10, session="gone")])
+def test_an_ended_session_is_kept_for_one_budget_among_several(rounds, budget):
+    Writer("gone").charge("m", input_tokens=1_000_000)
+    rounds.order(Budget("session", 100, session="other"), budget).turn(0, 3, 3, 3)
+    assert "gone" in rounds.guard._survey.census.meters
+
+
+def test_after_a_clear_the_hold_is_checked_in_the_new_session(rounds, client):
+    old = client("old").begin_turn().end_turn()
+    rounds.order(Pause(session="old")).turn()
+    old.hook("SessionEnd", reason="clear")
+    client("new", source="clear", at=old)
+    rounds.turn(0.1, 3)
+    assert [entry.sessions for entry in actions.Reader().entries()] == [["old"], ["new"]]
+
+
+def test_a_teammate_is_known_by_its_command_line_before_its_first_row(rounds, window, client):
+    client("mate", at=Listener(window, "--agent-id", "fixer@crew"))
+    rounds.order(Budget("each", 2)).turn()
+    assert (load_account("mate").name, load_account("mate").team) == ("fixer", "crew")

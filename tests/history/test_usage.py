@@ -435,3 +435,10 @@ def test_the_table_adds_up_all_tokens_where_it_has_room_for_one_column(past, coc
     )
     monkeypatch.setattr("agent_cockpit.cli.tables.terminal_columns", lambda: 80)
     assert cockpit("usage").splitlines()[2].split()[-1] == "721"
+
+
+def test_a_copy_that_keeps_its_sessions_id_is_that_sessions(past, costs):
+    for name in "ba":
+        past(name).spend(1, "m1", row={"sessionId": "a"})
+        costs()
+    assert costs("session") == {"a": 1}

@@ -46,3 +46,12 @@ def test_it_lets_go_once_the_package_has_been_gone_for_a_while(held, monkeypatch
         clock.setattr(gate.time, "monotonic", lambda: sum(pauses))
         gate._wait(os.getpid(), 100)
     assert 30 < sum(pauses) < 33
+
+
+def test_a_client_that_does_not_name_itself_is_the_gates_parent(no_keeper, player):
+    files.touch(holds.flag_path(holds.flag_name(os.getpid())))
+    waiting = player.start("gate", CLAUDE_PID=None)
+    waiting.stdin.write(b"{}"), waiting.stdin.close()
+    assert [each.pid for each in until(lambda: holds.waiters(0))] == [os.getpid()]
+    holds.release_all()
+    assert has_passed(waiting)

@@ -346,3 +346,10 @@ def test_a_guess_has_the_surcharge_for_the_us_too():
     assert priced("novel", Usage(input_tokens=1_000_000, inference_geo="us"), Prices())[0].guessed_usd == usd(
         8.8
     )
+
+
+def test_a_reply_moves_to_the_conversation_also_when_the_agents_copy_is_as_large():
+    book, agent, main = Book(Prices()), Stretch("a", "person", 60, 60), Stretch("", "person", 60, 60)
+    for stretch in (agent, main):
+        book.charge(("m", 0), SONNET, Usage(output_tokens=100_000), stretch)
+    assert (agent.tally.usd, main.tally.usd) == (usd(0), usd(1.5))
