@@ -74,6 +74,23 @@ def peak_of_a_first_mb(cockpit: str, arguments: tuple[str, ...]) -> float:
     return peak_mb(Case([cockpit, *arguments], dict(os.environ), lambda _: b""))
 
 
+def measure_growth(home: Path, cockpit: str, small_mb: float) -> None:
+    """The two sizes take turns, since the machine's speed drifts."""
+    small, large = paths.profile(), str(home / "large")
+
+    def first_s(profile: str) -> float:
+        os.environ["CLAUDE_CONFIG_DIR"] = profile
+        return seconds([cockpit, *USAGE], forget_and_warm)[0]
+
+    os.environ["CLAUDE_CONFIG_DIR"] = large
+    write_sessions(home, 10 * SESSIONS, is_dense=False)
+    rounds = [(first_s(small), first_s(small), first_s(large)) for _ in range(5)]
+    small_s = statistics.median(took for each in rounds for took in each[:2])
+    large_s = statistics.median(each[2] for each in rounds)
+    against(f"5 GB, {large_s:.1f} s, ÷ 500 MB, {small_s:.2f} s", large_s / small_s, 10, "×")
+    against(f"5 GB, memory (500 MB: {small_mb:.0f} MB)", peak_of_a_first_mb(cockpit, USAGE), 150, " MB")
+
+
 def measure(is_dense: bool) -> None:
     with scratch_home() as home:
         cockpit = install(home / "venv")
@@ -115,12 +132,7 @@ def measure(is_dense: bool) -> None:
         against("the first `usage daily`, memory", small_mb := peak_of_a_first_mb(cockpit, USAGE), 150, " MB")
         against("the first search, memory", peak_of_a_first_mb(cockpit, SEARCH), 150, " MB")
         if "--quick" not in sys.argv and not is_dense:
-            write_sessions(home, 9 * SESSIONS, is_dense)
-            large_s = statistics.median(seconds([cockpit, *USAGE], forget_and_warm)[0] for _ in range(3))
-            against(f"5 GB, {large_s:.1f} s, ÷ 500 MB", large_s / took["the first `usage daily`"], 10, "×")
-            against(
-                f"5 GB, memory (500 MB: {small_mb:.0f} MB)", peak_of_a_first_mb(cockpit, USAGE), 150, " MB"
-            )
+            measure_growth(home, cockpit, small_mb)
 
 
 if __name__ == "__main__":
