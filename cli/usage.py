@@ -192,5 +192,8 @@ def usage(
             if since or until or project
             else "No sessions yet."
         )
-    if skipped and not as_json:
-        click.echo(f"Skipped {counted(skipped, 'broken line')}; `cockpit doctor` says where.", err=as_csv)
+    note = f"Skipped {counted(skipped, 'broken line')}; `cockpit doctor` says where."
+    if skipped and as_csv:
+        click.echo(note, err=True)
+    elif skipped and not as_json:
+        say(note)
