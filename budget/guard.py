@@ -51,7 +51,6 @@ class Guard:
                 self._orders = read_orders()
             except (CockpitError, OSError) as error:
                 log("budget", str(error))
-                return self._orders
         return self._orders
 
     def round(self, heard: Collection[str], now: float) -> None:

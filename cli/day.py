@@ -9,7 +9,7 @@ import click
 from ..config.prices import Prices
 from ..history import day as report
 from ..history.choosing import project_named
-from ..history.day import Day, ProjectDay, WeekDay
+from ..history.day import Day, File, ProjectDay, WeekDay
 from ..history.deeds import failure_in_words
 from ..history.index.records import ACTIONS
 from ..history.index.store import Store
@@ -79,7 +79,7 @@ def _week(week: list[WeekDay]) -> None:
     )
 
 
-def _files(title: str, counts: Counter[tuple[str, str]], names_projects: bool) -> None:
+def _files(title: str, counts: Counter[File], names_projects: bool) -> None:
     if top := report.top_files(counts, _LISTED):
         heading(title)
         paths = Column("", [path for _, path, _ in top], False, keeps_end=True)

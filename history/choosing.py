@@ -8,11 +8,15 @@ from ..text.clean import summary
 from .projects import project_of
 
 
+def known_projects(db: sqlite3.Connection) -> list[str]:
+    return [project for (project,) in db.execute("SELECT DISTINCT project FROM sessions")]
+
+
 def project_named(db: sqlite3.Connection, text: str, strictly: bool = False) -> str:
     """By its folder, or by that folder's name alone. Unless `strictly`, also by a folder within it."""
     if not text.strip():
         raise CockpitError("the project's name is empty")
-    known = [project for (project,) in db.execute("SELECT DISTINCT project FROM sessions")]
+    known = known_projects(db)
     folder = os.path.abspath(os.path.expanduser(text))
     spellings = (folder, os.path.realpath(folder))
     for spelling in (summary(each, 1000) if strictly else project_of(each) for each in spellings):

@@ -13,6 +13,7 @@ from ..sources.transcripts.places import first_placed_row
 from ..state.codec import Json
 from ..text.clean import printable, summary
 from ..text.times import iso, midnight
+from .choosing import known_projects
 from .dates import Period
 from .deeds import IN_SPAN, Deed, call_of, deeds_where
 from .index import words as word_index
@@ -92,7 +93,7 @@ def search(
 ) -> list[Result]:
     """The latest first."""
     word_index.catch_up(db)
-    test = _has_all(words, [each for (each,) in db.execute("SELECT DISTINCT project FROM sessions")])
+    test = _has_all(words, known_projects(db))
     span = (max(period.start, fact(db, "detail_from")), period.end, project)
     found = list(
         deeds_where(db, f"{IN_SPAN} AND {test.sql} ORDER BY at DESC LIMIT {most}", *span, *test.values)

@@ -78,10 +78,7 @@ def add(profile: str) -> str | None:
     try:
         write_whole(path, change.data or b"")
     except CockpitError:
-        if earlier:
-            records.save(earlier, GATES)
-        else:
-            records.forget(path, GATES)
+        records.put_back(path, earlier, GATES)
         raise
     return path
 

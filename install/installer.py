@@ -123,10 +123,7 @@ def _install_settings(change: Change) -> str | None:
         if change.is_needed:
             write_whole(path, change.data or b"")
     except CockpitError:
-        if earlier:
-            records.save(earlier)
-        else:
-            records.forget(path)
+        records.put_back(path, earlier)
         raise
     return backup
 

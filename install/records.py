@@ -62,6 +62,14 @@ def forget(settings: str, kind: str = INSTALLS) -> None:
     files.remove(str(_path(settings, kind)))
 
 
+def put_back(settings: str, earlier: Record | None, kind: str = INSTALLS) -> None:
+    """As it was before a change of that file that failed."""
+    if earlier:
+        save(earlier, kind)
+    else:
+        forget(settings, kind)
+
+
 def backups_dir() -> str:
     return f"{paths.state_dir()}/backups"
 

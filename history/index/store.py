@@ -162,7 +162,7 @@ class Store:
             return
         whole = [number for number, until in untils.items() if sessions[number].last_at < until]
         erase(self.db, untils | dict.fromkeys(whole, MAX_TIME + 1))
-        for number in untils:
+        for number in untils.keys() - whole:
             self.sessions.put(without_total(sessions[number]))
-        self.db.executemany("UPDATE sessions SET title = '' WHERE number = ?", zip(untils))
+            self.db.execute("UPDATE sessions SET title = '' WHERE number = ?", [number])
         self.sessions.remove(whole)
