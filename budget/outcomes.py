@@ -24,12 +24,15 @@ def _absent(member: Member) -> tuple[str, str]:
 
 def _took_the_key(member: Member, stop: Stop) -> bool:
     """The transcript view and the history search take a C-c for themselves."""
-    session = member.meter and member.meter.session
-    stretches = [*session.transcripts.main.stretches[-3:], *session.unrecorded] if session else []
+    if not (session := member.meter and member.meter.session):
+        return False
+    recorded = session.transcripts.main.stretches[-3:]
+    # Hooks tell of a call before the transcript does. Under a recorded prompt, it begins nothing.
+    prompts = {each.prompt_id for each in recorded}
+    heard = [each for each in session.unrecorded if each.agent_id == MAIN and each.prompt_id not in prompts]
     return any(
         each.at > stop.keyed_at or (each.outcome == "interrupted" and each.last_at > stop.keyed_at - JITTER_S)
-        for each in stretches
-        if each.agent_id == MAIN
+        for each in (*recorded, *heard)
     )
 
 

@@ -13,7 +13,7 @@ from agent_cockpit.budget.outcomes import outcome_of
 from agent_cockpit.config import paths
 from agent_cockpit.model.requests import Tally
 from agent_cockpit.model.roster import Member
-from agent_cockpit.state import files
+from agent_cockpit.state import files, journal
 from support.clients import Listener, logged_actions
 from support.waiting import until
 
@@ -191,6 +191,18 @@ def test_a_key_that_the_client_kept_for_itself_is_told_from_one_that_ended_the_t
     if then:
         one.prompt(then, "human" if "queued" in then else None)
     assert ("did not end its turn" in rounds.turn(1).stop.outcomes[0].why) == (then is None)
+    waiting.kill()
+
+
+@pytest.mark.parametrize("is_same_turn", [True, False])
+def test_a_call_that_only_a_hook_tells_of_after_the_key_counts_by_its_prompt(rounds, working, is_same_turn):
+    one = working()
+    kill(rounds)
+    waiting = one.at_gate()
+    rounds.turn(0.4)
+    call = {"prompt_id": one.prompt_id if is_same_turn else "queued", "tool": "Read", "call_id": "late"}
+    journal.append(one.id, journal.Event(event="PreToolUse", pid=one.pid, t=rounds.now + 0.1, **call))
+    assert ("did not end its turn" in rounds.turn(1).stop.outcomes[0].why) == is_same_turn
     waiting.kill()
 
 
