@@ -19,7 +19,8 @@ from ..history.index.store import Store
 from ..model.known import live_sessions
 from ..state import files
 from ..text.numbers import counted
-from .indexing import DAY, from_history, json_option, user_settings
+from .history_options import DAY, json_option
+from .indexing import from_history, user_settings
 from .output import print_json, say, shortened
 from .tables import Column, print_table
 

@@ -1,17 +1,12 @@
-"""What the commands of the history share: their options, a cost in words, and how they wait for the index."""
+"""What the commands of the history share: a cost in words, the settings, and how they wait for the index."""
 
 import sys
 import time
 from collections.abc import Callable
-from datetime import date
-from typing import Any, TypeVar
-
-import click
+from typing import TypeVar
 
 from ..config import paths
-from ..config.errors import CockpitError
 from ..config.settings import Settings
-from ..history.dates import day_named
 from ..history.index.database import EVENTS, MONEY
 from ..history.index.store import Store
 from ..history.usage import Line
@@ -19,30 +14,11 @@ from ..history.using import with_history
 from ..state import files
 from ..text.clean import summary
 from ..text.numbers import dollars
-from .output import shortened
+from .output import echo, shortened
 
 T = TypeVar("T")
 _SHOWN_AFTER_S = 0.3
 _TITLES = {MONEY: "Reading the transcripts", EVENTS: "Reading what was done"}
-
-
-class _Day(click.ParamType[date]):
-    name = "date"
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> date:
-        try:
-            return day_named(str(value))
-        except CockpitError as error:
-            self.fail(str(error), param, ctx)
-
-
-DAY = _Day()
-project_option = click.option(
-    "--project", metavar="DIR", help="Only this one: its folder, or that folder's name."
-)
-json_option = click.option("--json", "as_json", is_flag=True, help="For a program.")
-since_option = click.option("--since", type=DAY, help="From this day: 2026-03-11, today, yesterday or 7d.")
-until_option = click.option("--until", type=DAY, help="Up to and including this day.")
 
 
 def cost_of(line: Line) -> str:
@@ -58,7 +34,7 @@ def user_settings() -> Settings:
 
     settings = read_settings()
     for problem in settings.problems[:3]:
-        click.echo(f"config.toml: {summary(problem, 400)}", err=True)
+        echo(f"config.toml: {summary(problem, 400)}", err=True)
     return settings
 
 
@@ -74,11 +50,11 @@ class _Bar:
                 f"{_TITLES.get(reader)} {'▰' * filled}{'▱' * (10 - filled)} "
                 f"{min(100, done * 100 // (total or 1))}%"
             )
-            click.echo(f"\r{text if total else 'Waiting for another report…'}\x1b[K", nl=False, err=True)
+            echo(f"\r{text if total else 'Waiting for another report…'}\x1b[K", nl=False, err=True)
 
     def erase(self) -> None:
         if self._is_shown:
-            click.echo("\r\x1b[K", nl=False, err=True)
+            echo("\r\x1b[K", nl=False, err=True)
             self._is_shown = False
 
 
@@ -97,10 +73,10 @@ def from_history(
             settings,
             with_events,
             bar.draw,
-            lambda text: click.echo(shortened(text), err=True),
+            lambda text: echo(shortened(text), err=True),
             with_words=with_words,
         )
     except KeyboardInterrupt:
         bar.erase()
-        click.echo("Stopped. The next run goes on from here.", err=True)
+        echo("Stopped. The next run goes on from here.", err=True)
         raise SystemExit(130) from None

@@ -1,15 +1,19 @@
 """Where the `cockpit` command starts."""
 
 import gc
+import sys
 
 
 def main() -> None:
     """Looking for garbage among what is imported, and again at the exit, would take a tenth of a report."""
     gc.set_threshold(200_000)
-    from .group import cockpit
+    from . import shortcut
 
     try:
-        cockpit(prog_name="cockpit")
+        if not shortcut.take(sys.argv[1:]):
+            from .group import cockpit
+
+            cockpit(prog_name="cockpit")
     finally:
         gc.freeze()
 

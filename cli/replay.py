@@ -19,7 +19,8 @@ from ..panes.background import Background
 from ..panes.desk import Desk
 from ..panes.replay import SPEEDS, Player, ReplayApp
 from ..state import files
-from .indexing import DAY, from_history, project_option, user_settings
+from .history_options import DAY, project_option
+from .indexing import from_history, user_settings
 from .output import can_show_a_screen
 
 

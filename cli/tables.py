@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-import click
 from msgspec import Struct, field
 
 from ..text.cells import cells, clip
-from .output import styled, terminal_columns
+from .output import echo, styled, terminal_columns
 
 _LEVELS = "▁▂▃▄▅▆▇█"
 _IN_A_PIPE = 120
@@ -52,7 +51,7 @@ def spark(values: Sequence[float]) -> str:
 
 
 def heading(title: str) -> None:
-    click.echo("\n" + styled(clip(title, page_width()), bold=True))
+    echo("\n" + styled(clip(title, page_width()), bold=True))
 
 
 def print_table(columns: list[Column], has_total: bool = False) -> None:
@@ -80,7 +79,7 @@ def print_table(columns: list[Column], has_total: bool = False) -> None:
             text, own = column.fitted(text, widths[id(column)]), style or column.style
             text = text.rstrip() if column is shown[-1] else text
             parts.append(styled(text, **own) if own and text.strip() else text)
-        click.echo("  ".join(parts).rstrip())
+        echo("  ".join(parts).rstrip())
 
     if any(titles := [column.title for column in shown]):
         print_row(titles, {"dim": True})

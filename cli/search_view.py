@@ -1,10 +1,8 @@
-"""`cockpit search`."""
+"""What `cockpit search` prints."""
 
 import re
 import time
 from datetime import date
-
-import click
 
 from ..history import search as finding
 from ..history.choosing import project_named
@@ -15,8 +13,8 @@ from ..history.projects import name_of
 from ..history.search import Result
 from ..text.cells import clip
 from ..text.clean import printable
-from .indexing import from_history, json_option, project_option, since_option, until_option, user_settings
-from .output import print_json, say, styled
+from .indexing import from_history, user_settings
+from .output import echo, print_json, say, styled
 from .tables import page_width
 
 
@@ -26,8 +24,8 @@ def _print(results: list[Result], words: list[str]) -> None:
     for index, session in enumerate(dict.fromkeys(each.deed.session for each in results)):
         own = [each for each in results if each.deed.session == session]
         if index:
-            click.echo()
-        click.echo(styled(clip(f"{name_of(own[0].deed.project)} · {session[:8]}", width), bold=True))
+            echo()
+        echo(styled(clip(f"{name_of(own[0].deed.project)} · {session[:8]}", width), bold=True))
         for result in own:
             text, found = result.text, pattern.search(result.text)
             if result.deed.agent != MAIN and result.deed.kind != "agent":
@@ -35,9 +33,9 @@ def _print(results: list[Result], words: list[str]) -> None:
             if found and found.end() > (room := width - 14):
                 text = "…" + text[found.end() - max(len(found[0]), room * 2 // 3) :]
             text = pattern.sub(lambda match: styled(match[0], fg="yellow", bold=True), clip(text, width - 14))
-            click.echo(f"{time.strftime('%b %d %H:%M', time.localtime(result.deed.at))}  {text}")
-            click.echo(styled(f"  {result.replay}", dim=True))
-        click.echo(
+            echo(f"{time.strftime('%b %d %H:%M', time.localtime(result.deed.at))}  {text}")
+            echo(styled(f"  {result.replay}", dim=True))
+        echo(
             styled(
                 f"  {printable(own[0].resume) or 'Its transcript is not here, so it cannot be resumed.'}",
                 dim=True,
@@ -45,29 +43,14 @@ def _print(results: list[Result], words: list[str]) -> None:
         )
 
 
-@click.command(context_settings={"ignore_unknown_options": True})
-@click.argument("text", nargs=-1, required=True)
-@since_option
-@until_option
-@project_option
-@click.option(
-    "--limit", type=click.IntRange(1, 10**6), help="So many results.  [default: 20; with --json, 1000]"
-)
-@json_option
-def search(
-    text: tuple[str, ...],
-    since: date | None,
-    until: date | None,
-    project: str | None,
-    limit: int | None,
-    as_json: bool,
+def show(
+    *text: str,
+    since: date | None = None,
+    until: date | None = None,
+    project: str | None = None,
+    limit: int | None = None,
+    as_json: bool = False,
 ) -> None:
-    """Find files, commands, prompts, errors, projects and agent types. All the words must match.
-
-    \b
-    Example:
-      cockpit search npm test --since 7d
-    """
     words = finding.words_of(" ".join(text))
     period = Period(since, until)
     most = limit or (1000 if as_json else 20)
@@ -83,7 +66,7 @@ def search(
     elif results:
         _print(results[:most], words)
         if len(results) > most:
-            click.echo()
+            echo()
             say(f"These are the latest {most}. --limit shows more.")
     elif settings.history_keep_days:
         say(f"Nothing matches in the last {settings.history_keep_days} days (`history.keep_days`).")

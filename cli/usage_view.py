@@ -1,12 +1,9 @@
-"""`cockpit usage`."""
+"""What `cockpit usage` prints."""
 
-import csv
 import os
 import sys
 from datetime import date, datetime, timedelta
 from itertools import pairwise
-
-import click
 
 from ..config.prices import Prices, model_label
 from ..history import usage as report
@@ -16,17 +13,8 @@ from ..history.health import skipped_lines
 from ..history.index.store import Store
 from ..history.usage import GROUPINGS, IN_TIME, Line, Usage
 from ..text.numbers import counted, dollars, tokens
-from .completion import completing
-from .indexing import (
-    cost_of,
-    from_history,
-    json_option,
-    project_option,
-    since_option,
-    until_option,
-    user_settings,
-)
-from .output import print_json, say, shortened
+from .indexing import cost_of, from_history, user_settings
+from .output import Misuse, echo, print_json, say, shortened
 from .tables import Column, bars, page_width, print_table, spark
 
 _TITLES = {"daily": "Day", "weekly": "Week of", "monthly": "Month", "agent": "Agent type", "blocks": "Block"}
@@ -114,7 +102,7 @@ def _print_table(usage: Usage) -> None:
 
 def _print(usage: Usage) -> None:
     _print_table(usage)
-    click.echo()
+    echo()
     total, amounts = usage.total, usage.total.amounts
     if usage.grouping == "daily" and (trend := _trend(usage)):
         say(trend)
@@ -140,6 +128,8 @@ def _cell(value: object) -> object:
 
 
 def _print_csv(usage: Usage) -> None:
+    import csv
+
     more = list(usage.lines[0].more) if usage.lines else []
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(["key", *report.figures_of(usage.total), *more])
@@ -147,29 +137,19 @@ def _print_csv(usage: Usage) -> None:
         writer.writerow(map(_cell, (line.key, *report.figures_of(line).values(), *map(line.more.get, more))))
 
 
-@click.command()
-@click.argument(
-    "grouping", metavar=f"[{'|'.join(GROUPINGS)}]", default="daily", shell_complete=completing(*GROUPINGS)
-)
-@since_option
-@until_option
-@project_option
-@json_option
-@click.option("--csv", "as_csv", is_flag=True, help="For a spreadsheet.")
-def usage(
-    grouping: str, since: date | None, until: date | None, project: str | None, as_json: bool, as_csv: bool
+def show(
+    grouping: str = "daily",
+    *,
+    since: date | None = None,
+    until: date | None = None,
+    project: str | None = None,
+    as_json: bool = False,
+    as_csv: bool = False,
 ) -> None:
-    """Show what all sessions have cost, also those that Claude Code has deleted.
-
-    \b
-    Examples:
-      cockpit usage --since 7d
-      cockpit usage project --csv
-    """
     if (grouping := _ALSO.get(grouping.lower(), grouping.lower())) not in GROUPINGS:
-        raise click.UsageError(f"there is no grouping {grouping!r}; choose from {', '.join(GROUPINGS)}")
+        raise Misuse(f"there is no grouping {grouping!r}; choose from {', '.join(GROUPINGS)}")
     if as_json and as_csv:
-        raise click.UsageError("give either --json or --csv")
+        raise Misuse("give either --json or --csv")
     settings, period = user_settings(), Period(since, until)
 
     def work(store: Store) -> tuple[Usage, int]:
@@ -194,6 +174,6 @@ def usage(
         )
     note = f"Skipped {counted(skipped, 'broken line')}; `cockpit doctor` says where."
     if skipped and as_csv:
-        click.echo(note, err=True)
+        echo(note, err=True)
     elif skipped and not as_json:
         say(note)

@@ -1,10 +1,8 @@
-"""`cockpit day`."""
+"""What `cockpit day` prints."""
 
 import time
 from collections import Counter
 from datetime import date
-
-import click
 
 from ..config.prices import Prices
 from ..history import day as report
@@ -16,8 +14,8 @@ from ..history.index.store import Store
 from ..history.projects import name_of
 from ..history.standup import markdown
 from ..text.numbers import counted, dollars, duration
-from .indexing import DAY, cost_of, from_history, json_option, project_option, user_settings
-from .output import hanging, print_json, say, styled
+from .indexing import cost_of, from_history, user_settings
+from .output import Misuse, echo, hanging, print_json, say, styled, unstyled
 from .tables import Column, bars, heading, page_width, print_table
 
 # kind: how it is drawn. The shade alone tells them apart.
@@ -41,16 +39,16 @@ def _by_hour(day: Day) -> None:
             kind: max(1, (width - len(ACTIONS)) * counts[kind] // top) for kind in ACTIONS if counts[kind]
         }
         stack = "".join(styled(_INKS[kind][0] * size, fg=_INKS[kind][1]) for kind, size in sizes.items())
-        click.echo(f"{hour:02}:00 {counts.total():5,}  {stack}")
+        echo(f"{hour:02}:00 {counts.total():5,}  {stack}")
     totals = sum(day.hours, Counter[str]())
     line = ""
     for kind in filter(totals.get, ACTIONS):
         entry = f"{styled(_INKS[kind][0], fg=_INKS[kind][1])} {kind} {totals[kind]:,}"
-        if len(click.unstyle(line + entry)) > page_width():
-            click.echo(line.rstrip())
+        if len(unstyled(line + entry)) > page_width():
+            echo(line.rstrip())
             line = ""
         line += f"{entry}  "
-    click.echo(line.rstrip())
+    echo(line.rstrip())
 
 
 def _by_project(projects: list[ProjectDay]) -> None:
@@ -90,9 +88,7 @@ def _files(title: str, counts: Counter[File], names_projects: bool) -> None:
 
 
 def _print(day: Day) -> None:
-    click.echo(
-        styled(f"{day.day:%A} {day.day}" + (f" · {name_of(day.project)}" if day.project else ""), bold=True)
-    )
+    echo(styled(f"{day.day:%A} {day.day}" + (f" · {name_of(day.project)}" if day.project else ""), bold=True))
     failures, projects = day.failures, day.projects
     facts = [
         counted(day.actions, "action"),
@@ -130,30 +126,21 @@ def _print(day: Day) -> None:
         say("\nThis day is older than `history.keep_days`, so only its figures are left.", dim=True)
 
 
-@click.command()
-@click.argument("which", metavar="[DATE]", type=DAY, default="today")
-@project_option
-@click.option("--md", is_flag=True, help="A summary in Markdown, for a stand-up.")
-@json_option
-def day(which: date, project: str | None, md: bool, as_json: bool) -> None:
-    """Show what was done on one day: 2026-03-11, today, yesterday or 7d.
-
-    \b
-    Example:
-      cockpit day yesterday --md
-    """
+def show(
+    which: date | None = None, *, project: str | None = None, md: bool = False, as_json: bool = False
+) -> None:
     if md and as_json:
-        raise click.UsageError("give either --md or --json")
+        raise Misuse("give either --md or --json")
     settings = user_settings()
 
     def work(store: Store) -> Day:
         chosen = None if project is None else project_named(store.db, project)
-        return report.day_of(store.db, which, chosen, Prices(settings.prices))
+        return report.day_of(store.db, which or date.today(), chosen, Prices(settings.prices))
 
     found = from_history(work, settings, with_events=True)
     if as_json:
         print_json(report.data(found))
     elif md:
-        click.echo(markdown(found), nl=False)
+        echo(markdown(found), nl=False)
     else:
         _print(found)
