@@ -77,14 +77,14 @@ def _week(week: list[WeekDay]) -> None:
     )
 
 
-def _files(title: str, counts: Counter[File], names_projects: bool) -> None:
-    if top := report.top_files(counts, _LISTED):
+def _files(title: str, files: list[File], names_projects: bool) -> None:
+    if top := files[:_LISTED]:
         heading(title)
-        paths = Column("", [path for _, path, _ in top], False, keeps_end=True)
+        paths = Column("", [each.path for each in top], False, keeps_end=True)
         projects = Column(
-            "", [name_of(project) * names_projects for project, _, _ in top], False, 1, {"dim": True}
+            "", [name_of(each.project) * names_projects for each in top], False, 1, {"dim": True}
         )
-        print_table([Column("", [f"{count}×" for _, _, count in top]), paths, projects])
+        print_table([Column("", [f"{each.count}×" for each in top]), paths, projects])
 
 
 def _print(day: Day) -> None:
@@ -106,8 +106,8 @@ def _print(day: Day) -> None:
         _by_project(projects)
     if any(each.actions or each.cost_usd for each in day.week):
         _week(day.week)
-    _files("Most edited", day.edited, len(projects) > 1)
-    _files("Most read", day.read, len(projects) > 1)
+    _files("Most edited", day.most_edited, len(projects) > 1)
+    _files("Most read", day.most_read, len(projects) > 1)
     if slowest := [deed for deed in day.slowest[:_LISTED] if (deed.seconds or 0) >= 1]:
         heading("Slowest")
         texts = [deed.in_words for deed in slowest]

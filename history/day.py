@@ -1,10 +1,9 @@
 """One day's work: how much, when, where, what failed and what was slow."""
 
 import sqlite3
-import time
-from collections import Counter, defaultdict
+from collections import Counter
 from datetime import date, timedelta
-from operator import sub
+from operator import itemgetter
 
 from msgspec import Struct, field
 
@@ -12,20 +11,22 @@ from ..config.prices import Prices
 from ..state.codec import Json
 from ..text.folders import relative
 from ..text.times import iso
+from . import activity
 from .dates import Period
-from .deeds import IN_SPAN, Deed, call_of, deeds_where
-from .index.database import SLOT_S, fact, listed
+from .deeds import IN_SPAN, Deed, Span, call_of, deeds_where
+from .index.database import IS_NO_ACTION, fact
 from .index.records import ACTIONS
 from .usage import Line, costs_by_day, usage_of
 
-GAP_S = 300
 _LISTED, _FAILURES_LISTED = 10, 50
-_WAITS_FOR_OTHERS = ("Agent", "Task", "Workflow", "AskUserQuestion", "ExitPlanMode")
 
-
-Span = tuple[float, float, str | None]  # The values of IN_SPAN.
-File = tuple[str, str]  # A project, and a path.
 Failure = tuple[Deed, Deed | None]  # With its call.
+
+
+class File(Struct):
+    project: str
+    path: str  # In that.
+    count: int
 
 
 class ProjectDay(Struct):
@@ -35,6 +36,8 @@ class ProjectDay(Struct):
     actions: int = 0
     prompts: list[Deed] = field(default_factory=list[Deed])
     failures: list[Failure] = field(default_factory=list[Failure])
+    edited: Counter[str] = field(default_factory=Counter[str])
+    read: Counter[str] = field(default_factory=Counter[str])
 
 
 class _Projects(dict[str, ProjectDay]):
@@ -58,8 +61,6 @@ class Day(Struct):
     sessions: int = 0
     waited_s: float = 0.0
     hours: list[Counter[str]] = field(default_factory=lambda: [Counter[str]() for _ in range(24)])
-    edited: Counter[File] = field(default_factory=Counter[File])
-    read: Counter[File] = field(default_factory=Counter[File])
     slowest: list[Deed] = field(default_factory=list[Deed])
     agents: Counter[str] = field(default_factory=Counter[str])
 
@@ -72,6 +73,14 @@ class Day(Struct):
         return sum(each.actions for each in self.projects)
 
     @property
+    def most_edited(self) -> list[File]:
+        return _top_files({each.path: each.edited for each in self.projects})
+
+    @property
+    def most_read(self) -> list[File]:
+        return _top_files({each.path: each.read for each in self.projects})
+
+    @property
     def failures(self) -> list[Failure]:
         return sorted((pair for each in self.projects for pair in each.failures), key=lambda pair: pair[0].at)
 
@@ -79,12 +88,11 @@ class Day(Struct):
 def week_of(db: sqlite3.Connection, last: date, project: str | None, prices: Prices) -> list[WeekDay]:
     days = [last - timedelta(ago) for ago in reversed(range(7))]
     costs = costs_by_day(db, Period(days[0], last), project, prices)
-    asked = f"SELECT count(*) FROM events WHERE {IN_SPAN} AND kind IN {ACTIONS}"
-
-    def actions_on(period: Period) -> int:
-        return db.execute(asked, (period.start, period.end, project)).fetchone()[0]
-
-    return [WeekDay(day, actions_on(Period(day, day)), costs.get(str(day), 0.0)) for day in days]
+    periods = {day: Period(day, day) for day in days}
+    return [
+        WeekDay(day, activity.actions_in(db, (period.start, period.end, project)), costs.get(str(day), 0.0))
+        for day, period in periods.items()
+    ]
 
 
 def day_of(db: sqlite3.Connection, day: date, project: str | None, prices: Prices) -> Day:
@@ -93,8 +101,9 @@ def day_of(db: sqlite3.Connection, day: date, project: str | None, prices: Price
     has_detail = period.start >= fact(db, "detail_from")
     report = Day(day, project, usage.total, has_detail, week_of(db, day, project, prices))
     projects = _Projects({line.key: ProjectDay(line.key, line) for line in usage.lines})
-    rare = f"{IN_SPAN} AND kind IN ('wait', 'failure', 'prompt', 'agent') ORDER BY at"
-    for deed in list(deeds_where(db, rare, *span)):
+    for deed in list(
+        deeds_where(db, f"{IN_SPAN} AND {IS_NO_ACTION} AND kind != 'answer' ORDER BY at", *span)
+    ):
         own = projects[deed.project]
         if deed.kind == "wait":
             report.waited_s += min(deed.seconds or 0, deed.at - period.start)
@@ -105,12 +114,6 @@ def day_of(db: sqlite3.Connection, day: date, project: str | None, prices: Price
         else:
             report.agents[deed.agent] += 1
     _count_actions(db, report, projects, span)
-    slowest = (
-        f"events.number IN (SELECT number FROM events WHERE {IN_SPAN} AND seconds > 0 "
-        f"AND kind != 'wait' AND tool NOT IN {_WAITS_FOR_OTHERS} ORDER BY seconds DESC, at LIMIT {_LISTED}) "
-        "ORDER BY seconds DESC, at"
-    )
-    report.slowest = list(deeds_where(db, slowest, *span))
     report.projects = sorted(
         projects.values(), key=lambda each: (-each.active_s, -each.cost.amounts.usd, each.path)
     )
@@ -118,41 +121,32 @@ def day_of(db: sqlite3.Connection, day: date, project: str | None, prices: Price
 
 
 def _count_actions(db: sqlite3.Connection, report: Day, projects: _Projects, span: Span) -> None:
-    """A day can have tens of thousands, so each is fetched with as little as will do."""
     paths: dict[int, str] = dict(db.execute("SELECT number, project FROM sessions"))
-    failed = listed(call.key for own in projects.values() for _, call in own.failures if call)
-    is_on_a_file = "(kind = 'edit' OR tool = 'Read') AND key NOT IN (SELECT value FROM json_each(?4))"
-    asked = (
-        f"SELECT session, at, min(at + coalesce(seconds, 0), ?2), kind, iif({is_on_a_file}, text, '') "
-        f"FROM events WHERE {IN_SPAN} AND kind != 'wait' ORDER BY at"
+    failed = {call.key for own in projects.values() for _, call in own.failures if call}
+    rows = activity.rows_in(db, span)
+    sessions = activity.by_session(rows)
+    report.sessions, report.slowest = len(sessions), activity.slowest(db, rows, _LISTED)
+    for session, done in sessions.items():
+        own = projects[paths[session]]
+        own.active_s += done.active_s(until=span[1])
+        own.edited.update(done.files("edit", failed))
+        own.read.update(done.files("read", failed))
+        for hour, counts in done.by_hour():
+            own.actions += counts.total()
+            report.hours[hour].update(counts)
+
+
+def _top_files(counts: dict[str, Counter[str]]) -> list[File]:
+    files = (
+        File(project, relative(path, project), count)
+        for project, own in counts.items()
+        for path, count in sorted(own.items(), key=itemgetter(1), reverse=True)[:_LISTED]
     )
-    moments, kinds = defaultdict[int, list[float]](list), list[tuple[int, float, str]]()
-    edited, read = list[File](), list[File]()
-    for session, at, ended_at, kind, file in db.execute(asked, (*span, failed)):
-        moments[session] += (at, ended_at)
-        kinds.append((session, at // SLOT_S, kind))
-        if file:
-            (edited if kind == "edit" else read).append((paths[session], file))
-    report.sessions, report.edited, report.read = len(moments), Counter(edited), Counter(read)
-    for (session, slot, kind), count in Counter(kinds).items():
-        if kind in ACTIONS:
-            projects[paths[session]].actions += count
-            report.hours[time.localtime(slot * SLOT_S).tm_hour][kind] += count
-    for session, times in moments.items():
-        times.sort()
-        projects[paths[session]].active_s += sum([gap for gap in map(sub, times[1:], times) if gap <= GAP_S])
+    return sorted(files, key=lambda file: -file.count)[:_LISTED]
 
 
-def top_files(counts: Counter[File], most: int | None = None) -> list[tuple[str, str, int]]:
-    """Each one's project, its path in that, and its count."""
-    return [(project, relative(path, project), count) for (project, path), count in counts.most_common(most)]
-
-
-def _files(counts: Counter[File]) -> list[Json]:
-    return [
-        {"path": name, "project": project or None, "count": count}
-        for project, name, count in top_files(counts, _LISTED)
-    ]
+def _files(files: list[File]) -> list[Json]:
+    return [{"path": each.path, "project": each.project or None, "count": each.count} for each in files]
 
 
 def _deed(deed: Deed, call: Deed | None) -> Json:
@@ -201,8 +195,8 @@ def data(report: Day) -> Json:
             for each in report.projects
         ],
         "last_7_days": week_data(report.week),
-        "most_edited": _files(report.edited),
-        "most_read": _files(report.read),
+        "most_edited": _files(report.most_edited),
+        "most_read": _files(report.most_read),
         "slowest": [_deed(deed, deed) | {"duration_s": deed.seconds} for deed in report.slowest],
         "errors": [
             _deed(deed, call) | {"error": deed.text or None} for deed, call in failures[-_FAILURES_LISTED:]

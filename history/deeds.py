@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from ..text.folders import relative
 
-# Of the events table. It comes first in a condition, and takes a start, an end, and a project or None.
+Span = tuple[float, float, str | None]  # A start, an end, and a project.
+# Of the events table. It comes first in a condition, and takes a Span.
 IN_SPAN = (
     "at >= ?1 AND at < ?2 AND (?3 IS NULL OR session IN (SELECT number FROM sessions WHERE project = ?3))"
 )

@@ -1,8 +1,9 @@
 """A day in Markdown, to paste into a stand-up."""
 
+from ..text.folders import relative
 from ..text.markdown import escaped
 from ..text.numbers import counted, dollars, duration
-from .day import Day, ProjectDay, top_files
+from .day import Day, ProjectDay
 from .deeds import failure_in_words
 from .projects import name_of
 
@@ -21,10 +22,11 @@ def _facts(active_s: float, actions: int, failures: int, usd: float | None) -> l
     return [f"{duration(active_s)} active", counted(actions, "action"), counted(failures, "failure"), *cost]
 
 
-def _section(project: ProjectDay, files: list[tuple[str, str, int]]) -> list[str]:
+def _section(project: ProjectDay) -> list[str]:
     facts = _facts(project.active_s, project.actions, len(project.failures), project.cost.amounts.cost_usd)
     edited = [
-        f"{name} ({count}×)" if count > 1 else name for own, name, count in files if own == project.path
+        relative(path, project.path) + (f" ({count}×)" if count > 1 else "")
+        for path, count in project.edited.most_common()
     ]
     failures = dict.fromkeys(failure_in_words(*pair) for pair in project.failures if pair[0].text)
     return [
@@ -40,8 +42,7 @@ def markdown(report: Day) -> str:
     facts = _facts(report.active_s, report.actions, len(report.failures), report.cost.amounts.cost_usd)
     if report.waited_s >= 1:
         facts.append(f"{duration(report.waited_s)} waiting for me")
-    files = top_files(report.edited)
-    sections = (part for project in report.projects for part in _section(project, files))
+    sections = (part for project in report.projects for part in _section(project))
     parts = [
         f"# {report.day:%A} {report.day}",
         " · ".join(facts) if report.projects else "No work.",

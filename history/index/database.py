@@ -8,12 +8,13 @@ from collections.abc import Iterable
 from ...config.errors import CockpitError
 from ...state import files
 from .ledger import folder
-from .records import FIGURES, encode
+from .records import ACTIONS, FIGURES, encode
 
 _FIGURES = ", ".join(f"{name} INTEGER NOT NULL" for name in FIGURES)
 SLOT_S = 900  # Every time zone is a whole number of these.
 MONEY, EVENTS = "money", "events"  # The two readers of each file.
 TOTALS = ", ".join(f"sum({name})" for name in FIGURES)
+IS_NO_ACTION = f"kind NOT IN {ACTIONS}"  # Those are few, and have an index for just these words.
 WITH_SESSIONS = "JOIN sources ON sources.number = source JOIN sessions ON sessions.number = session"
 ADD_TO_SUMS = (
     f"INSERT INTO sums VALUES (?, ?{', ?' * len(FIGURES)}) ON CONFLICT (source, slot) DO UPDATE SET "
@@ -52,7 +53,8 @@ MIGRATIONS = [
         kind TEXT NOT NULL, tool TEXT NOT NULL, agent TEXT NOT NULL, text TEXT NOT NULL, seconds REAL,
         call INTEGER, actor INTEGER NOT NULL, session INTEGER NOT NULL
     );
-    CREATE INDEX events_by_time ON events (at, session, kind);
+    CREATE INDEX events_by_time ON events (at, session);
+    CREATE INDEX events_between_actions ON events (at, session, kind) WHERE {IS_NO_ACTION};
     CREATE TABLE forgotten_scopes (scope INTEGER PRIMARY KEY, until REAL NOT NULL);
     CREATE TABLE forgotten_keys (key INTEGER PRIMARY KEY);
     """

@@ -1,0 +1,74 @@
+"""What a day's events add up to. There can be tens of thousands, so they are counted a column at a time."""
+
+import sqlite3
+import time
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from itertools import islice
+from operator import add, itemgetter, sub
+
+from .deeds import IN_SPAN, Deed, Span, deeds_where
+from .index.database import IS_NO_ACTION, SLOT_S
+from .index.records import ACTIONS
+
+GAP_S = 300
+_WAITS_FOR_OTHERS = ("Agent", "Task", "Workflow", "AskUserQuestion", "ExitPlanMode")
+
+# An event's session, time, seconds, kind, the file that it read or edited, and its key.
+Row = tuple[int, float, float, str, str, int]
+
+
+def actions_in(db: sqlite3.Connection, span: Span) -> int:
+    """Quicker than asking each event for its kind."""
+    count = f"SELECT count(*) FROM events WHERE {IN_SPAN}"
+    return db.execute(f"SELECT ({count}) - ({count} AND {IS_NO_ACTION})", span).fetchone()[0]
+
+
+def rows_in(db: sqlite3.Connection, span: Span) -> list[Row]:
+    asked = (
+        "SELECT session, at, coalesce(seconds, 0), kind, iif(kind = 'edit' OR tool = 'Read', text, ''), key "
+        f"FROM events WHERE {IN_SPAN} AND kind != 'wait' ORDER BY at"
+    )
+    return db.execute(asked, span).fetchall()
+
+
+def slowest(db: sqlite3.Connection, rows: list[Row], most: int) -> list[Deed]:
+    longest = (row[5] for row in sorted(rows, key=itemgetter(2), reverse=True) if row[2] > 0)
+    deeds = (deed for key in longest for deed in deeds_where(db, "key = ?", key))
+    return list(islice((deed for deed in deeds if deed.tool not in _WAITS_FOR_OTHERS), most))
+
+
+class Activity:
+    """Of one session."""
+
+    def __init__(self, rows: list[Row]) -> None:
+        _, self._times, self._seconds, self._kinds, self._files, self._keys = zip(*rows, strict=True)
+
+    def active_s(self, until: float) -> float:
+        moments = sorted([*self._times, *map(add, self._times, self._seconds)])
+        if moments[-1] > until:
+            moments[bisect_left(moments, until) :] = [until]
+        return sum([gap for gap in map(sub, moments[1:], moments) if gap <= GAP_S])
+
+    def by_hour(self) -> Iterator[tuple[int, Counter[str]]]:
+        """The actions of each kind. An hour can come more than once."""
+        times, first = self._times, 0
+        while first < len(times):
+            after = bisect_left(times, (times[first] // SLOT_S + 1) * SLOT_S, first)
+            counts = Counter(self._kinds[first:after])
+            actions = Counter({kind: counts[kind] for kind in ACTIONS if kind in counts})
+            yield time.localtime(times[first]).tm_hour, actions
+            first = after
+
+    def files(self, kind: str, failed: Collection[int]) -> list[str]:
+        """Once for each call that did not fail."""
+        calls = zip(self._kinds, self._files, self._keys, strict=True)
+        return [file for own, file, key in calls if own == kind and file and key not in failed]
+
+
+def by_session(rows: list[Row]) -> dict[int, Activity]:
+    sessions = defaultdict[int, list[Row]](list)
+    for row in rows:
+        sessions[row[0]].append(row)
+    return {session: Activity(own) for session, own in sessions.items()}
