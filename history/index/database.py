@@ -20,6 +20,13 @@ ADD_TO_SUMS = (
     f"INSERT INTO sums VALUES (?, ?{', ?' * len(FIGURES)}) ON CONFLICT (source, slot) DO UPDATE SET "
     + ", ".join(f"{name} = {name} + excluded.{name}" for name in FIGURES)
 )
+_TUNING = """
+    PRAGMA page_size = 16384;
+    PRAGMA journal_mode = WAL;
+    PRAGMA wal_autocheckpoint = 64;  -- At every large commit, which leaves little for the close.
+    PRAGMA synchronous = NORMAL;
+    PRAGMA cache_size = -32000;
+"""
 # Step N leads from version N to the next. Only ever add one.
 MIGRATIONS = [
     f"""
@@ -69,7 +76,7 @@ def connect() -> sqlite3.Connection:
     os.close(files.open_private(database_path(), os.O_RDWR))  # Its log takes the same mode.
     db = sqlite3.connect(database_path(), timeout=60)
     try:
-        db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000")
+        db.executescript(_TUNING)
         [version] = db.execute("PRAGMA user_version").fetchone()
         if version > len(MIGRATIONS):
             raise CockpitError(f"{database_path()} was written by a newer agent-cockpit; upgrade this one")

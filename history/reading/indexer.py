@@ -4,7 +4,6 @@ import os
 import time
 from collections.abc import Callable, Collection
 from contextlib import closing
-from functools import partial
 from typing import TYPE_CHECKING
 
 from ...config import paths
@@ -20,10 +19,17 @@ if TYPE_CHECKING:  # They are imported only when there is something to read.
 
 Progress = Callable[[str, int, int], None]  # The reader, and how many bytes it has done of how many.
 _COMMIT_S = 1.0
+_SOONEST_COMMIT_S = 0.25
 _TRANSCRIPT_COMES_WITHIN_S = 30
 _END_CALL = (
     "UPDATE events SET seconds = iif(?3, ?1, max(0, ?1 - at)) WHERE key = ?2 AND (?3 OR seconds IS NULL)"
 )
+
+
+def _commit_after_s(taken_s: float, share_done: float) -> float:
+    """Sooner near the end: the workers read on during every commit but the last, so that should be small."""
+    left_s = taken_s * (1 / max(share_done, 0.01) - 1)
+    return min(_COMMIT_S, max(_SOONEST_COMMIT_S, 4 * left_s))
 
 
 class Indexer:
@@ -32,7 +38,7 @@ class Indexer:
         self._db = store.db
         self._progress = progress
         self._with_words = with_words
-        self._committed_at, self._detail_from = time.monotonic(), fact(store.db, "detail_from")
+        self._detail_from = fact(store.db, "detail_from")
 
     def catch_up(self, with_events: bool, only: Collection[str] = ()) -> None:
         """Of every session, or of `only` some."""
@@ -96,16 +102,19 @@ class Indexer:
     def _read(self, reader: str, tasks: "list[Task]") -> None:
         if not tasks:
             return
-        from .schedule import batches
+        from .schedule import steps
 
-        with closing(batches(reader, tasks, partial(self._progress, reader))) as read:
-            for batch in read:
+        began = committed_at = time.monotonic()
+        with closing(steps(reader, tasks)) as read:
+            for batch, done, total in read:
                 self._take(reader, batch)
-                if time.monotonic() - self._committed_at > _COMMIT_S:
+                self._progress(reader, done, total)
+                now = time.monotonic()
+                if now - committed_at > _commit_after_s(now - began, done / total):
                     self._store.commit()
                     if self._with_words:  # While the workers go on.
                         words.catch_up(self._db)
-                    self._committed_at = time.monotonic()
+                    committed_at = time.monotonic()
         self._store.commit()
 
     def _take(self, reader: str, batch: "Batch") -> None:

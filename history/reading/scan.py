@@ -17,7 +17,8 @@ from .finding import Found
 STEP_BYTES = 32 << 20
 _SHORT_BYTES = 1500  # Up to here, parsing a line is as quick as finding out whether it is needed.
 # The first of these in a line says what it is: only what comes later can be a tool's own JSON.
-_TELLING = re.compile(rb'"(?:type|role)": ?"(assistant|tool_use|user|attachment|progress|api-request)')
+# It begins with the end of the two keys, which is far rarer than their first quote.
+_TELLING = re.compile(rb'e":(?<="type":|"role":) ?"(assistant|tool_use|user|attachment|progress|api-request)')
 _ENDINGS = (b"}\n", b"}\r\n")
 _RARE = frozenset(("system", "cost-state", "ai-title", "custom-title"))
 

@@ -3,15 +3,19 @@
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import partial
+from itertools import chain
 
 from ..index.database import MONEY
 from .scan import STEP_BYTES, Batch, Task
 
 _TOGETHER_FROM_BYTES = 16 << 20
-_CHUNK_BYTES = 4 << 20  # What a worker is given at once.
-_WAVE_BYTES = 256 << 20  # What the workers may be ahead of us.
+# What a worker is given at once: much, to switch less between processes, and less toward the end,
+# so that all finish together.
+_CHUNK_BYTES = 24 << 20
+_LAST_CHUNK_BYTES = 2 << 20
 _MAX_WORKERS = 4
 
+Step = tuple[Batch, int, int]  # And how many bytes are then done, of how many.
 Map = Callable[[Callable[[list[Task]], list[Batch]], Iterable[list[Task]]], Iterable[list[Batch]]]
 
 
@@ -38,41 +42,40 @@ def _left(task: Task) -> int:
     return max(1, task.file.size - task.offset)
 
 
-def _grouped(tasks: list[Task], most_bytes: int) -> Iterator[list[Task]]:
-    group, size = list[Task](), 0
-    for task in tasks:
+def _chunks(tasks: list[Task]) -> Iterator[list[Task]]:
+    sizes = [min(_left(task), STEP_BYTES) for task in tasks]
+    group, size, rest = list[Task](), 0, sum(sizes)
+    for task, own in zip(tasks, sizes, strict=True):
         group.append(task)
-        if (size := size + min(_left(task), STEP_BYTES)) >= most_bytes:
+        size, rest = size + own, rest - own
+        if size >= min(_CHUNK_BYTES, max(_LAST_CHUNK_BYTES, rest // _MAX_WORKERS)):
             yield group
             group, size = [], 0
     if group:
         yield group
 
 
-def _run(reader: str, tasks: list[Task], each: Map, progress: Callable[[int, int], None]) -> Iterator[Batch]:
+def _run(reader: str, tasks: list[Task], each: Map) -> Iterator[Step]:
     lefts = {task.file.key: _left(task) for task in tasks}
     done, total = 0, sum(lefts.values())
     while tasks:
         unfinished: list[Task] = []
-        for wave in list(_grouped(tasks, _WAVE_BYTES)):
-            for some in each(partial(_scan, reader), _grouped(wave, _CHUNK_BYTES)):
-                for batch in some:
-                    yield batch
-                    key, left = batch.task.file.key, 0 if batch.is_whole else _left(batch.task)
-                    done, lefts[key] = done + lefts[key] - left, left
-                    progress(done, total)
-                    if left:
-                        unfinished.append(batch.task)
+        for batch in chain.from_iterable(each(partial(_scan, reader), _chunks(tasks))):
+            key, left = batch.task.file.key, 0 if batch.is_whole else _left(batch.task)
+            done, lefts[key] = done + lefts[key] - left, left
+            yield batch, done, total
+            if left:
+                unfinished.append(batch.task)
         tasks = unfinished
 
 
-def batches(reader: str, tasks: list[Task], progress: Callable[[int, int], None]) -> Generator[Batch]:
+def steps(reader: str, tasks: list[Task]) -> Generator[Step]:
     """In the tasks' order, but the rest of a long file comes later. Close it to end the workers."""
     workers = min(os.cpu_count() or 1, _MAX_WORKERS)
     if workers == 1 or len(tasks) == 1 or sum(map(_left, tasks)) <= _TOGETHER_FROM_BYTES:
-        yield from _run(reader, tasks, map, progress)
+        yield from _run(reader, tasks, map)
         return
     from .workers import parallel_map  # Slow.
 
     with parallel_map(workers) as each:
-        yield from _run(reader, tasks, each, progress)
+        yield from _run(reader, tasks, each)

@@ -5,7 +5,9 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Generator, Iterator
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from contextlib import contextmanager
 from typing import Any
@@ -26,8 +28,19 @@ def _begin() -> None:
 def parallel_map(count: int) -> Generator[Callable[..., Iterator[Any]]]:
     method = "fork" if sys.platform == "linux" else "spawn"  # Quicker, but not safe on macOS.
     pool = ProcessPoolExecutor(count, multiprocessing.get_context(method), _begin)
+
+    def each(work: Callable[[Any], Any], chunks: Iterable[Any]) -> Iterator[Any]:
+        """Unlike `pool.map`, it lets no results pile up when the indexer is the slower."""
+        ahead = deque[Future[Any]]()
+        for chunk in chunks:
+            ahead.append(pool.submit(work, chunk))
+            if len(ahead) > 2 * count:
+                yield ahead.popleft().result()
+        while ahead:
+            yield ahead.popleft().result()
+
     try:
-        yield pool.map
+        yield each
     except BrokenProcessPool:
         raise OSError("a process that read the transcripts was killed") from None
     finally:
