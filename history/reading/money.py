@@ -37,7 +37,7 @@ _summary = lru_cache(256)(summary)
 _COPY, _AGENTS = 2, 1  # What a rank is made of.
 
 
-class _Carry(Struct, omit_defaults=True):
+class _Carry(Struct, omit_defaults=True, gc=False):
     last_at: float = 0.0
     called_model: str = ""
     has_own_title: bool = False

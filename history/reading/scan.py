@@ -7,6 +7,7 @@ from typing import TypeVar
 import msgspec
 from msgspec import Struct
 
+from ...sources.agent_files import meta_path, read_meta
 from ...sources.transcripts.lines import Lines, Rewritten
 from ...sources.transcripts.rows import ROW, BilledRow, Row, parse_as
 from ...text.clean import summary
@@ -21,6 +22,11 @@ _SHORT_BYTES = 1500  # Up to here, parsing a line is as quick as finding out whe
 _TELLING = re.compile(rb'e":(?<="type":|"role":) ?"(assistant|tool_use|user|attachment|progress|api-request)')
 _ENDINGS = (b"}\n", b"}\r\n")
 _RARE = frozenset(("system", "cost-state", "ai-title", "custom-title"))
+_NO_ROW = Row()
+
+# Once glibc has seen a block this large freed, it keeps smaller ones. Else each batch would get fresh pages
+# from the system, which adds a tenth to the reading.
+bytes(16 << 20)
 
 AnyRow = BilledRow | Row
 T = TypeVar("T", bound=AnyRow)
@@ -74,10 +80,10 @@ class Scan:
         """
         stand_ins = {kind.encode(): Row(kind) for kind in skipped}
         tell, decode, is_placed = _TELLING.search, decoder.decode, False
-        for lines in self.batches():
+        for lines in map(iter, self.batches()):
             rows: list[T | Row] = []
-            while lines and not is_placed:
-                rows.append(first := self._tolerantly(ROW, lines.pop(0)))
+            while not is_placed and (line := next(lines, None)):
+                rows.append(first := self._tolerantly(ROW, line))
                 is_placed = bool(first.cwd and first.timestamp)
             for line in lines:
                 told = len(line) > _SHORT_BYTES and tell(line, 0, _SHORT_BYTES)
@@ -93,11 +99,9 @@ class Scan:
 
     def _tolerantly(self, decoder: "msgspec.json.Decoder[T]", line: bytes) -> T | Row:
         self.task.broken += (row := parse_as(decoder, line)) is None
-        return row or Row()
+        return row or _NO_ROW
 
     def agent_type(self) -> str:
-        from ...sources.agent_files import meta_path, read_meta
-
         file = self.task.file
         if file.kind != "agent":
             return MAIN

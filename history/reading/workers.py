@@ -34,7 +34,7 @@ def parallel_map(count: int) -> Generator[Callable[..., Iterator[Any]]]:
         ahead = deque[Future[Any]]()
         for chunk in chunks:
             ahead.append(pool.submit(work, chunk))
-            if len(ahead) > 2 * count:
+            if len(ahead) > 4 * count:
                 yield ahead.popleft().result()
         while ahead:
             yield ahead.popleft().result()

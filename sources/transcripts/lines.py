@@ -13,7 +13,8 @@ import msgspec
 
 T = TypeVar("T")
 MAX_LINE_BYTES = 32 << 20
-_BATCH_BYTES = 96 << 10  # Larger ones get fresh pages from the system each time.
+_BUFFER_BYTES = 128 << 10
+_BATCH_BYTES = 512 << 10
 _MARK_BYTES = 256
 _UNUSED = b'{"type":"api-request'  # The client's copy of each request: most of a transcript's bytes.
 _PAST_UNUSED = _UNUSED + b"\xff"  # Two comparisons take a third of the time of `startswith`.
@@ -84,31 +85,32 @@ class Lines:
 
     def new(self) -> Iterator[tuple[Ref, bytes]]:
         """The whole lines since the last call. Raises Rewritten if the file was not just added to."""
-        return self._read(self._lines, 1 << 17)
+        return self._read(self._lines)
 
     def batches(self, most_bytes: int) -> Iterator[list[bytes]]:
         """The same without their places, which is far quicker. It stops a little past `most_bytes`."""
 
         def read(file: BinaryIO) -> Iterator[list[bytes]]:
             end = self.offset + most_bytes
-            while self.offset < end and (block := file.read(_BATCH_BYTES)):
-                lines, rest = io.BytesIO(block).readlines(), b""
-                if block[-1] != 10:
-                    lines[-1] += (rest := file.readline(MAX_LINE_BYTES - len(lines[-1])))
-                if lines[-1][-1] == 10:
-                    self.offset += len(block) + len(rest)
-                    yield [line for line in lines if not _UNUSED <= line < _PAST_UNUSED]
-                else:
+            while self.offset < end and (block := os.pread(file.fileno(), _BATCH_BYTES, self.offset)):
+                if whole := block.rfind(b"\n") + 1:
+                    self.offset += whole
+                    lines = [line for line in io.BytesIO(block) if not _UNUSED <= line < _PAST_UNUSED]
+                    if lines and lines[-1][-1] != 10:
+                        lines.pop()  # It begins the next block.
+                    yield lines
+                else:  # A very long line, or the last one.
                     file.seek(self.offset)
-                    yield from ([line] for _, line in self._lines(file))
-                    return
+                    if not (found := next(self._lines(file), None)):
+                        return
+                    yield [found[1]]
 
-        return self._read(read, 1 << 12)
+        return self._read(read)
 
-    def _read(self, read: Callable[[BinaryIO], Iterator[T]], buffering: int) -> Iterator[T]:
+    def _read(self, read: Callable[[BinaryIO], Iterator[T]]) -> Iterator[T]:
         self._stamp, self.error = self._present_stamp(), ""
         try:
-            with open(os.open(self.path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=buffering) as file:
+            with open(os.open(self.path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=_BUFFER_BYTES) as file:
                 status = os.fstat(file.fileno())
                 if not stat.S_ISREG(status.st_mode):
                     raise OSError(0, "Not a file")
