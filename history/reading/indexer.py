@@ -19,7 +19,7 @@ if TYPE_CHECKING:  # They are imported only when there is something to read.
 
 Progress = Callable[[str, int, int], None]  # The reader, and how many bytes it has done of how many.
 _COMMIT_S = 1.0
-_SOONEST_COMMIT_S = 0.25
+_SOONEST_COMMIT_S = 0.1
 _TRANSCRIPT_COMES_WITHIN_S = 30
 _END_CALL = (
     "UPDATE events SET seconds = iif(?3, ?1, max(0, ?1 - at)) WHERE key = ?2 AND (?3 OR seconds IS NULL)"
@@ -29,7 +29,7 @@ _END_CALL = (
 def _commit_after_s(taken_s: float, share_done: float) -> float:
     """Sooner near the end: the workers read on during every commit but the last, so that should be small."""
     left_s = taken_s * (1 / max(share_done, 0.01) - 1)
-    return min(_COMMIT_S, max(_SOONEST_COMMIT_S, 4 * left_s))
+    return min(_COMMIT_S, max(_SOONEST_COMMIT_S, 2 * left_s))
 
 
 class Indexer:
