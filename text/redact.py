@@ -95,4 +95,7 @@ def redact(text: str, is_code: bool = False) -> str:
 
 
 def _holds(text: str, markers: tuple[str, ...]) -> bool:
-    return any(map(text.__contains__, markers))
+    for marker in markers:  # noqa: SIM110 (`any` takes twice as long)
+        if marker in text:
+            return True
+    return False
