@@ -23,6 +23,7 @@ class Pack(Struct):
     count: int
     sums: list[tuple[int, ...]]  # A slot, and the FIGURES.
     replaces: bool
+    span: tuple[int, int]  # The first time, and the last.
 
     def requests(self) -> Requests:
         return msgspec.structs.replace(self.heading, rows=msgspec.json.decode(self.rows, type=list[Request]))
@@ -40,7 +41,8 @@ def packed(given: Requests) -> Iterator[Pack]:
             end = begin + len(list(own))
             sums.append((slot, *[sum(column[begin:end]) for column in figures]))
             begin = end
-        yield Pack(heading, encode(rows), encode(keys).decode(), len(rows), sums, any(replaced))
+        span = (min(times), max(times))
+        yield Pack(heading, encode(rows), encode(keys).decode(), len(rows), sums, any(replaced), span)
 
 
 def put(db: sqlite3.Connection, pack: Pack, source: int) -> bool:

@@ -64,15 +64,14 @@ class Indexer:
         return dict(self._db.execute("SELECT key, stamp FROM files WHERE reader = ?", [reader]))
 
     def _tasks(self, reader: str, files: list[Found], stamps: dict[int, str]) -> "list[Task]":
-        changed = (file for file in files if stamps.get(file.key) != file.stamp)
-        return [self._task(reader, file, file.key in stamps) for file in changed]
-
-    def _task(self, reader: str, file: Found, is_known: bool) -> "Task":
+        if not (changed := [file for file in files if stamps.get(file.key) != file.stamp]):
+            return []
         from .scan import Task
 
         asked = "SELECT offset, marks, carry, broken FROM files WHERE (reader, key) = (?, ?)"
-        place = self._db.execute(asked, (reader, file.key)).fetchone() if is_known else ()
-        return Task(file, *place, detail_from=self._detail_from)
+        known = (file.key for file in changed if file.key in stamps)
+        places = {key: self._db.execute(asked, (reader, key)).fetchone() for key in known}
+        return [Task(file, *places.get(file.key, ()), detail_from=self._detail_from) for file in changed]
 
     def _serving_both(self, tasks: "list[Task]") -> "list[Task]":
         """One reading will do for a file that neither reader has begun."""
@@ -80,7 +79,7 @@ class Indexer:
         for task in tasks:
             is_new = not task.offset and not self._db.execute(asked, (EVENTS, task.file.key)).fetchone()[0]
             if is_new and task.file.kind != "compactions":
-                task.also = self._task(EVENTS, task.file, False)
+                [task.also] = self._tasks(EVENTS, [task.file], stamps={})
         return tasks
 
     def _ready(self, journals: "list[Task]") -> "list[Task]":

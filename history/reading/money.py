@@ -96,13 +96,13 @@ class _MoneyScan(Scan):
             session.started_at, carry.last_at = time_of(self._first, 0), time_of(self._last, carry.last_at)
             session.last_at = max(session.last_at, carry.last_at)
         session.project = project_of(cwd) if cwd else ""
-        times = [row[1] for rows in self._rows.values() for row in rows.values()]
-        session.started_at = min([session.started_at or file.written_at, *times])
-        session.last_at = max([session.last_at, *times])
-        self.batch.records = [session] if session.last_at else []
         for (agent, branch, model, flags), rows in self._rows.items():
             names = (session.id, agent, _summary(branch or ""), _summary(public_id(model)))
             self.batch.packs += packed(Requests(VERSION, *names, flags, list(rows.values())))
+        times = [at for pack in self.batch.packs for at in pack.span]
+        session.started_at = min([session.started_at or file.written_at, *times])
+        session.last_at = max([session.last_at, *times])
+        self.batch.records = [session] if session.last_at else []
         self.task.carry = encode(carry)
         return self.batch
 
