@@ -20,6 +20,8 @@ _SHORT_BYTES = 1500  # Up to here, parsing a line is as quick as finding out whe
 # The first of these in a line says what it is: only what comes later can be a tool's own JSON.
 # It begins with the end of the two keys, which is far rarer than their first quote.
 _TELLING = re.compile(rb'e":(?<="type":|"role":) ?"(assistant|tool_use|user|attachment|progress|api-request)')
+_SIGN_BYTES = len('e":"user","message":{"role":"user"')
+_UNTOLD = (b"", b"\n", 0)  # No long line begins with its end.
 _ENDINGS = (b"}\n", b"}\r\n")
 _RARE = frozenset(("system", "cost-state", "ai-title", "custom-title"))
 _NO_ROW = Row()
@@ -54,6 +56,13 @@ class Batch(Struct):
     also: "Batch | None" = None
 
 
+def _kind_of(line: bytes) -> tuple[bytes, bytes, int]:
+    """And the bytes that say so, and where they are. They are too many to be in another kind by chance."""
+    if told := _TELLING.search(line, 0, _SHORT_BYTES):
+        return told[1], line[told.start() : told.start() + _SIGN_BYTES], told.start()
+    return _UNTOLD
+
+
 class Scan:
     def __init__(self, task: Task) -> None:
         self.task, self.batch = task, Batch(task)
@@ -79,21 +88,26 @@ class Scan:
         Those first rows, and any of the rare kinds, are read whole whatever the decoder.
         """
         stand_ins = {kind.encode(): Row(kind) for kind in skipped}
-        tell, decode, is_placed = _TELLING.search, decoder.decode, False
+        decode, is_placed = decoder.decode, False
+        kind, sign, at = _UNTOLD
         for lines in map(iter, self.batches()):
             rows: list[T | Row] = []
             while not is_placed and (line := next(lines, None)):
                 rows.append(first := self._tolerantly(ROW, line))
                 is_placed = bool(first.cwd and first.timestamp)
             for line in lines:
-                told = len(line) > _SHORT_BYTES and tell(line, 0, _SHORT_BYTES)
-                if not (told and (row := stand_ins.get(told[1])) and line.endswith(_ENDINGS)):
-                    try:
-                        row = decode(line)
-                    except (msgspec.DecodeError, ValueError, RecursionError):
-                        row = self._tolerantly(decoder, line)
-                    if row.type in _RARE:
-                        row = self._tolerantly(ROW, line)
+                if len(line) > _SHORT_BYTES and line.endswith(_ENDINGS):
+                    if not line.startswith(sign, at):  # Most are like the last, and this is far quicker.
+                        kind, sign, at = _kind_of(line)
+                    if kind in stand_ins:
+                        rows.append(stand_ins[kind])
+                        continue
+                try:
+                    row = decode(line)
+                except (msgspec.DecodeError, ValueError, RecursionError):
+                    row = self._tolerantly(decoder, line)
+                if row.type in _RARE:
+                    row = self._tolerantly(ROW, line)
                 rows.append(row)
             yield rows
 

@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 from datetime import date, datetime
 from pathlib import Path
 
@@ -442,3 +443,16 @@ def test_a_copy_that_keeps_its_sessions_id_is_that_sessions(past, costs):
         past(name).spend(1, "m1", row={"sessionId": "a"})
         costs()
     assert costs("session") == {"a": 1}
+
+
+def test_a_long_reply_counts_among_long_lines_that_are_skipped_whatever_its_tool_was_given(past, told):
+    session, text = past(), "x" * 2000
+    session.prompt("Go")
+    asked = {"type": "user", "message": {"role": "user", "content": text}}
+    with open(session.path, "a") as file:
+        for number in range(3):
+            content = [{"type": "tool_use", "id": f"t{number}", "name": "mcp__chat__send", "input": asked}]
+            message = {"id": f"m{number}", "content": content, "usage": {"input_tokens": 1000}}
+            for row in (asked, asked, {"message": message, "type": "assistant"}):
+                file.write(json.dumps(row, separators=(",", ":")) + "\n")
+    assert told("usage")["totals"]["input_tokens"] == 3000
