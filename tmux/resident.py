@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from ..config.settings import TABS
 from .server import Tmux
-from .side_panes import MIN_WIDTH, pane_ids, remove, usual_width
+from .side_panes import MIN_WIDTH, pane_ids, remove, usual_width, width_of
 from .window import TAB, Window, read_window
 
 DEFENDS_S = 2.0
@@ -38,8 +38,9 @@ class Resident:
     def _keep_place(self, window: Window, now: float) -> None:
         """When panes come or go, or the window is resized. Any other change is the user's."""
         sides, own, neighbours = window.sides, window.panes[self._pane], {pane.id for pane in window.others}
-        if self._neighbours is None and window.layout_before:  # Panes may have come while we started.
+        if self._neighbours is None and window.layout_before:  # Either may have changed while we started.
             self._neighbours = set(pane_ids(window.layout_before))
+            self._window_width = self._chosen_in = width_of(window.layout_before)
         if self._neighbours not in (None, neighbours):
             self._defends_until = now + DEFENDS_S  # A team lays the window out in several steps.
         self._neighbours = neighbours

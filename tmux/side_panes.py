@@ -45,6 +45,10 @@ def pane_ids(layout: str) -> list[str]:
     return sorted(f"%{number}" for number in re.findall(r"\d+x\d+,\d+,\d+,(\d+)", layout))
 
 
+def width_of(layout: str) -> int:
+    return int(layout.split(",")[1].partition("x")[0])
+
+
 class Controller:
     """Acts on the window of one pane."""
 

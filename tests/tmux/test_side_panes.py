@@ -1,8 +1,13 @@
+import os
 import shutil
+from unittest.mock import patch
 
 import psutil
 import pytest
 
+from agent_cockpit.tmux.resident import Resident
+from agent_cockpit.tmux.server import Tmux
+from agent_cockpit.tmux.window import LAYOUT, ROLE, read_window
 from support.player import configure
 from support.waiting import until
 
@@ -211,3 +216,15 @@ def test_a_long_list_that_first_showed_only_its_start_has_its_end_for_the_next_k
     window.wait_for("No agents yet", pane="%1")
     window.keys("4", "G", pane="%1")
     window.wait_for("The oldest prompt", pane="%1")
+
+
+def test_a_terminal_that_is_resized_before_its_first_look_leaves_it_readable(window):
+    tmux = Tmux(window.format("#{socket_path}"))
+    window.tmux("set-option", "-w", "-t", "%0", LAYOUT, window.format("#{window_layout}"))
+    window.tmux("split-window", "-d", "-h", "-l", 60, "-t", "%0")
+    window.tmux("set-option", "-p", "-t", "%1", ROLE, "side")
+    with patch.dict(os.environ, COLUMNS="60", LINES="40"):
+        resident = Resident(tmux, "%1", "turns")
+    window.resize(120)
+    resident.settle(read_window(tmux, "%1"), now=100)
+    assert window.format("#{pane_width}", "%1") == "45"
