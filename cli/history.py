@@ -4,6 +4,7 @@ import os
 import shutil
 import tempfile
 import time
+from collections.abc import Callable
 from datetime import date
 from typing import BinaryIO, cast
 
@@ -47,7 +48,7 @@ def achievements(as_json: bool) -> None:
             Column("", [each.name for each in found], False),
             Column("", ["▰" * count + "▱" * (8 - count) for count in filled], leaves=2, style={"fg": "blue"}),
             Column("", [each.earned_on or f"{each.progress:,}/{each.goal:,}" for each in found]),
-            Column("", [each.rule for each in found], False, 1, {"dim": True}),
+            Column("", [each.rule for each in found], False, 1, {"dim": True}, goes_below=True),
         ]
     )
 
@@ -102,6 +103,22 @@ def forget(
     say(f"Forgot {told(from_history(work, settings, with_events=True))}.")
 
 
+def _export_to(path: str, opened: Callable[[], BinaryIO]) -> None:
+    def write(store: Store) -> None:
+        try:
+            with opened() as file:
+                exchange.export_to(store, file)
+                file.flush()
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise CockpitError(
+                f"cannot write to {'stdout' if path == '-' else path}: {error.strerror}"
+            ) from None
+
+    from_history(write, user_settings(), with_events=True)
+
+
 @click.command()
 @click.argument("path", metavar="[FILE]", default="-")
 def export(path: str) -> None:
@@ -111,23 +128,18 @@ def export(path: str) -> None:
     Example:
       cockpit export history.jsonl
     """
-    settings = user_settings()
     if path == "-" or (os.path.exists(path) and not os.path.isfile(path)):  # A pipe.
-        with click.open_file(path, "wb") as pipe:
-            from_history(lambda store: exchange.export_to(store, cast("BinaryIO", pipe)), settings, True)
+        _export_to(path, lambda: cast("BinaryIO", click.open_file(path, "wb")))
         return
+    if not os.path.isdir(folder := os.path.dirname(os.path.abspath(path))):
+        raise CockpitError(f"there is no folder {folder}")
     if os.path.exists(path) and os.path.getsize(path):
         with open(path, "rb") as file:
             if not exchange.is_export(file.read(100)):
                 raise CockpitError(f"{path} exists and is no export, so it was left as it is")
     draft = f"{os.path.realpath(path)}.{os.getpid()}.tmp"
-
-    def write(store: Store) -> None:
-        with open(files.open_private(draft, os.O_WRONLY | os.O_TRUNC), "wb") as file:
-            exchange.export_to(store, file)
-
     try:
-        from_history(write, settings, with_events=True)
+        _export_to(path, lambda: os.fdopen(files.open_private(draft, os.O_WRONLY | os.O_TRUNC), "wb"))
         os.replace(draft, os.path.realpath(path))
     finally:
         files.remove(draft)

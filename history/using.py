@@ -61,6 +61,8 @@ def with_history(
                     raise
                 say(f"The index was damaged ({error}). It is kept as {database.set_aside()}, and made again.")
                 return attempt()
+    except BrokenPipeError:  # Of the output.
+        raise
     except (sqlite3.OperationalError, OSError) as error:
         cause = getattr(error, "strerror", None) or error
         raise CockpitError(f"the history in {folder()} cannot be updated: {cause}. Nothing is lost") from None

@@ -14,7 +14,7 @@ _FIGURES = ", ".join(f"{name} INTEGER NOT NULL" for name in FIGURES)
 SLOT_S = 900  # Every time zone is a whole number of these.
 MONEY, EVENTS = "money", "events"  # The two readers of each file.
 TOTALS = ", ".join(f"sum({name})" for name in FIGURES)
-# Those are few, and have an index for just these words. `NOT IN` would make a table at every insert.
+# Few events are such, so a query with exactly this text has an index. `NOT IN` would slow every insert.
 IS_NO_ACTION = " AND ".join(f"kind != '{kind}'" for kind in ACTIONS)
 WITH_SESSIONS = "JOIN sources ON sources.number = source JOIN sessions ON sessions.number = session"
 ADD_TO_SUMS = (

@@ -198,18 +198,23 @@ class _MoneyScan(Scan):
                 self._charge(row, step.model or model, step, key_of(key, index), at, rank, count=0)
 
 
+def _scan_alone(task: Task) -> Batch:
+    scan, skipped = _MoneyScan(task), ("user", "progress", "api-request")
+    has_calls = task.file.kind == "compactions"  # In its attachments.
+    for rows in scan.rows(ROW, skipped) if has_calls else scan.rows(_BILLED, (*skipped, "attachment")):
+        scan.feed(rows)
+    return scan.finish()
+
+
 def scan_money(task: Task) -> Batch:
-    scan = _MoneyScan(task)
-    if not (also := task.also):
-        skipped = ("user", "progress", "api-request")
-        has_calls = task.file.kind == "compactions"  # In its attachments.
-        for rows in scan.rows(ROW, skipped) if has_calls else scan.rows(_BILLED, (*skipped, "attachment")):
-            scan.feed(rows)
-        return scan.finish()
+    also, task.also = task.also, None
+    if not also:
+        return _scan_alone(task)
     from .events import scan_events
 
-    batch, events = scan.batch, scan_events(also, scan.feed)
-    task.offset, task.marks, task.also = also.offset, also.marks, None
-    task.broken += also.broken
-    batch.is_whole, batch.error, batch.also = events.is_whole, events.error, events
-    return scan.finish()
+    scan = _MoneyScan(task)
+    events = scan_events(also, scan.feed)
+    if also.broken:  # The other reader asks more of a line, so its money may still be good.
+        return replace(_scan_alone(task), also=events)
+    task.offset, task.marks = also.offset, also.marks
+    return replace(scan.finish(), is_whole=events.is_whole, error=events.error, also=events)

@@ -26,12 +26,16 @@ _ENDINGS = (b"}\n", b"}\r\n")
 _RARE = frozenset(("system", "cost-state", "ai-title", "custom-title"))
 _NO_ROW = Row()
 
-# Once glibc has seen a block this large freed, it keeps smaller ones. Else each batch would get fresh pages
-# from the system, which adds a tenth to the reading.
-bytes(16 << 20)
-
 AnyRow = BilledRow | Row
 T = TypeVar("T", bound=AnyRow)
+
+
+def _make_malloc_reuse_its_pages() -> None:
+    """glibc does so once it has seen a larger block freed. Fresh pages would add a tenth to the reading."""
+    bytes(16 << 20)
+
+
+_make_malloc_reuse_its_pages()
 
 
 class Task(Struct):
@@ -57,7 +61,7 @@ class Batch(Struct):
 
 
 def _kind_of(line: bytes) -> tuple[bytes, bytes, int]:
-    """And the bytes that say so, and where they are. They are too many to be in another kind by chance."""
+    """The kind, a sign of it that no other kind of line has there by chance, and the sign's place."""
     if told := _TELLING.search(line, 0, _SHORT_BYTES):
         return told[1], line[told.start() : told.start() + _SIGN_BYTES], told.start()
     return _UNTOLD
@@ -81,6 +85,8 @@ class Scan:
         self.batch.is_whole = lines.offset < task.offset + STEP_BYTES
         task.offset, task.marks, self.batch.error = lines.offset, lines.marks, lines.error
         task.broken += lines.skipped
+        if self.batch.is_whole and lines.is_cut and task.file.kind != "journal":
+            self.batch.error = "its last line is cut off"
 
     def rows(self, decoder: "msgspec.json.Decoder[T]", skipped: Iterable[str]) -> Iterator[list[T | Row]]:
         """Of a long line of the `skipped` kinds only the kind is read, once a row has named the project.

@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from agent_cockpit.budget import memory as guard
 from agent_cockpit.budget.orders import read_orders
 from agent_cockpit.city.access import kept_secret
 from agent_cockpit.config import paths
+from agent_cockpit.history.index import database
 from agent_cockpit.install import launchers, records
 from agent_cockpit.model.accounts import load_account
 from agent_cockpit.model.notes import note_of
@@ -108,3 +110,15 @@ def test_the_lines_in_claude_codes_settings_run_and_can_be_taken_out(home, cockp
     assert ("working" in line, "$1.50" in line) == (True, True)
     cockpit("uninstall", "--yes")
     assert json.loads(path.read_text()) == {"statusLine": {"type": "command", "command": "echo mine"}}
+
+
+def test_a_stored_index_gets_the_same_schema_as_a_new_one():
+    """So a step that was released cannot be edited unnoticed."""
+
+    def schema():
+        with closing(database.connect()) as db:
+            return set(db.execute("SELECT name, sql FROM sqlite_master WHERE name NOT LIKE 'words%'"))
+
+    stored = schema()
+    Path(database.database_path()).unlink()
+    assert stored == schema()

@@ -14,6 +14,7 @@ import pytest
 
 from agent_cockpit.cli import indexing
 from agent_cockpit.config import paths
+from agent_cockpit.history import health
 from agent_cockpit.history.index import database, ledger
 from agent_cockpit.state import journal
 from agent_cockpit.state.journal import Event
@@ -278,3 +279,27 @@ def test_two_machines_merge_without_counting_anything_twice(past, costs, cockpit
     assert costs("session") == {"ours": 4, "theirs": 2, "shared": 1}
     (home / "notes").write_text("mine")
     assert "is no export" in cockpit("export", home / "notes", status=1)
+
+
+def test_a_last_line_that_stays_cut_off_is_named_until_it_is_whole(past, told):
+    session = past().spend(1, "a").spend(2, "b")
+    whole = session.path.read_bytes()
+    for content, age_s, skipped in ((whole[:-60], 0, 0), (whole[:-50], 100, 1), (whole, 100, 0)):
+        session.path.write_bytes(content)
+        os.utime(session.path, (time.time() - age_s,) * 2)
+        assert told("usage")["skipped_lines"] == skipped
+        assert health.skipped_so_far() == [(f"{session.path}: its last line is cut off", 0)] * skipped
+
+
+@pytest.mark.parametrize("first", ["usage", "day"])
+def test_a_reply_with_an_odd_field_costs_the_same_whichever_report_reads_it_first(past, told, first):
+    past().spend(1, "a").spend(2, "b", row={"promptId": 5})
+    told(first)
+    assert told("usage")["totals"]["cost_usd"] == pytest.approx(3)
+
+
+def test_an_export_that_cannot_be_written_blames_its_own_place(past, cockpit, home):
+    past().spend(1)
+    assert "there is no folder" in cockpit("export", home / "mistyped/all.jsonl", status=1)
+    assert f"cannot write to {home}: Is a directory" in cockpit("export", home, status=1)
+    assert not (home / "mistyped").exists()
