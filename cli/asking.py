@@ -56,7 +56,7 @@ def day(which: date | None, **options: Any) -> None:
     _run(day_view.show, which, **options)
 
 
-@click.command(context_settings={"ignore_unknown_options": True})
+@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
 @click.argument("text", nargs=-1, required=True)
 @since_option
 @until_option
@@ -72,4 +72,7 @@ def search(text: tuple[str, ...], **options: Any) -> None:
     Example:
       cockpit search npm test --since 7d
     """
+    if text == ("-h",):  # Beside other words it is text, as in `ls -lh`.
+        click.echo(click.get_current_context().get_help())
+        return
     _run(search_view.show, *text, **options)

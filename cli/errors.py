@@ -12,8 +12,8 @@ from .output import print_any_text
 
 @contextmanager
 def plain_errors() -> Generator[None]:
-    print_any_text()
     try:
+        print_any_text()
         yield
     except BrokenPipeError:
         raise  # click ends quietly.

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from ..text.cells import cells, clip
-from .output import echo, styled, terminal_columns
+from .output import echo, hanging, styled, terminal_columns
 
 _LEVELS = "▁▂▃▄▅▆▇█"
 _IN_A_PIPE = 120
@@ -21,6 +21,7 @@ class Column(Struct):
     style: dict[str, Any] = field(default_factory=dict[str, Any])
     is_whole: bool = False  # Text that is never cut.
     keeps_end: bool = False  # A path is known by its end.
+    goes_below: bool = False  # Once it has left, its text is under each row.
 
     def fitted(self, text: str, width: int) -> str:
         text = clip(text[::-1], width)[::-1] if self.keeps_end else clip(text, width)
@@ -86,3 +87,6 @@ def print_table(columns: list[Column], has_total: bool = False) -> None:
     rows = list(zip(*(column.texts for column in shown), strict=True))
     for number, row in enumerate(rows, 1):
         print_row(row, {"bold": True} if has_total and number == len(rows) else None)
+        for column in columns:
+            if column.goes_below and column not in shown:
+                hanging("   ", column.texts[number - 1], **column.style)

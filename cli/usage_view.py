@@ -135,6 +135,7 @@ def _print_csv(usage: Usage) -> None:
     writer.writerow(["key", *report.figures_of(usage.total), *more])
     for line in usage.lines:
         writer.writerow(map(_cell, (line.key, *report.figures_of(line).values(), *map(line.more.get, more))))
+    sys.stdout.flush()
 
 
 def show(

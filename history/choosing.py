@@ -26,7 +26,8 @@ def project_named(db: sqlite3.Connection, text: str, strictly: bool = False) -> 
         raise CockpitError(
             f"no session in the history began in {folder}. `cockpit usage project` lists the projects"
         )
-    named = sorted(each for each in known if os.path.basename(each).lower() == text.strip().lower())
+    name = text.strip().removesuffix("/").lower()
+    named = sorted(each for each in known if os.path.basename(each).lower() == name and name)
     if len(named) > 1:
         raise CockpitError(f"{len(named)} projects are called {text}: {', '.join(named[:4])}")
     if named or os.path.isabs(text):

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections import Counter
+from collections.abc import Iterator
 from datetime import date, timedelta
 from operator import itemgetter
 
@@ -15,7 +16,7 @@ from . import activity
 from .dates import Period
 from .deeds import IN_SPAN, Deed, Span, call_of, deeds_where
 from .index.database import IS_NO_ACTION, fact
-from .index.records import ACTIONS
+from .index.records import ACTIONS, MAX_TIME
 from .usage import Line, costs_by_day, usage_of
 
 _LISTED, _FAILURES_LISTED = 10, 50
@@ -113,16 +114,29 @@ def day_of(db: sqlite3.Connection, day: date, project: str | None, prices: Price
             own.prompts.append(deed)
         else:
             report.agents[deed.agent] += 1
-    _count_actions(db, report, projects, span)
+    failed = {call.key for own in projects.values() for _, call in own.failures if call}
+    for deed in _ended_later(db, span):
+        if deed.call:
+            failed.add(deed.call)
+        elif deed.seconds:
+            report.waited_s += period.end - max(period.start, deed.at - deed.seconds)
+    _count_actions(db, report, projects, span, failed)
     report.projects = sorted(
         projects.values(), key=lambda each: (-each.active_s, -each.cost.amounts.usd, each.path)
     )
     return report
 
 
-def _count_actions(db: sqlite3.Connection, report: Day, projects: _Projects, span: Span) -> None:
+def _ended_later(db: sqlite3.Connection, span: Span) -> Iterator[Deed]:
+    """Waits that began before the day's end, and the next day's failures, which may be of its calls."""
+    late = "(kind = 'wait' AND at - seconds < ?1 OR kind = 'failure' AND at < ?1 + 86400)"
+    return deeds_where(db, f"{IN_SPAN} AND {IS_NO_ACTION} AND {late}", span[1], MAX_TIME, span[2])
+
+
+def _count_actions(
+    db: sqlite3.Connection, report: Day, projects: _Projects, span: Span, failed: set[int]
+) -> None:
     paths: dict[int, str] = dict(db.execute("SELECT number, project FROM sessions"))
-    failed = {call.key for own in projects.values() for _, call in own.failures if call}
     rows = activity.rows_in(db, span)
     sessions = activity.by_session(rows)
     report.sessions, report.slowest = len(sessions), activity.slowest(db, rows, _LISTED)

@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import re
 import subprocess
 import sys
 
@@ -84,9 +85,19 @@ def test_a_mistake_is_told_once_and_as_by_any_command(cockpit, words, status, sa
     )
 
 
-def test_a_reader_that_has_left_ends_it_quietly():
+@pytest.mark.parametrize("words", [["day"], ["usage", "--csv"], ["export"]])
+def test_a_reader_that_has_left_ends_it_quietly(words):
     reading, writing = os.pipe()
     os.close(reading)
-    done = subprocess.run(["cockpit", "day"], stdout=writing, stderr=subprocess.PIPE)
+    done = subprocess.run(["cockpit", *words], stdout=writing, stderr=subprocess.PIPE)
     os.close(writing)
     assert (done.returncode, done.stderr) == (1, b"")
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="Linux has it")
+@pytest.mark.parametrize("name", ["day", "export"])
+def test_a_full_stdout_is_named_with_no_traceback(name):
+    with open("/dev/full", "w") as full:
+        said = subprocess.run(["cockpit", name], stdout=full, stderr=subprocess.PIPE, text=True).stderr
+    assert re.match("Error: .*No space left on device", said)
+    assert "Traceback" not in said and "history" not in said

@@ -1,6 +1,7 @@
 """The day, search, achievements and replay."""
 
 import os
+import re
 import shlex
 import time
 from datetime import date, timedelta
@@ -204,3 +205,28 @@ def test_a_day_plays_pauses_seeks_and_skips_its_gaps(worked, window):
     window.wait_for("A team is not replayed")
     window.keys("q")
     until(lambda: os.listdir(f"{paths.cache_dir()}/replays") == [])
+
+
+def test_a_wait_and_a_failure_past_midnight_count_for_the_day_before_too(past, told):
+    before = YESTERDAY - timedelta(1)
+    session = past(at=at("23:58", before))
+    session.reply(call := use("Edit", file_path=f"{session.cwd}/cart.py"))
+    session.go(at("00:02")).result(call, "No such text", failed=True)
+    journal.append(session.id, Event(t=session.now, event="Waited", cause="permission", duration_ms=180_000))
+    days = [told("day", day) for day in (before - timedelta(1), before, YESTERDAY)]
+    assert [(day["waited_s"], day["most_edited"]) for day in days] == [(0, []), (60, []), (120, [])]
+
+
+def test_an_option_with_an_h_in_it_is_searched_for(past, told, cockpit):
+    past().call("Bash", command="ls -lh; du -h")
+    assert [len(told("search", *words)["results"]) for words in (["ls", "-lh"], ["du", "-h"])] == [1, 1]
+    assert cockpit("search", "-h") == cockpit("search", "--help")
+
+
+def test_a_narrow_terminal_has_each_achievements_rule_below_it(worked, cockpit, monkeypatch):
+    monkeypatch.setattr("agent_cockpit.cli.tables.terminal_columns", lambda: 40)
+    assert re.search(r"Master builder.*/100\n   100 edits\n", cockpit("achievements"))
+
+
+def test_a_projects_name_may_end_in_a_slash(worked, told):
+    assert told("day", "yesterday", "--project", "api/")["prompts"] == 1
