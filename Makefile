@@ -29,7 +29,7 @@ pictures: setup
 setup: .venv/developing
 	scripts/system-packages
 	test node_modules/.package-lock.json -nt package-lock.json || npm ci --silent --ignore-scripts
-	cd tests && ../$(BIN)/python -m support.rig
+	cd tests && "$(CURDIR)/$(BIN)/python" -m support.rig
 
 .venv/installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Needs Python 3.11+: make PYTHON=python3.12")'
