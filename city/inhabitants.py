@@ -11,7 +11,7 @@ from ..sources.agent_files import meta_path_of, read_meta
 from ..state import files
 from ..state.activity import running_agents
 from ..state.codec import Json
-from ..text.clean import summary
+from ..text.clean import printable, summary
 from ..text.folders import relative
 from ..text.times import iso
 from .buildings import SQUARE, TOWN_HALL, Zoning
@@ -87,7 +87,7 @@ def of_family(entry: Entry, tracker: Tracker, diary: Diary, zoning: Zoning) -> I
         own: Json = {
             "id": inhabitant_id(entry.id, actor_of(name)),
             "parent_id": inhabitant_id(entry.id, actor_of(parent) if parent in running else 0),
-            "agent_id": summary(name),
+            "agent_id": printable(name),
             "type": summary(agent.type if agent else "", 80) or "agent",
             "task": task or None,
             "status": "held" if entry.state == "held" else "waiting" if name in askers else "working",

@@ -4,7 +4,7 @@ from ..config import paths
 from ..state.codec import Json, items, number, string, table
 from ..state.journal import Event
 from ..text.clean import printable, summary
-from ..text.redact import HIDDEN
+from ..text.secrets.words import HIDDEN
 
 # What the keeper may need of the session's environment. Nothing else of it is recorded.
 ENVIRONMENT = (

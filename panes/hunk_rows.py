@@ -8,7 +8,8 @@ from ..sources.hunks import Hunk
 from ..text.cells import clip
 from ..text.clean import printable_line
 from ..text.numbers import counted
-from ..text.redact import HIDDEN, redact
+from ..text.redact import redact
+from ..text.secrets.words import HIDDEN
 from .line import Line, Span, cells_of, padded
 from .page import Row
 from .syntax import Colorer, changed_words

@@ -24,7 +24,7 @@ from ..state.context import Context, context_of
 from ..state.journal import Event
 from ..state.limits import SPANS_S, Limit, limit_path
 from ..state.slow import Slow
-from ..text.clean import summary
+from ..text.clean import printable, summary
 from ..text.times import iso
 from ..tmux.overview import Overview
 
@@ -257,7 +257,7 @@ class Board:
         alert = self.alert_of(entry)
         told = alert.data()
         return {
-            "id": summary(entry.id),
+            "id": printable(entry.id),
             "status": entry.state,
             "since": iso(entry.since),
             "cwd": told["project"],

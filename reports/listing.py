@@ -16,7 +16,7 @@ from ..model.meter import Meter
 from ..model.notes import note_of
 from ..state import files
 from ..state.codec import Json
-from ..text.clean import summary
+from ..text.clean import printable, summary
 from ..text.times import iso
 from .report import Report
 from .snapshots import snapshots
@@ -59,7 +59,7 @@ def _line(meter: Meter, held: set[str], statuses: dict[str, Status]) -> SessionL
     account, session = meter.account, meter.session
     cost_usd = larger_usd([account.total])
     line = SessionLine(
-        summary(meter.id),
+        printable(meter.id),
         "ended",
         summary(account.project, 1000),
         cost_usd if cost_usd or (session and session.money.cost_usd is not None) else None,

@@ -1,0 +1,242 @@
+"""Judges one word: whether it names a secret, where a value ends, and whether it could be a password."""
+
+Span = tuple[int, int]  # A start and an end in a text.
+
+HIDDEN = "[redacted]"
+PASSWORD_NAMES = ("password", "passwd", "passphrase", "passcode")
+_ENDS_OF_NAMES = (
+    *PASSWORD_NAMES,
+    *("secret", "token", "credential", "credentials", "signature", "pass", "pwd", "masterauth", "basicauth"),
+    *("apikey", "accesskey", "secretkey", "privatekey", "authkey", "accountkey", "clientkey", "rootpw"),
+)
+_SHORT_NAMES = frozenset(
+    [
+        "key",
+        "pw",
+        "auth",
+        "sig",
+        "pat",
+        "psk",
+        "pin",
+        "otp",
+        "totp",
+        "jwt",
+        "creds",
+        "salt",
+        "pepper",
+        "mnemonic",
+    ]
+)
+_NOT_NAMES = frozenset(("bypass", "compass", "surpass", "askpass", "oldpwd"))
+_AFTER_A_NAME = frozenset(["base", "id", "hash", "value", "prod", "production", "staging", "dev", "live"])
+# `TOKEN_FILE` is about a secret, and `sort_key` is another kind of key.
+_ABOUT = frozenset(
+    [
+        "file",
+        "path",
+        "dir",
+        "url",
+        "uri",
+        "host",
+        "endpoint",
+        "name",
+        "user",
+        "username",
+        "count",
+        "limit",
+        "length",
+        "size",
+        "ttl",
+        "type",
+        "mode",
+        "method",
+        "provider",
+        "enabled",
+        "required",
+        "header",
+        "prefix",
+        "expiry",
+        "timeout",
+        "rate",
+        "region",
+    ]
+)
+_OTHER_KEYS = frozenset(["primary", "foreign", "sort", "partition", "cache", "public", "idempotency"])
+_BEFORE_A_NUMBER = frozenset(
+    [
+        "auth",
+        "oauth",
+        "sha",
+        "md",
+        "base",
+        "argon",
+        "pbkdf",
+        "ed",
+        "utf",
+        "aes",
+        "rsa",
+        "hs",
+        "rs",
+        "es",
+        "x",
+        "p",
+        "secp",
+        "prime",
+        "nistp",
+        "pkcs",
+        "chacha",
+        "poly",
+        "blake",
+        "http",
+        "https",
+        "ipv",
+        "tls",
+        "ssl",
+        "int",
+        "uint",
+        "float",
+        "python",
+        "node",
+        "java",
+        "html",
+        "web",
+        "win",
+        "s",
+        "ec",
+        "k",
+        "i",
+        "l",
+        "e",
+        "v",
+        "h",
+        "d",
+        "a",
+        "log",
+        "sqlite",
+        "boto",
+        "psycopg",
+        "urllib",
+        "jinja",
+        "amd",
+        "arm",
+        "step",
+        "phase",
+        "part",
+        "user",
+        "page",
+    ]
+)
+_UNITS = frozenset(
+    [
+        "ms",
+        "s",
+        "sec",
+        "min",
+        "m",
+        "h",
+        "d",
+        "k",
+        "kb",
+        "mb",
+        "gb",
+        "bit",
+        "bits",
+        "px",
+        "x",
+        "th",
+        "st",
+        "nd",
+        "rd",
+        "fa",
+    ]
+)
+_SYMBOLS = "!@#$%^&*?+~"
+
+
+def parts_of(word: str) -> list[str]:
+    """`db`, `password`, `2` for `DB_PASSWORD2` or `dbPassword2`."""
+    parts, before = [""], ""
+    for character in word:
+        is_turn = character.isdigit() != before.isdigit() or (character.isupper() and before.islower())
+        if parts[-1] and (is_turn or not character.isalnum()):
+            parts.append("")
+        parts[-1] += character.lower() if character.isalnum() else ""
+        before = character
+    return parts if parts[-1] else parts[:-1]
+
+
+def is_secret_name(name: str) -> bool:
+    """Of a variable, a flag or a field."""
+    parts = parts_of(name[-80:])
+    while parts:
+        last = parts.pop()
+        if last in _NOT_NAMES or last in _ABOUT:
+            return False
+        if last in _SHORT_NAMES or last.endswith(_ENDS_OF_NAMES):
+            return not (last == "key" and parts and parts[-1] in _OTHER_KEYS)
+        if name.isupper() and last.endswith(("key", "pw")):
+            return True
+        if not (name.isupper() or last in _AFTER_A_NAME or last.isdigit()):
+            return False
+    return False
+
+
+def value_at(text: str, start: int) -> Span:
+    """With its quotes, if it has any. A quote that is never closed runs to the end."""
+    end, size = start, len(text)
+    opening = next((each for each in ('\\"', "$'", "N'", *"\"'`") if text.startswith(each, start)), "")
+    if opening:
+        end += len(opening)
+        while end < size and text[end] != opening[-1]:
+            end += 2 if text[end] == "\\" and opening == '"' else 1
+        end = min(size, end + 1)
+        if not text[end : end + 1].isalnum():
+            return start, end
+    while end < size and not text[end].isspace() and text[end] not in "\"'`":
+        if text[end] in ",;&" and _ends_a_value(text[end + 1 : end + 41]):
+            break
+        end += 1
+    return start, end
+
+
+def _ends_a_value(rest: str) -> bool:
+    """`a,b` can be one password, but `a&page=2` and `a; ls` are not."""
+    name, equals, _ = rest.partition("=")
+    return rest[:1] in " \n&\"'" or bool(equals and name.replace("-", "").isidentifier())
+
+
+def holds_no_secret(value: str) -> bool:
+    """A variable, a path, a switch, a version or the shell's own syntax."""
+    value = value.strip("\\\"'")
+    if value.startswith(("$(", "${", "$env:", "~/", "./", "../", "|", "&&", "{{", HIDDEN)):
+        return True
+    if value[:1] in "$%" and value.strip("$%").isidentifier():
+        return value.isupper() or (is_secret_name(value) and not any(map(str.isdigit, value)))
+    if value.startswith("/"):
+        return "." in value or value.islower()
+    is_version = value.count(".") == 2 and value.lstrip("^~").replace(".", "").isdigit()
+    is_count = value.isdigit() and len(value) < 4
+    return is_version or is_count or value.lower() in ("true", "false", "null", "none", "", *"<>=-{[", "<<<")
+
+
+def could_be_a_password(word: str) -> bool:
+    """`hunter2` and `Tr0ub4dor&3` could. `oauth2`, `JIRA-123`, `auth2.py` and `1500ms` could not."""
+    if len(word) < 6 or not word.isascii() or word[0] in "-@#$" or holds_no_secret(word):
+        return False
+    extension = word.partition(":")[0].rpartition(".")[2]
+    is_file = "." in word and len(extension) <= 5 and extension[:1].isalpha() and extension.islower()
+    if is_file or word.startswith("test") or any(each in word for each in "/\\[]{}<>|="):
+        return False
+    if not any(map(str.isalpha, word)):
+        return False
+    if any(each in word[:-1] for each in _SYMBOLS) and not word.islower():
+        return True
+    return any(map(_mixes_digits_in, word.replace("_", "-").replace(".", "-").replace(":", "-").split("-")))
+
+
+def _mixes_digits_in(piece: str) -> bool:
+    parts = ["", *parts_of(piece), ""]
+    return len(piece) > 3 and any(
+        part.isdigit() and (before not in _BEFORE_A_NUMBER if before else after and after not in _UNITS)
+        for before, part, after in zip(parts, parts[1:], parts[2:], strict=False)
+    )
