@@ -10,6 +10,7 @@ import posix
 import sys
 
 PACKAGE = "agent_cockpit"
+_PLACES = f"{PACKAGE}.config.places"
 _Namespace: type = type(sys.implementation)  # `types` is slow to import.
 
 
@@ -20,7 +21,9 @@ def launch(entry: str, cache: str) -> None:
     try:
         bundled = _load(bundle)
         if not bundled:
+            __import__(_PLACES)
             __import__(entry)
+        sys.modules[_PLACES].adopt(sys.argv[0], cache)
         imported = list(sys.modules)  # In the order in which their imports finished.
         sys.modules[entry].main()
         if not bundled:

@@ -1,8 +1,8 @@
 """An alert: what is needed, where, and how to answer."""
 
 import os
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from ..model.known import Known
@@ -14,8 +14,8 @@ from ..state.codec import Json
 from ..state.slow import Slow
 from ..text.cells import cells, clip
 from ..text.clean import summary
-from ..text.numbers import duration
-from ..text.times import clock, iso
+from ..text.numbers import clock, duration
+from ..text.times import iso
 from ..tmux.overview import Overview, Spot
 from .desktop import DISPLAY_VARIABLES
 from .needs import WAITS, Need
@@ -52,6 +52,8 @@ class Origin:
     tty: str = ""
     is_remote: bool = False
     display: tuple[tuple[str, str], ...] = ()
+    job_id: str = ""  # Of a background session.
+    label: str = ""  # Of its project, where the folder's name alone would be another's too.
 
     @property
     def socket(self) -> str:
@@ -59,7 +61,9 @@ class Origin:
 
     @property
     def project(self) -> str:
-        return summary(os.path.basename(self.known.project.rstrip("/")), 60) or self.known.id[:8]
+        return (
+            summary(self.label or os.path.basename(self.known.project.rstrip("/")), 60) or self.known.id[:8]
+        )
 
     def spot_in(self, overview: Overview | None) -> Spot | None:
         return overview and overview.spot_of(self.tmux, self.pane, self.known.since)
@@ -67,6 +71,8 @@ class Origin:
     def place(self, spot: Spot | None) -> str:
         if spot:
             return f"tmux {spot.label}"
+        if self.job_id:
+            return "the background"
         if self.tmux:
             return summary(f"tmux pane {self.pane}")
         program = summary(_PROGRAMS.get(self.program, self.program), 40)
@@ -96,10 +102,14 @@ def origin_in(
     )
 
 
-def origin_of(tracker: Tracker) -> Origin:
+def origin_of(tracker: Tracker, labels: Mapping[str, str]) -> Origin:
+    """`labels` are those of the projects."""
     tty = tracker.process.terminal() if tracker.process and not tracker.variable("TMUX") else ""
     name, branch = _name(tracker.id, tracker.teammate), _branch(tracker.cwd, tracker.slow)
-    return origin_in(tracker.known, tracker.variable, tty, name, branch)
+    origin = origin_in(tracker.known, tracker.variable, tty, name, branch)
+    if job_id := tracker.entry.job_id:  # Its terminal is the client's own, and any pane only inherited.
+        origin = replace(origin, job_id=job_id, tmux="", pane="", tty="")
+    return replace(origin, label=labels.get(tracker.known.project, ""))
 
 
 def origin_of_session(session: "Session") -> Origin:
@@ -144,7 +154,7 @@ class Alert:
     @property
     def way(self) -> str:
         """What takes the person there."""
-        if not self.spot or self.need.kind not in (*WAITS, "finished", "error"):
+        if not (self.spot or self.origin.job_id) or self.need.kind not in (*WAITS, "finished", "error"):
             return ""
         if self.keys:
             return f"{self.keys} j"

@@ -1,6 +1,7 @@
 """The keeper's part in alerts: it rings, marks windows and keeps the status segment."""
 
 import os
+import subprocess
 import time
 
 from ..config.settings import Settings
@@ -10,6 +11,7 @@ from ..model.today import Today
 from ..model.tracker import Tracker
 from ..sources.tmux_variable import server_of
 from ..tmux.segment import segment, window_mark
+from .abandoned import clear_if_we_are_killed
 from .alert import Origin, place_of
 from .memory import Memory, remember
 from .needs import WAITS
@@ -20,7 +22,7 @@ from .threads import in_thread
 
 _COST_S = 3.0
 _COUNTING_SHARE = 0.003
-_MARKS = ("finished", "error", "held", "waiting")  # The weakest first.
+_MARKS = ("finished", "suspended", "limited", "error", "held", "waiting")  # The weakest first.
 
 
 class Alerter:
@@ -34,6 +36,7 @@ class Alerter:
         self._usd: float | None = None
         self._costed_at, self._changed, self._ended = 0.0, set[str](), set[str]()
         self._offsets: dict[str, int] = {}
+        self._cleaner: subprocess.Popen[bytes] | None = None
 
     def round(self, news: News, settings: Settings, now: float) -> None:
         situation, ringer = self._situation, self.ringer
@@ -55,6 +58,8 @@ class Alerter:
             if signs.is_gone:  # Any session that is still on it brings it back.
                 del self._signs[socket]
         self._remember()
+        if self._signs and not self._cleaner:
+            self._cleaner = clear_if_we_are_killed()
 
     def _note(self, news: News) -> None:
         for tracker in news.reviewed:
@@ -86,8 +91,10 @@ class Alerter:
         for status in self._situation.statuses.values() if settings.alerts_mark else ():
             need = status.need
             told = need and need.kind in settings.alerts_kinds and self._memory.told.get(need.key)
-            if told and told.kind in WAITS:
+            if (told and told.kind in WAITS) or status.forwarded:
                 marked.append(("waiting", status.tracker))
+            elif status.word in ("suspended", "limited"):
+                marked.append((status.word, status.tracker))
             elif told and not (told.is_seen or told.watched_at or (need and time.time() < need.sure_at)):
                 marked.append((told.kind, status.tracker))
             elif status.state == "held" and "budget" in settings.alerts_kinds:
@@ -114,3 +121,5 @@ class Alerter:
         deadline = time.monotonic() + 2
         for thread in [in_thread("tmux", signs.take_down) for signs in self._signs.values()]:
             thread.join(max(0, deadline - time.monotonic()))
+        if self._cleaner:
+            self._cleaner.communicate(b"\n")

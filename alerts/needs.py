@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..config.settings import Settings
+from ..model.doings import NEEDS_PERMISSION
 from ..model.tracker import Tracker
 from ..state.activity import Activity, running_agents, unanswered
 from ..state.context import Context, context_tone
@@ -12,7 +13,7 @@ from ..state.limits import LONG_NAMES, Limit, limit_path
 from ..state.prompts import JITTER_S
 from ..text.clean import summary
 from ..text.folders import relative
-from ..text.numbers import countdown, duration, percent, tokens
+from ..text.numbers import clock, countdown, duration, percent, tokens
 from .dialogs import Look
 
 WAITS = ("permission", "question", "plan", "form", "link", "input")  # The work stands still for these.
@@ -65,7 +66,7 @@ def _of_notice(notice: Event, teammates: list[Tracker]) -> tuple[str, str, str]:
         return kind, f"{deed}: {text}".removesuffix(": "), ""
     if notice.cause == "agent_needs_input":
         return "input", f"has an agent that needs input: {text}".removesuffix(": "), ""
-    name, _, tool = text.partition(" needs permission for ")  # A teammate in a pane asks through its lead.
+    name, _, tool = text.partition(NEEDS_PERMISSION)  # A teammate in a pane asks through its lead.
     for mate in (mate for mate in teammates if mate.teammate == name):
         if (call := mate.doings.action([""], mate.live.valid_from)) and call.tool == tool:
             return (*_of_request(mate, call)[:2], name)
@@ -125,6 +126,8 @@ def _in_dialog(tracker: Tracker, teammates: list[Tracker], look: Look) -> tuple[
 def wait_of(tracker: Tracker, teammates: list[Tracker], look: Look) -> Need | None:
     """Only the registry knows of an answer at once. A teammate has no entry, but it has a pane."""
     slow, notice = tracker.slow, _open_notice(tracker)
+    if slow.is_deciding:
+        return None
     if slow.status == "waiting" and slow.waiting_for != "dialog open":
         since, (kind, deed, agent) = slow.status_at, _in_dialog(tracker, teammates, look)
         since = queued.t if (queued := _queued(tracker, look)) else since
@@ -137,11 +140,24 @@ def wait_of(tracker: Tracker, teammates: list[Tracker], look: Look) -> Need | No
     return Need(kind, f"{tracker.pid or tracker.id} wait {since}", since, deed, agent)
 
 
+def forwarded_wait(mate: Tracker, lead: Tracker) -> Need | None:
+    """Of a teammate in a pane, whose dialog is in its lead's pane. No hook of its own tells of that."""
+    notice, call = lead.doings.forwarded.get(mate.teammate), mate.doings.action([""], mate.live.valid_from)
+    is_open = notice and lead.slow.status == "waiting" and notice.t > lead.slow.status_at - _ASKED_WITHIN_S
+    if not (notice and is_open and call and call.t < notice.t + JITTER_S):
+        return None
+    kind, deed, _ = _of_request(mate, call)
+    return Need(kind, f"{mate.id} forwarded {notice.t}", notice.t, deed)
+
+
 def end_of(
     tracker: Tracker, activity: Activity, teammates: list[tuple[Tracker, Activity]], awaits_teammate: bool
 ) -> Need | None:
     """How its turn ended, once all its agents have too."""
     live, slow, stopped_at = tracker.live, tracker.slow, tracker.live.stopped_at()
+    if activity.state == "limited":
+        deed = f"has reached a usage limit, and resumes {clock(activity.resumes_at, activity.since)}"
+        return Need("error", f"{tracker.id} error {activity.since}", activity.since, deed)
     if activity.state == "failed":
         cause = summary(activity.detail.replace("_", " "), 60)
         deed = "has reached a usage limit" if cause == "rate limit" else f"stopped on an API error: {cause}"
@@ -162,7 +178,7 @@ def end_of(
             and any(kind != "teammate" and name not in agents.by_id for name, kind in tasks.items())
         )
     )
-    is_persons = tracker.known.attended and not tracker.teammate
+    is_persons = (tracker.known.attended or tracker.entry.job_id) and not tracker.teammate
     if has_work or activity.state != "idle" or stopped_at <= live.valid_from or not is_persons:
         return None
     # Side calls pose as agents that have no type.

@@ -46,9 +46,10 @@ class Ringer:
             self.due_at = due_at or min(self.open[key][0].sure_at for key in pending)
             return
         batch: list[tuple[Alert, Told]] = []
+        labels = situation.labels
         for key in sure:
             (need, tracker), told = self.open[key], self.memory.told[key]
-            batch.append((Alert(need, origin_of(tracker), now, is_reminder=bool(told.rung_at)), told))
+            batch.append((Alert(need, origin_of(tracker, labels), now, is_reminder=bool(told.rung_at)), told))
             told.rung_at, self.is_dirty = now, True
         in_thread("alerts", partial(self._ring, batch, list(self.memory.servers), settings))
 

@@ -12,7 +12,9 @@ from ..state.activity import Activity, activity
 from ..state.context import Context, context_of
 from ..state.log import log
 from ..state.slow import Gauge
+from ..text.folders import labels_of
 from . import needs
+from .deciders import Deciders
 from .dialogs import Dialogs
 from .needs import Need
 
@@ -27,6 +29,19 @@ class Status:
     need: Need | None  # What it waits for, or how its turn ended.
     warnings: list[Need]
     teammates: int  # In panes, and at work.
+    forwarded: Need | None = None  # What a teammate waits for in its lead's dialog. The lead's need rings.
+
+    @property
+    def flags(self) -> list[str]:
+        """What `state` alone does not say."""
+        flags = [self.activity.state] if self.activity.state in ("suspended", "limited") else []
+        return flags + ["background"] * bool(self.tracker.entry.job_id)
+
+    @property
+    def word(self) -> str:
+        """What every view calls it."""
+        state = self.activity.state
+        return state if state == "suspended" or (state == "limited" and self.state == "idle") else self.state
 
 
 class Situation:
@@ -35,11 +50,17 @@ class Situation:
         self.statuses: dict[str, Status] = {}
         self.version = 0  # Rises when a state or a need is another.
         self._dialogs, self._team_files = Dialogs(0.05 if keeps else 1.0), TeamFiles()
+        self._deciders = Deciders()
         self._leads: dict[str, int] = {}  # By teammate: its lead's process, which outlasts a `/clear`.
 
     @property
     def counts(self) -> Counter[str]:
-        return Counter(status.state for status in self.statuses.values())
+        return Counter(status.word for status in self.statuses.values())
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """By project."""
+        return labels_of(filter(None, (each.known.project for each in self.fleet.trackers.values())))
 
     def refresh(self, now: float, settings: Settings) -> News:
         news = self.fleet.refresh(now)
@@ -48,17 +69,24 @@ class Situation:
             self.statuses.pop(tracker.id, None)
             self._leads.pop(tracker.id, None)
             self._dialogs.forget(tracker.id)
+            self._deciders.forget(tracker.id)
             self.version += 1
         self._leads |= {
             tracker.id: self._lead_of(tracker)
             for tracker in news.reviewed
             if tracker.teammate and tracker.id in self.fleet.trackers
         }
-        due = {*news.studied, *(self.fleet.trackers[name] for name in self._dialogs.watched)}
+        watched = (*self._dialogs.watched, *self._deciders.watched)
+        due = {*news.studied, *(self.fleet.trackers[name] for name in watched)}
         if moved := (moved | {self._leads.get(tracker.id) for tracker in due}) - {None, 0}:
             due |= {tracker for tracker in self.fleet.trackers.values() if tracker.pid in moved}
+        pids = {tracker.pid for tracker in due if tracker.doings.forwarded}
+        due |= {self.fleet.trackers[name] for name, pid in self._leads.items() if pid in pids}
         for tracker in sorted(due, key=lambda tracker: not tracker.teammate):
+            before = (tracker.slow.asked_at, tracker.slow.is_deciding)
             self.judge(tracker, now, settings)
+            if before != (tracker.slow.asked_at, tracker.slow.is_deciding) and tracker not in news.studied:
+                news.studied.append(tracker)
         return news
 
     def _lead_of(self, mate: Tracker) -> int:
@@ -66,6 +94,11 @@ class Situation:
         named = (config.lead_pid for config in configs if config.name == mate.team)
         usual = (each.pid for each in self.fleet.trackers.values() if usual_name(each.id) == mate.team)
         return next(named, 0) or next(usual, 0)
+
+    def _forwarded_wait(self, mate: Tracker) -> Need | None:
+        pid = self._leads.get(mate.id)
+        lead = next((each for each in self.fleet.trackers.values() if each.pid == pid), None) if pid else None
+        return lead and needs.forwarded_wait(mate, lead)
 
     def _awaits_teammate(self, lead: Tracker, mates: list[tuple[Tracker, Activity]]) -> bool:
         """One in a pane takes seconds to start."""
@@ -104,14 +137,21 @@ class Situation:
         return has_changed
 
     def _status(self, tracker: Tracker, now: float, settings: Settings) -> Status:
-        slow, found = tracker.slow, activity(tracker.live, tracker.slow, True, now)
+        slow, requests = tracker.slow, needs.open_requests(tracker)
+        slow.is_deciding = self._deciders.is_deciding(tracker, requests[-1].tool if requests else "", now)
         names = (name for name, pid in self._leads.items() if pid and pid == tracker.pid)
         mates = [(each.tracker, each.activity) for name in names if (each := self.statuses.get(name))]
-        look = self._dialogs.look(tracker, needs.open_requests(tracker), now)
+        need = needs.wait_of(tracker, [mate for mate, _ in mates], self._dialogs.look(tracker, requests, now))
+        forwarded = None if need else self._forwarded_wait(tracker)
+        wait = need or forwarded
+        slow.asked_at = wait.since if wait and tracker.teammate else 0.0
+        found = activity(tracker.live, tracker.client, slow, True, now)
         working = sum(each.state in ("working", "waiting") for _, each in mates)
-        if need := needs.wait_of(tracker, [mate for mate, _ in mates], look):
-            state, since = "waiting", need.since
-        elif slow.budget and slow.budget.is_held:
+        if found.state == "suspended":
+            state, since, need, forwarded = "held" if slow.is_held else "idle", found.since, None, None
+        elif wait:
+            state, since = "waiting", wait.since
+        elif slow.budget and slow.is_held:
             state, since = "held", slow.budget.held_at
         elif found.state in ("working", "waiting") or found.agents or working:
             turn = tracker.live.last_turn()
@@ -122,8 +162,15 @@ class Situation:
             since = need.since if need else found.since or slow.status_at or tracker.known.since
         context = context_of(tracker.client, tracker.live, slow, tracker.variable)
         warnings = list(needs.warnings_of(tracker, context, settings, now))
-        return Status(tracker, state, since, found, context, need, warnings, working)
+        return Status(tracker, state, since, found, context, need, warnings, working, forwarded)
 
 
 def _essence(status: Status) -> object:
-    return status.state, status.need, [need.key for need in status.warnings], status.tracker
+    return (
+        status.word,
+        status.flags,
+        status.need,
+        status.forwarded,
+        [need.key for need in status.warnings],
+        status.tracker,
+    )

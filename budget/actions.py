@@ -26,36 +26,33 @@ class Entry(Struct):
     v: int = VERSION
 
 
-def log_path() -> str:
-    return f"{paths.state_dir()}/actions.jsonl"
-
-
 def record(action: str, reason: str, outcome: str, sessions: Iterable[str] = ()) -> None:
     """A full disk must not keep the action itself from being taken."""
     entry = Entry(round(time.time(), 3), action, summary(reason, 400), summary(outcome, 2000), list(sessions))
     try:
-        files.append(log_path(), b"\n" + msgspec.json.encode(entry) + b"\n")
+        files.append(paths.actions_log(), b"\n" + msgspec.json.encode(entry) + b"\n")
     except OSError as error:
         log("budget", error)
 
 
 class Reader:
     def __init__(self) -> None:
-        self._lines, self._entries = Lines(log_path()), list[Entry]()
+        self._lines, self._entries = Lines(paths.actions_log()), list[Entry]()
 
     def entries(self) -> list[Entry]:
         """Oldest first."""
         try:
             lines = list(self._lines.new())
         except Rewritten:
-            self._lines, self._entries = Lines(log_path()), []
+            self._lines, self._entries = Lines(paths.actions_log()), []
             lines = list(self._lines.new())
         for _, line in lines:
             with suppress(msgspec.DecodeError):  # A blank line, or a torn one.
                 if is_newer(line, VERSION):
                     log(
                         "budget",
-                        f"some of {log_path()} was written by a newer agent-cockpit, and is not read",
+                        f"some of {paths.actions_log()} was written by a newer agent-cockpit, "
+                        "and is not read",
                     )
                 else:
                     self._entries.append(msgspec.json.decode(line, type=Entry))

@@ -4,14 +4,20 @@ import re
 from typing import Literal
 
 from ..config.errors import CockpitError
+from ..config.typed import Ambiguous, number_in
 
 MAX_USD = 1_000_000
-_NUMBER = r"(?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]*)?|\.[0-9]+"
+
+
+def _number(text: str, high: float) -> float | None:
+    try:
+        return number_in(text, high)
+    except Ambiguous as error:
+        raise CockpitError(f"the amount {error}") from None
 
 
 def parse_usd(text: str) -> float:
-    found = re.fullmatch(rf"(?:us)?\$?\s*({_NUMBER})\s*(?:\$|usd)?", text.strip().lower()[:40])
-    usd = float(found[1].replace(",", "")) if found and len(text.strip()) <= 40 else None
+    usd = _number(re.sub(r"^(?:usd|(?:us)?\$)|(?:\$|usd|dollars?)$", "", text.strip().lower()), MAX_USD)
     if usd is None or not 0 < usd <= MAX_USD:
         # An unquoted $10 reaches us as 0, and $5 as nothing.
         hint = " (a shell reads $10 as a variable: leave the $ out)" if text.strip() in ("", "0") else ""
@@ -30,10 +36,10 @@ def parse_window(text: str) -> Literal["5h", "7d"]:
 
 
 def parse_points(text: str) -> float:
-    found = re.fullmatch(r"([0-9]{1,3}(?:\.[0-9]{0,6})?)\s*%?", text.strip())
-    if not found or not 0 < float(found[1]) <= 100:
+    points = _number(text.strip().removesuffix("%"), 100)
+    if points is None or not 0 < points <= 100:
         raise CockpitError(f"a share of a limit is above 0 and up to 100, as in 5h:90, not {text!r}")
-    return float(found[1])
+    return points
 
 
 def parse_limit(text: str) -> tuple[str, float]:

@@ -1,6 +1,7 @@
 """Sets the gate's flags to what the causes ask for."""
 
 from collections import defaultdict
+from contextlib import suppress
 
 from ..state import files, holds
 from ..state.codec import dumps
@@ -22,9 +23,11 @@ class Flags:
             path, content = holds.flag_path(name), dumps(each)
             if self._written.get(name) != (content, stamp := files.stamp(path)) or stamp is None:
                 Flag(holds=map(vars, each)).save(path)
-                if files.stamp(path) is None:
-                    files.touch(path)  # A full disk still has room for an empty file, and that holds too.
+                with suppress(OSError):  # The stopper finds that there is no flag, and says so.
+                    if files.stamp(path) is None:
+                        files.touch(path)  # A full disk still has room for an empty file, and that holds too.
                 self._written[name] = (content, files.stamp(path))
         for name in set(holds.flag_names()) - wanted.keys() if may_release else ():
-            files.remove(holds.flag_path(name))
+            with suppress(OSError):
+                files.remove(holds.flag_path(name))
             self._written.pop(name, None)

@@ -1,6 +1,7 @@
 """The one guard. The keeper gives it a turn several times a second, for as long as there are orders."""
 
 from collections.abc import Collection
+from contextlib import suppress
 
 from ..alerts.budgets import tell
 from ..config import paths
@@ -14,7 +15,8 @@ from ..state.slow import Gauge
 from . import actions
 from .flags import Flags
 from .memory import Keeping, Stop
-from .orders import Orders, read_orders
+from .orders import Orders, keep_last_good, orders_in_force
+from .reach import Obstacles
 from .standings import Cause, Standing, causes, standings
 from .stopper import Stopper
 from .survey import Survey
@@ -27,9 +29,10 @@ _SETTLE_S = 1.0
 class Guard:
     def __init__(self, prices: Prices) -> None:
         self._survey, self._flags, self._keeping = Survey(prices), Flags(), Keeping()
-        self._memory = self._keeping.memory
+        self.prices, self._memory = prices, self._keeping.memory
         self._orders: Orders | None = None
         self._stamp: object = ()
+        self._damage, self._obstacles = "", Obstacles()
         self._stoppers: dict[str, Stopper] = {}
         self._settled_at = 0.0
         self.is_busy = False  # A session may be spending, or a stop is under way.
@@ -41,16 +44,24 @@ class Guard:
         return self._stamp is None and not self._memory.stops
 
     def gauge_of(self, session_id: str) -> Gauge | None:
-        return self._memory.gauge_of(session_id)
+        gauge = self._memory.gauge_of(session_id)
+        if self._damage:
+            gauge = gauge or Gauge()
+            gauge.is_damaged = True
+            if self._orders is None and not gauge.is_held:
+                gauge.obstacle = "budgets.json is damaged"
+        return gauge
 
     def _read_orders(self) -> Orders | None:
         """While the file is damaged, the last good ones stand."""
         if (stamp := files.stamp(paths.budgets_file())) != self._stamp:
-            self._stamp = stamp
-            try:
-                self._orders = read_orders()
-            except (CockpitError, OSError) as error:
-                log("budget", str(error))
+            self._stamp, (orders, self._damage) = stamp, orders_in_force()
+            self._orders = orders or self._orders
+            if self._damage:
+                log("budget", self._damage)
+            elif orders:
+                with suppress(CockpitError, OSError):  # The file may have been edited by hand.
+                    keep_last_good(orders)
         return self._orders
 
     def round(self, heard: Collection[str], now: float) -> None:
@@ -65,10 +76,13 @@ class Guard:
         holding = causes(orders, found, census.crews)
         # Until all is read, the spend may be higher than we know.
         self._flags.set(holding, may_release=is_read)
+        self._obstacles.refresh(orders.revision, found, now)
+        obstacles = self._obstacles.by_session
         if is_read:
-            warn(found, memory.warned, orders)
+            warn(found, memory.warned, orders, obstacles)
         self._stop(holding, is_read, now)
-        memory.gauges = {name: vars(gauge) for name, gauge in _gauges(found, holding, memory.stops).items()}
+        gauges = _gauges(found, holding, memory.stops, obstacles)
+        memory.gauges = {name: vars(gauge) for name, gauge in gauges.items()}
         memory.revision = orders.revision if is_read else memory.revision
         self._keeping.save()
         if abs(now - self._settled_at) >= _SETTLE_S:
@@ -78,7 +92,7 @@ class Guard:
         held = {
             stop.session for stop in memory.stops.values() if stop.outcomes is not None and not stop.passes
         }
-        self.has_sessions = bool(live or memory.stops)
+        self.has_sessions = bool(live or memory.stops) or orders.await_sessions
         self.is_busy = (
             not is_read
             or len(held) < len(memory.stops)
@@ -108,13 +122,12 @@ class Guard:
             stopper = self._stoppers.setdefault(key, Stopper(stop, meter, self._keeping.save))
             stopper.meter = meter
             if is_new:
-                stopper.note_start(members_of(meter))
-                actions.record(
-                    "hold", stop.reason, f"held at its next step. To go on: {stop.release}", [meter.id]
-                )
+                stopper.note_start(members_of(meter), now)
+                outcome = f"not held: {stop.obstacle}" if stop.passes else "held at its next step"
+                actions.record("hold", stop.reason, f"{outcome}. To go on: {stop.release}", [meter.id])
                 if own[0].is_pause and meter.session:  # A budget's last warning says the same.
                     tell(f"paused. To go on: {stop.release}", [meter.session], on_desktop=False, rings=False)
-            if stopper.is_key_due(own):
+            if stopper.is_key_due(own, waiters, now):
                 stopper.send_key(own, waiters, now)
             elif stop.outcomes is None or abs(now - self._settled_at) >= _SETTLE_S:
                 stopper.check(members_of(meter), any(each.action == "terminate" for each in own), now)
@@ -135,14 +148,18 @@ def _client_key(meter: Meter) -> str:
     return str(meter.known.pid or meter.id)
 
 
-def _gauges(found: list[Standing], holding: list[Cause], stops: dict[str, Stop]) -> dict[str, Gauge]:
+def _gauges(
+    found: list[Standing], holding: list[Cause], stops: dict[str, Stop], obstacles: dict[str, str]
+) -> dict[str, Gauge]:
     """For each live session, its hold, or else the budget that is nearest to its end."""
     nearest = sorted((each for each in found if each.used is not None), key=lambda each: each.percent)
     gauges = {meter.id: standing.gauge() for standing in nearest for meter in standing.live}
+    for name in filter(obstacles.get, obstacles):
+        gauges.setdefault(name, Gauge()).obstacle = obstacles[name]
     for cause in reversed(holding):
         for meter in cause.clients:
             gauge = gauges.setdefault(meter.id, Gauge())
             gauge.reason, gauge.release = cause.brief, cause.release
             stop = stops[_client_key(meter)]
-            gauge.passes, gauge.held_at = stop.passes, stop.since
+            gauge.passes, gauge.held_at, gauge.obstacle = stop.passes, stop.since, stop.obstacle
     return gauges

@@ -10,7 +10,6 @@ from ..state.log import log
 from ..state.slow import Gauge
 
 VERSION = 1
-_UNSEEN = " unseen "
 
 
 class Outcome(Struct):
@@ -38,6 +37,7 @@ class Stop(Struct):
     requests: dict[str, int] = {}  # How many each of them had made by then.
     outcomes: list[Outcome] | None = None  # None until it has been checked.
     passes: bool = False  # It runs no gate, so nothing holds it.
+    obstacle: str = ""  # Why, if that is known.
     resume_command: str = ""  # Once it was terminated.
 
 
@@ -49,16 +49,8 @@ class Memory(Struct):
     stops: dict[str, Stop] = {}  # By the client's process.
     gauges: dict[str, dict[str, str | float | bool]] = {}  # By session: what its pill shows.
 
-    def unseen_sessions(self) -> list[str]:
-        """Those that the person was told report no spend."""
-        return [name for key in self.warned if (name := key.partition(_UNSEEN)[2])]
-
     def gauge_of(self, session_id: str) -> Gauge | None:
         return Gauge(**self.gauges[session_id]) if session_id in self.gauges else None
-
-
-def unseen_key(budget_id: str, session_id: str) -> str:
-    return f"{budget_id}{_UNSEEN}{session_id}"
 
 
 def memory_path() -> str:

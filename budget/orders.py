@@ -5,7 +5,7 @@ import os
 import shlex
 import uuid
 from collections.abc import Callable, Generator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Annotated, Literal
 
 import msgspec
@@ -92,12 +92,20 @@ class Orders(Struct):
     def need_gate(self) -> bool:
         return bool(self.pauses) or any(budget.acts for budget in self.budgets)
 
+    @property
+    def await_sessions(self) -> bool:
+        """Whether one would act on a session that starts later, which may run no hook to start the keeper."""
+        return any(each.acts and not each.session for each in self.budgets)
+
     def remove(self, budgets: list[Budget]) -> None:
         self.budgets = [each for each in self.budgets if each not in budgets]
 
 
-def read_orders() -> Orders:
-    path = paths.budgets_file()
+class DamagedError(CockpitError):
+    pass
+
+
+def _read(path: str) -> Orders:
     try:
         data = files.read(path).decode("utf-8-sig")
         if is_newer(data, VERSION):
@@ -106,9 +114,45 @@ def read_orders() -> Orders:
     except FileNotFoundError:
         return Orders()
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise CockpitError(
-            f"{path} is damaged ({error}). `cockpit budget clear` sets it aside and releases every hold"
-        ) from None
+        raise DamagedError(f"{path} is damaged ({error})") from None
+
+
+def read_orders() -> Orders:
+    return _read(paths.budgets_file())
+
+
+def _last_good_path() -> str:
+    return f"{paths.state_dir()}/budgets.last-good.json"
+
+
+def last_good_orders() -> Orders | None:
+    with suppress(CockpitError, OSError):
+        return _read(_last_good_path()) if files.stamp(_last_good_path()) else None
+    return None
+
+
+def keep_last_good(orders: Orders) -> None:
+    """A copy, which stands in while the file itself cannot be read."""
+    if not (orders.budgets or orders.pauses):
+        files.remove(_last_good_path())
+    elif orders != last_good_orders():
+        write_whole(_last_good_path(), msgspec.json.encode(orders) + b"\n")
+
+
+def orders_in_force() -> tuple[Orders | None, str]:
+    """With what is wrong with their file, if anything. None when there is no good copy either."""
+    try:
+        return read_orders(), ""
+    except (CockpitError, OSError) as error:
+        orders = last_good_orders()
+        effect = "The last good rules hold" if orders else "No budget is enforced"
+        way_out = (
+            "`cockpit budget set` writes it again, and " if orders and isinstance(error, DamagedError) else ""
+        )
+        return (
+            orders,
+            f"{error}. {effect}. {way_out}`cockpit budget clear` sets it aside and releases every hold",
+        )
 
 
 @contextmanager
@@ -129,3 +173,4 @@ def write_orders(orders: Orders) -> None:
         write_whole(paths.budgets_file(), msgspec.json.format(msgspec.json.encode(orders)) + b"\n")
     else:
         files.remove(paths.budgets_file())
+    keep_last_good(orders)

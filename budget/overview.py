@@ -6,8 +6,10 @@ from collections.abc import Iterable
 from ..config.prices import Prices
 from ..config.reader import read_settings
 from ..model.crew import Crew
-from .memory import recall
+from ..state import holds, presence
+from .memory import recall, stops_in_force
 from .orders import Orders
+from .reach import obstacle_of
 from .standings import Cause, Standing, causes, standings
 from .survey import Survey
 
@@ -31,3 +33,16 @@ class Overview:
 
     def crew_of(self, session_id: str) -> Crew:
         return self.census.crew_of(session_id)
+
+    def unheld(self) -> dict[str, str]:
+        """By session: why one that is under a budget that acts, or under a hold, cannot be held."""
+        meters = [meter for each in self.standings if each.budget.acts for meter in each.live]
+        meters += [meter for cause in self.causes for meter in cause.clients]
+        found = {stop.session: stop.obstacle or "it runs no gate" for stop in stops_in_force() if stop.passes}
+        found |= {meter.id: cause for meter in meters if (cause := obstacle_of(meter))}
+        if self.orders.need_gate and not presence.keeper_runs() and (cause := presence.why_no_keeper()):
+            flagged = (each for each in meters if holds.is_held(each.known.pid, each.known.profile, self.now))
+            found = (
+                dict.fromkeys({meter.id for meter in meters} - {each.id for each in flagged}, cause) | found
+            )
+        return found

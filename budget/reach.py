@@ -1,14 +1,19 @@
 """Whether a budget can see a client, and the gate hold it."""
 
 import os
+from typing import TYPE_CHECKING
 
 from ..config import paths
 from ..model.meter import Meter
-from ..sources.client_settings import hook_silencers, settings_layers
-from ..state import codec
+from ..sources.client_settings import hook_silencers, option_that_silences, settings_layers
+from ..state import codec, holds
 from ..text.clean import summary
 
+if TYPE_CHECKING:
+    from .standings import Standing
+
 GATE_MARK = "/agent-cockpit/launchers/gate.py"
+_AGAIN_S, _LOOKS_PER_S = 3.0, 5
 
 
 def obstacle(profile: str, project: str, given: str = "") -> str:
@@ -21,16 +26,21 @@ def obstacle(profile: str, project: str, given: str = "") -> str:
         return summary(f"the gate is not in {next(iter(layers))}", 400)
     if not os.path.exists(f"{paths.launchers_dir()}/gate.py"):
         return "the gate's launcher is gone"
-    return ""
+    return holds.why_unwritable()
+
+
+def obstacle_here() -> str:
+    """For a session that is started in this folder, with this environment."""
+    option = option_that_silences([], os.environ)
+    return f"{option} leaves out your hooks" if option else obstacle(paths.profile(), os.getcwd())
 
 
 def obstacle_of(meter: Meter) -> str:
     known, process = meter.known, meter.session and meter.session.cached.process
     if not process:
         return "its process is not known"
-    sources = process.option("--setting-sources")
-    if process.has("--bare") or (sources and "user" not in sources.split(",")):
-        return "it was started with an option that leaves out your hooks"
+    if option := process.option_that_silences():
+        return f"it was started with {option}, which leaves out your hooks"
     return obstacle(known.profile, meter.account.project, process.option("--settings"))
 
 
@@ -43,3 +53,28 @@ def blind_spot_of(meter: Meter) -> str:
             "spend, so no budget counts it. `cockpit pause` still holds it"
         )
     return ""
+
+
+def hold_obstacle_of(meter: Meter, now: float) -> str:
+    """For a client whose flag should be set by now."""
+    is_flagged = holds.is_held(meter.known.pid, meter.known.profile, now)
+    return obstacle_of(meter) or ("" if is_flagged else f"no flag could be written in {paths.holds_dir()}")
+
+
+class Obstacles:
+    """Of the live sessions under a budget. Each is looked for again every few seconds."""
+
+    def __init__(self) -> None:
+        self.by_session: dict[str, str] = {}
+        self._revision, self._looked_at = "", 0.0
+
+    def refresh(self, revision: str, standings: "list[Standing]", now: float) -> None:
+        known = self.by_session
+        if revision != self._revision or abs(now - self._looked_at) > max(
+            _AGAIN_S, len(known) / _LOOKS_PER_S
+        ):
+            known, self._revision, self._looked_at = {}, revision, now
+        meters = {meter.id: meter for each in standings if each.budget.acts for meter in each.live}
+        self.by_session = {
+            name: known[name] if name in known else obstacle_of(meter) for name, meter in meters.items()
+        }

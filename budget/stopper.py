@@ -15,12 +15,13 @@ from ..tmux.interrupt import interrupt
 from . import actions
 from .memory import Stop
 from .outcomes import SPENDING, goes_on, outcome_of
-from .reach import obstacle_of
+from .reach import hold_obstacle_of
 from .standings import Cause
 
 _HOOKS_ARRIVE_S = 0.3  # A turn that ended just before the hold may not be in the journal yet.
 _GATE_LOADS_S = 1.2  # After the settings changed. A key before that could start a queued message unheld.
 _KEYS_APART_S = 3.0  # Two C-c close together would end the client.
+_NO_KEY_AGAIN_S = 30.0
 _SETTLES_S = 0.8
 CHECKED_WITHIN_S = 4.0
 
@@ -41,17 +42,35 @@ class Stopper:
         self._stop, self.meter, self._remember = stop, meter, remember
         self._sending: threading.Thread | None = None
 
-    def note_start(self, members: list[Member]) -> None:
+    def note_start(self, members: list[Member], now: float) -> None:
+        self._stop.obstacle = hold_obstacle_of(self.meter, now)
+        self._stop.passes = bool(self._stop.obstacle)
         self._stop.at_work = [member.key for member in members if member.status in AT_WORK]
         self._stop.requests = {member.key: member.tally.requests for member in members}
 
-    def is_key_due(self, causes: list[Cause]) -> bool:
-        return any(
-            each.action in ("kill", "terminate") and each.order_id not in self._stop.served for each in causes
+    def is_key_due(self, causes: list[Cause], waiters: list[Waiter], now: float) -> bool:
+        served = self._stop.served
+        is_ordered = any(
+            each.action in ("kill", "terminate") and each.order_id not in served for each in causes
         )
+        return is_ordered or self._falls_back_on_key(causes, waiters, now)
+
+    def _falls_back_on_key(self, causes: list[Cause], waiters: list[Waiter], now: float) -> bool:
+        """A spent budget that no gate holds ends each turn with a key, if it has moved since the last."""
+        stop, session = self._stop, self.meter.session
+        is_for_budget = {each.action for each in causes if not each.is_pause} & {"pause", "kill"}
+        if not (stop.passes and is_for_budget and session) or any(each.pid == stop.pid for each in waiters):
+            return False
+        if stop.no_key and abs(now - stop.acted_at) < _NO_KEY_AGAIN_S:
+            return False
+        since = max(
+            stop.keyed_at and stop.keyed_at + _SETTLES_S,
+            0 if stop.obstacle else stop.since + CHECKED_WITHIN_S,
+        )
+        return session.transcripts.main.last_at > since and is_in_turn(self.meter, waiters)
 
     def send_key(self, causes: list[Cause], waiters: list[Waiter], now: float) -> None:
-        """Once for each order, whatever becomes of the keeper."""
+        """Once for each order to kill, whatever becomes of the keeper."""
         stop, meter = self._stop, self.meter
         stop.outcomes = None
         has_gate = any(waiter.pid == stop.pid for waiter in waiters)
@@ -67,7 +86,8 @@ class Stopper:
         if not (session and process and is_in_turn(meter, waiters)):
             return
         # A teammate in a pane calls itself unattended too. Any other such client only inherited its pane.
-        if process.has("-p", "--print") or not (meter.known.attended or process.option("--agent-id")):
+        is_unattended = not (meter.known.attended or process.option("--agent-id"))
+        if process.has("-p", "--print") or (is_unattended and session.place()[0]):
             stop.no_key = "no key: `claude -p` would exit"
             return
         before, stop.keyed_at = stop.keyed_at, now
@@ -89,7 +109,7 @@ class Stopper:
         is_sending = self._sending and self._sending.is_alive()
         if age_s < _SETTLES_S or (is_sending and age_s < CHECKED_WITHIN_S):
             return
-        obstacle = obstacle_of(meter) if meter.is_alive else ""
+        obstacle = stop.obstacle = hold_obstacle_of(meter, now) if meter.is_alive else ""
         is_unsettled = any(member.status == "working" for member in members)
         if is_unsettled and age_s < CHECKED_WITHIN_S:
             return

@@ -8,6 +8,6 @@ from .server import serve
 
 if __name__ == "__main__":
     try:
-        serve(int(sys.argv[1]), is_ready=lambda _url: None, ends_with_stdin=True)
+        serve(int(sys.argv[1]), is_ready=lambda _port: None, ends_with_stdin=True)
     except Exception as error:
         log("city", str(error) if isinstance(error, CockpitError) else error)

@@ -1,10 +1,17 @@
-"""Who may ask: only the city's own page, or a program that has the secret."""
+"""Who may ask: a program that has the secret, or the city's own page.
 
+A browser sends a cookie to every port of a host, so the page has none. It keeps a key in its own storage,
+and sends only a token that follows from that key and from this run of the server.
+"""
+
+import hashlib
 import hmac
 import os
 import re
 import secrets
+import time
 from contextlib import suppress
+from pathlib import Path
 
 import msgspec
 from aiohttp import web
@@ -25,7 +32,7 @@ HEADERS = {
     "Cache-Control": "no-store",
 }
 _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:[0-9]{1,5})?")  # Any port: `ssh -L` may use another.
-_COOKIE_S = 400 * 86400
+_TICKET_S = 86400
 
 
 class _Kept(Struct):
@@ -53,7 +60,22 @@ def kept_secret() -> str:
     raise CockpitError(f"{path} is damaged. Delete it, and the city gets a new address")
 
 
+def _ticket_path(port: int, ticket: str) -> Path:
+    return Path(paths.cache_dir(), "tickets", _signed(ticket.encode(errors="replace").hex(), str(port)))
+
+
+def one_time_url(port: int) -> str:
+    """For a browser, whose command line other users of the machine can read."""
+    path = _ticket_path(port, ticket := secrets.token_hex(24))
+    for old in path.parent.glob("*"):
+        if abs(time.time() - files.modified_at(str(old))) > _TICKET_S:
+            files.remove(str(old))
+    files.touch(str(path))
+    return f"http://127.0.0.1:{port}/?ticket={ticket}"
+
+
 def url_of(port: int) -> str:
+    """For a program. It works for as long as the secret stays."""
     return f"http://127.0.0.1:{port}/?token={kept_secret()}"
 
 
@@ -67,20 +89,41 @@ def check_sender(request: web.Request) -> None:
         raise web.HTTPForbidden(text="the city answers no other site's page")
 
 
+def _signed(key: str, text: str) -> str:
+    return hmac.new(key.encode(), text.encode(), hashlib.sha256).hexdigest()
+
+
 class Secret:
     def __init__(self, port: int) -> None:
-        self._secret, self._cookie = kept_secret(), f"cockpit-{port}"  # Ports share their cookies.
+        self._secret, self._port, self.run = kept_secret(), port, secrets.token_hex(16)
+        self.page_key = _signed(self._secret, f"page {port}")
+        self._accepted = (self._secret, _signed(self.page_key, self.run))
 
-    def check(self, request: web.Request) -> None:
+    def is_given(self, request: web.Request) -> bool:
         scheme, _, bearer = request.headers.get("Authorization", "").partition(" ")
-        given = (
-            request.query.get("token"),
-            request.cookies.get(self._cookie),
-            scheme.lower() == "bearer" and bearer.strip(),
+        given = (request.query.get("token", ""), bearer.strip() if scheme.lower() == "bearer" else "")
+        return any(
+            hmac.compare_digest(one, other) for one in given if one.isascii() for other in self._accepted
         )
-        if not any(each and each.isascii() and hmac.compare_digest(each, self._secret) for each in given):
-            text = "this needs the city's secret: open the address that `cockpit city` prints"
-            raise web.HTTPUnauthorized(text=text, headers={"WWW-Authenticate": "Bearer"})
 
-    def hand_over(self, response: web.StreamResponse) -> None:
-        response.set_cookie(self._cookie, self._secret, max_age=_COOKIE_S, httponly=True, samesite="Strict")
+    def takes_ticket(self, request: web.Request) -> bool:
+        """True once for each ticket."""
+        path = _ticket_path(self._port, request.query.get("ticket", ""))
+        try:
+            is_fresh = abs(time.time() - path.stat().st_mtime) < _TICKET_S
+            path.unlink()
+        except FileNotFoundError:
+            return False
+        return is_fresh
+
+
+def refusal() -> web.HTTPUnauthorized:
+    text = "this needs the city's secret: open the address that cockpit city prints"
+    return web.HTTPUnauthorized(text=text, headers={"WWW-Authenticate": "Bearer"})
+
+
+def expire_cookies(request: web.Request, response: web.StreamResponse) -> None:
+    """The first release left the secret in a cookie, which a browser sends to other servers too."""
+    for name in request.cookies:
+        if re.fullmatch(r"cockpit-[0-9]+", name):
+            response.del_cookie(name)

@@ -1,12 +1,10 @@
 """Every budget that is set, with the best figure that there is, and the alerts that follow."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
 from ..alerts.needs import Need
-from ..budget.orders import Budget, read_orders
+from ..budget.orders import Budget, Orders, orders_in_force
 from ..budget.warnings import LEVELS
-from ..config.errors import CockpitError
 from ..reports.board import Board, Entry
 from ..state.codec import Json
 from ..state.limits import WINDOWS
@@ -44,14 +42,13 @@ def _row(board: Board, order: Budget) -> Json:
         "used": used,
         "amount": order.amount,
         "unit": "percent" if order.scope == "limit" else "usd",
-        "release": next((gauge.release for _, gauge in own if gauge.release), None),
+        "release": next((gauge.release for _, gauge in own if gauge.is_held), None),
+        "obstacle": next((gauge.obstacle for _, gauge in own if gauge.obstacle), None),
     }
 
 
 def budgets(board: Board) -> list[Json]:
-    with suppress(CockpitError, OSError):  # `cockpit budget show` says what is wrong.
-        return [_row(board, order) for order in read_orders().budgets]
-    return []
+    return [_row(board, order) for order in (orders_in_force()[0] or Orders()).budgets]
 
 
 def budget_needs(board: Board) -> list[tuple[Entry, Need]]:
@@ -62,6 +59,10 @@ def budget_needs(board: Board) -> list[tuple[Entry, Need]]:
         if gauge.title and level:
             whose = entry.id if gauge.title == "budget" else ""
             key = f"{whose} {gauge.title} {gauge.amount} {level} {bool(gauge.release)}"
-            deed = f"is held: {gauge.reason}" if gauge.release else f"has used {level}% of the {gauge.title}"
+            deed = (
+                f"is {'not ' * gauge.passes}held: {gauge.reason}"
+                if gauge.release
+                else f"has used {level}% of the {gauge.title}"
+            )
             found.setdefault(key, (entry, Need("budget", key, gauge.held_at or entry.since, summary(deed))))
     return list(found.values())

@@ -65,6 +65,8 @@ def of_session(entry: Entry, project: str) -> Json:
         "task": entry.title or entry.prompt or None,
         "branch": entry.origin.branch or None,
         "status": entry.state,
+        "flags": list(entry.flags),
+        "resumes_at": iso(entry.resumes_at),
         "since": iso(entry.since),
         "building": {"working": TOWN_HALL, "waiting": TOWN_HALL, "ended": None}.get(entry.state, SQUARE),
         "action": None,
@@ -90,7 +92,11 @@ def of_family(entry: Entry, tracker: Tracker, diary: Diary, zoning: Zoning) -> I
             "agent_id": printable(name),
             "type": summary(agent.type if agent else "", 80) or "agent",
             "task": task or None,
-            "status": "held" if entry.state == "held" else "waiting" if name in askers else "working",
+            "status": entry.state
+            if entry.state in ("held", "idle")
+            else "waiting"
+            if name in askers
+            else "working",
             "since": iso(agent and agent.started_at),
             "building": TOWN_HALL,
         }

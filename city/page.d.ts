@@ -22,6 +22,8 @@ type Inhabitant = {
   type: string | null;
   project: string | null;
   status: string;
+  flags?: string[];
+  resumes_at?: string | null;
   since: string | null;
   building: string | null;
   action: Action | null;
@@ -65,7 +67,14 @@ type Achievement = {
   earned: boolean;
   earned_on: string | null;
 };
-type Budget = { title: string; used: number | null; amount: number | null; unit: string; release: string | null };
+type Budget = {
+  title: string;
+  used: number | null;
+  amount: number | null;
+  unit: string;
+  release: string | null;
+  obstacle: string | null;
+};
 type State = {
   /** The inhabitants, with those that are hidden. */
   everyone: Inhabitant[];

@@ -95,6 +95,7 @@ class Routes:
             [
                 web.get("/", self._page),
                 web.get("/web/{name:.+}", self._file),
+                web.get("/api/run", self._run),
                 web.get("/metrics", self._metrics),
                 web.get("/api/state", self._state),
                 web.get("/api/stream", self._stream, allow_head=False),
@@ -110,8 +111,9 @@ class Routes:
             access.check_sender(request)
             if len(request.raw_path) > MAX_URL_BYTES:
                 raise web.HTTPRequestURITooLong(text=f"an address has at most {MAX_URL_BYTES} bytes")
-            if not request.path.startswith("/web/"):  # Those files hold no data.
-                self._secret.check(request)
+            holds_no_data = request.path in ("/", "/api/run") or request.path.startswith("/web/")
+            if not (holds_no_data or self._secret.is_given(request)):
+                raise access.refusal()
             return await handler(request)
         except web.HTTPError as error:
             if request.path == "/":
@@ -131,9 +133,19 @@ class Routes:
             raise web.HTTPNotFound
         return web.Response(body=self._files[name], content_type=_TYPES[Path(name).suffix], charset="utf-8")
 
-    async def _page(self, _request: web.Request) -> web.Response:
-        self._secret.hand_over(response := self._served("index.html"))
+    async def _page(self, request: web.Request) -> web.Response:
+        """A browser that brings nothing gets the page all the same, since it may have the key from before."""
+        secret, response = self._secret, self._served("index.html")
+        if secret.is_given(request) or (request.method == "GET" and secret.takes_ticket(request)):
+            keyed = f'name="page-key" content="{secret.page_key}"'.encode()
+            response.body = self._files["index.html"].replace(b'name="page-key" content=""', keyed)
+        elif request.headers.get("Sec-Fetch-Mode") != "navigate":
+            raise access.refusal()
+        access.expire_cookies(request, response)
         return response
+
+    async def _run(self, _request: web.Request) -> web.Response:
+        return _json({"run": self._secret.run})
 
     async def _file(self, request: web.Request) -> web.Response:
         return self._served(request.match_info["name"])

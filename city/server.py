@@ -13,7 +13,6 @@ from aiohttp import web
 from ..config import paths
 from ..config.errors import CockpitError
 from ..state import files
-from .access import url_of
 from .feed import Feed
 from .routes import Routes
 
@@ -32,8 +31,8 @@ def _listen(port: int) -> socket.socket:
         ) from None
 
 
-def serve(port: int, is_ready: Callable[[str], object], ends_with_stdin: bool = False) -> None:
-    """Until a signal. `is_ready` gets the URL. Port 0 is any that is free."""
+def serve(port: int, is_ready: Callable[[int], object], ends_with_stdin: bool = False) -> None:
+    """Until a signal. `is_ready` gets the port, for which 0 asks for any that is free."""
     with _listen(port) as listener:
         port = listener.getsockname()[1]
         files.try_lock(paths.city_lock(port))
@@ -44,7 +43,7 @@ def serve(port: int, is_ready: Callable[[str], object], ends_with_stdin: bool = 
 
 
 async def _serve(
-    listener: socket.socket, port: int, is_ready: Callable[[str], object], ends_with_stdin: bool
+    listener: socket.socket, port: int, is_ready: Callable[[int], object], ends_with_stdin: bool
 ) -> None:
     loop, feed = asyncio.get_running_loop(), Feed()
     await feed.refresh()
@@ -65,7 +64,7 @@ async def _serve(
     if ends_with_stdin:
         loop.add_reader(0, running.cancel)
     try:
-        await asyncio.to_thread(is_ready, url_of(port))
+        await asyncio.to_thread(is_ready, port)
         await asyncio.wait([running])
         if not running.cancelled():
             running.result()

@@ -56,7 +56,8 @@ class Town:
         self._last = {each.key: each for each in self.board.entries if each.state != "ended"}
         for key in before.keys() - self._last.keys():
             gone = inhabitants.of_session(before[key], self._diaries.pop(key).project)
-            gone |= {"status": "ended", "since": iso(now), "building": None, "pane": None, "command": None}
+            gone |= {"status": "ended", "flags": [], "resumes_at": None}
+            gone |= {"since": iso(now), "building": None, "pane": None, "command": None}
             self._ended[key] = (now, gone)
         self._ended = {
             key: each
@@ -112,7 +113,7 @@ class Town:
         needs = [
             (entry, need)
             for key, entry in self._last.items()
-            for need in (entry.need, *board.situation.statuses[key].warnings)
+            for need in (None if entry.is_forwarded else entry.need, *board.situation.statuses[key].warnings)
             if need and need.sure_at <= board.now
         ]
         return [

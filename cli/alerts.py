@@ -9,6 +9,7 @@ import click
 
 from ..alerts.alert import Alert, Origin, origin_in
 from ..alerts.channels import Delivery, chosen, is_quiet
+from ..alerts.desktop import notifier
 from ..alerts.memory import recall
 from ..alerts.needs import Need
 from ..alerts.servers import Servers
@@ -102,6 +103,12 @@ def test() -> None:
                 tries[name].result() if name in tries else ("off", f"`alerts.{name}` turns it on")
             )
             hanging(f"{styled(f'{result:4}', fg=_COLORS.get(result), bold=True)}  {name:<9}", detail)
+    if "desktop" in tries and notifier() == "osascript":
+        say(
+            "macOS drops these notifications in silence until Script Editor may send them. If you saw none, "
+            "allow it in System Settings > Notifications > Script Editor. If it is not listed there, open "
+            'Script Editor and run `display notification "test"` once.'
+        )
     for problem in settings.problems:
         say(f"config.toml: {summary(problem, 400)}")
     if is_quiet(settings, now):

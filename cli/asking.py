@@ -9,7 +9,7 @@ import click
 from ..history.usage import GROUPINGS
 from . import day_view, search_view, usage_view
 from .completion import completing
-from .history_options import DAY, json_option, project_option, since_option, until_option
+from .history_options import json_option, project_option, read_day, since_option, until_option
 from .output import Misuse
 from .shortcut import MOST_RESULTS
 
@@ -42,7 +42,7 @@ def usage(grouping: str, **options: Any) -> None:
 
 
 @click.command()
-@click.argument("which", metavar="[DATE]", type=DAY, required=False)
+@click.argument("which", metavar="[DATE]", callback=read_day, required=False)
 @project_option
 @click.option("--md", is_flag=True, help="A summary in Markdown, for a stand-up.")
 @json_option

@@ -6,11 +6,11 @@ import click
 
 from ..budget import actions
 from ..budget.amounts import MAX_USD, parse_limit, parse_points, parse_usd, parse_window
-from ..budget.orders import Budget, Orders, read_orders
+from ..budget.orders import Budget, Orders, orders_in_force
 from ..budget.overview import Overview
 from ..budget.standings import crew_title
 from ..config.errors import CockpitError
-from ..install.ordering import changing
+from ..install.ordering import await_flags, changing
 from ..model import finder
 from ..model.teams import team_named
 from . import budget_view, targets
@@ -78,12 +78,16 @@ def budget() -> None:
 @budget.command("set", context_settings=_TAKES_MINUS)
 @click.argument("usd", required=False)
 @budget_options
+@click.option("--warn", "only_warn", is_flag=True, help="Only warn, even if the budget before it acted.")
 @_scope_options
 @click.option("--limit", metavar="5h:90", help="A share of the plan's 5h or 7d limit, in place of dollars.")
-def set_(usd: str | None, pause: bool, kill: bool, terminate: bool, notify: bool, **scope: str) -> None:
+def set_(
+    usd: str | None, pause: bool, kill: bool, terminate: bool, notify: bool, only_warn: bool, **scope: str
+) -> None:
     """Set a budget. With no scope, each session has it, together with its team.
 
-    It warns at 60, 80, 90 and 100%. Only with --pause or --kill does it stop anything.
+    It warns at 60, 80, 90 and 100%. Only with --pause or --kill does it stop anything. A new amount
+    alone keeps the action of the budget that it replaces.
 
     \b
     Examples:
@@ -100,10 +104,13 @@ def set_(usd: str | None, pause: bool, kill: bool, terminate: bool, notify: bool
         )
     if usd is not None and flags.limit is not None:
         raise click.UsageError("give either an amount or --limit; set them one after the other to have both")
+    if only_warn and (pause or kill or terminate):
+        raise click.UsageError("give either --warn or an action that stops")
     amount = parse_usd(usd) if usd is not None else parse_limit(flags.limit or "")[1]
     new = flags.scope() or Budget("each", 1)
     new.amount, new.action, new.notify = amount, action_of(pause, kill, terminate), notify
-    set_budget(new, Overview(Orders(), [new.session]).crew_of(new.session).has if new.session else None)
+    same_crew = Overview(Orders(), [new.session]).crew_of(new.session).has if new.session else None
+    set_budget(new, same_crew, keeps_action=not only_warn)
 
 
 def _to_raise(orders: Orders, key_pane: str | None) -> list[Budget]:
@@ -182,7 +189,7 @@ def clear(**scope: str) -> None:
         gone = _of_scope(wanted, orders) if wanted else orders.budgets
         orders.remove(gone)
     tell_cleared(gone)
-    if draft.set_aside:
+    if draft.set_aside and not wanted:
         actions.record("clear", "by you", f"set aside {draft.set_aside}")
         say(f"The budgets could not be read. They are now in {draft.set_aside}, and nothing is held.")
     elif not gone:
@@ -200,11 +207,15 @@ def show(as_json: bool) -> None:
     Example:
       cockpit budget show --json
     """
-    overview = Overview(read_orders())
+    orders, damage = orders_in_force()
+    if orders is None:
+        raise CockpitError(damage)
+    overview = Overview(orders)
+    await_flags(overview)
     if as_json:
-        print_json(budget_view.data(overview))
+        print_json(budget_view.data(overview, damage))
     else:
-        budget_view.show(overview)
+        budget_view.show(overview, damage)
 
 
 @budget.command()

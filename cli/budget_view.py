@@ -5,12 +5,13 @@ import time
 import click
 
 from ..budget.actions import Entry, Reader
-from ..budget.memory import Outcome, recall, stops_in_force
+from ..budget.memory import Outcome, stops_in_force
 from ..budget.outcomes import SPENDING
 from ..budget.overview import Overview
-from ..budget.reach import obstacle
+from ..budget.reach import obstacle_here
 from ..budget.standings import Standing, crew_title
-from ..config import paths
+from ..model.meter import Meter
+from ..state import holds
 from ..state.codec import Json
 from ..state.slow import budget_tone
 from ..text.clean import summary
@@ -45,13 +46,19 @@ def _say_standing(standing: Standing, now: float) -> None:
     )
 
 
+def _is_held(meter: Meter, unheld: dict[str, str], now: float) -> bool:
+    return meter.id not in unheld and holds.is_held(meter.known.pid, meter.known.profile, now)
+
+
 def _outcomes() -> dict[str, list[Outcome]]:
     """By session."""
     return {stop.session: stop.outcomes or [] for stop in stops_in_force()}
 
 
-def show(overview: Overview) -> None:
-    orders, found, outcomes = overview.orders, overview.standings, _outcomes()
+def show(overview: Overview, damage: str) -> None:
+    orders, found, outcomes, unheld = overview.orders, overview.standings, _outcomes(), overview.unheld()
+    if damage:
+        warn(f"{damage}.")
     if not orders.budgets:
         say("No budget is set. `cockpit budget set 10 --pause` gives each session $10.")
     for budget in orders.budgets:
@@ -64,13 +71,15 @@ def show(overview: Overview) -> None:
             say("  no session is running", dim=True)
     for caveat in dict.fromkeys(caveat for each in found for caveat in each.caveats):
         warn(f"{caveat}.")
-    if orders.need_gate and (cause := obstacle(paths.profile(), ".")):
+    if orders.need_gate and (cause := obstacle_here()) and cause not in unheld.values():
         warn(f"a session in this folder cannot be held: {cause}.")
     causes = [each for each in overview.causes if each.clients or each.is_everyones]
-    passing = {stop.session for stop in recall().stops.values() if stop.passes}
+    for name, obstacle in unheld.items():
+        warn(f"the budget is not enforced for session {summary(name[:8])}: {obstacle}.")
     for cause in causes:
         click.echo()
-        word = "Not all held" if any(meter.id in passing for meter in cause.clients) else "Held"
+        are_held = [_is_held(meter, unheld, overview.now) for meter in cause.clients]
+        word = "Held" if all(are_held) else "Not all held" if any(are_held) else "Not held"
         say(f"{word}: {cause.reason}", bold=True, fg="red")
         for meter in cause.clients:
             if meter.id in outcomes and not outcomes[meter.id]:
@@ -98,8 +107,8 @@ def _say_terminated(overview: Overview) -> None:
         say(summary(f"Session {name[:8]}: {outcome}", 2000))
 
 
-def data(overview: Overview) -> Json:
-    found, outcomes = overview.standings, _outcomes()
+def data(overview: Overview, damage: str) -> Json:
+    found, outcomes, unheld = overview.standings, _outcomes(), overview.unheld()
     budgets = [
         {
             "scope": budget.scope,
@@ -130,6 +139,7 @@ def data(overview: Overview) -> Json:
         {
             "reason": cause.reason,
             "release": cause.release,
+            "held": all(_is_held(meter, unheld, overview.now) for meter in cause.clients),
             "session_ids": [meter.id for meter in cause.clients],
             "agents": [
                 {"name": each.name, "result": each.result, "why": each.why or None}
@@ -140,7 +150,8 @@ def data(overview: Overview) -> Json:
         for cause in overview.causes
         if cause.clients or cause.is_everyones
     ]
-    return {"budgets": budgets, "holds": held}
+    problems = [f"session {summary(name[:8])} cannot be held: {cause}" for name, cause in unheld.items()]
+    return {"budgets": budgets, "holds": held, "problems": [*filter(None, [damage]), *problems]}
 
 
 def entry_data(entry: Entry) -> Json:

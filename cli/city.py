@@ -16,18 +16,19 @@ port_option = click.option("--port", type=click.IntRange(0, 65535), help="0 is a
 no_open_option = click.option("--no-open", is_flag=True, help="Only print the address.")
 
 
-def announce(url: str, no_open: bool, ending: str, env: Mapping[str, str] = os.environ) -> None:
-    """Only the address goes to stdout."""
+def announce(port: int, no_open: bool, ending: str, env: Mapping[str, str] = os.environ) -> None:
+    """Only the address goes to stdout. In a terminal it works once, since a click hands it to a browser."""
+    from ..city.access import one_time_url, url_of
     from ..city.openers import show
 
-    click.echo(url)
+    click.echo(one_time_url(port) if sys.stdout.isatty() else url_of(port))
     click.echo(ending, err=True)
     has_desktop = sys.platform == "darwin" or any(
         map(env.get, ("DISPLAY", "WAYLAND_DISPLAY", "WSL_DISTRO_NAME"))
     )
     if has_desktop and not no_open:
         try:
-            show(url, env)
+            show(one_time_url(port), env)
         except (CockpitError, OSError) as error:
             click.echo(f"No browser was opened: {error}.", err=True)
 
@@ -38,19 +39,18 @@ def announce(url: str, no_open: bool, ending: str, env: Mapping[str, str] = os.e
 def city(port: int | None, no_open: bool) -> None:
     """Show your agents at work in a small city, in the browser.
 
-    It is served on 127.0.0.1 alone, on port 4777 unless `city.port` says otherwise. The address ends
-    in a secret, which stays the same.
+    It is served on 127.0.0.1 alone, on port 4777 unless `city.port` says otherwise. In a terminal, the
+    address lets one browser in for good. Into a pipe, it ends in the secret, for scripts.
 
     \b
     Example:
       cockpit city --port 4800 --no-open
     """
-    from ..city.access import url_of
     from ..city.server import serve
 
     port = user_settings().city_port if port is None else port
     if files.is_locked(paths.city_lock(port)):
-        announce(url_of(port), no_open, f"The city is being served on port {port} already.")
+        announce(port, no_open, f"The city is being served on port {port} already.")
     else:
         note_running("cockpit city")
-        serve(port, lambda url: announce(url, no_open, "Ctrl+C ends it."))
+        serve(port, lambda taken: announce(taken, no_open, "Ctrl+C ends it."))

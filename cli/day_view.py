@@ -11,7 +11,6 @@ from ..history.day import Day, File, ProjectDay, WeekDay
 from ..history.deeds import failure_in_words
 from ..history.index.records import ACTIONS
 from ..history.index.store import Store
-from ..history.projects import name_of
 from ..history.standup import markdown
 from ..text.numbers import counted, dollars, duration
 from .indexing import cost_of, from_history, user_settings
@@ -51,11 +50,11 @@ def _by_hour(day: Day) -> None:
     echo(line.rstrip())
 
 
-def _by_project(projects: list[ProjectDay]) -> None:
+def _by_project(projects: list[ProjectDay], labels: dict[str, str]) -> None:
     heading("Time by project")
     print_table(
         [
-            Column("", [name_of(each.path) for each in projects], False),
+            Column("", [labels[each.path] for each in projects], False),
             Column("", [duration(each.active_s) for each in projects]),
             bars([each.active_s for each in projects], 1),
             Column("", [counted(each.actions, "action") for each in projects], leaves=2, style={"dim": True}),
@@ -77,18 +76,17 @@ def _week(week: list[WeekDay]) -> None:
     )
 
 
-def _files(title: str, files: list[File], names_projects: bool) -> None:
+def _files(title: str, files: list[File], labels: dict[str, str]) -> None:
     if top := files[:_LISTED]:
         heading(title)
         paths = Column("", [each.path for each in top], False, keeps_end=True)
-        projects = Column(
-            "", [name_of(each.project) * names_projects for each in top], False, 1, {"dim": True}
-        )
+        projects = Column("", [labels.get(each.project, "") for each in top], False, 1, {"dim": True})
         print_table([Column("", [f"{each.count}×" for each in top]), paths, projects])
 
 
 def _print(day: Day) -> None:
-    echo(styled(f"{day.day:%A} {day.day}" + (f" · {name_of(day.project)}" if day.project else ""), bold=True))
+    labels = day.labels
+    echo(styled(f"{day.day:%A} {day.day}" + (f" · {labels[day.project]}" if day.project else ""), bold=True))
     failures, projects = day.failures, day.projects
     facts = [
         counted(day.actions, "action"),
@@ -103,11 +101,11 @@ def _print(day: Day) -> None:
     if day.actions:
         _by_hour(day)
     if projects and not day.project:
-        _by_project(projects)
+        _by_project(projects, labels)
     if any(each.actions or each.cost_usd for each in day.week):
         _week(day.week)
-    _files("Most edited", day.most_edited, len(projects) > 1)
-    _files("Most read", day.most_read, len(projects) > 1)
+    _files("Most edited", day.most_edited, labels if len(projects) > 1 else {})
+    _files("Most read", day.most_read, labels if len(projects) > 1 else {})
     if slowest := [deed for deed in day.slowest[:_LISTED] if (deed.seconds or 0) >= 1]:
         heading("Slowest")
         texts = [deed.in_words for deed in slowest]

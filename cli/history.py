@@ -6,6 +6,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from datetime import date
+from functools import partial
 from typing import BinaryIO, cast
 
 import click
@@ -17,10 +18,9 @@ from ..history import forget as forgetting
 from ..history.choosing import project_named, session_named
 from ..history.dates import start_of
 from ..history.index.store import Store
-from ..model.known import live_sessions
 from ..state import files
 from ..text.numbers import counted
-from .history_options import DAY, json_option
+from .history_options import json_option, read_day
 from .indexing import from_history, user_settings
 from .output import print_json, say, shortened
 from .tables import Column, print_table
@@ -57,7 +57,7 @@ def achievements(as_json: bool) -> None:
 @click.argument("named", metavar="[SESSION]", required=False)
 @click.option("--session", metavar="ID", help="Or its start.")
 @click.option("--project", metavar="DIR", help="All its sessions so far.")
-@click.option("--before", type=DAY, help="All that was before this day.")
+@click.option("--before", metavar="DATE", callback=read_day, help="All that was before this day.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 def forget(
     named: str | None, session: str | None, project: str | None, before: date | None, yes: bool
@@ -90,7 +90,7 @@ def forget(
         return f"{counted(chosen.requests, 'request')} of {which}, {whose}"
 
     def work(store: Store) -> forgetting.Plan:
-        forgetting.carry_out(store, chosen := plan(store), {known.id for known in live_sessions()})
+        forgetting.carry_out(store, chosen := plan(store))
         return chosen
 
     try:  # The lock is not held while the person thinks.
@@ -135,7 +135,7 @@ def export(path: str) -> None:
         raise CockpitError(f"there is no folder {folder}")
     if os.path.exists(path) and os.path.getsize(path):
         with open(path, "rb") as file:
-            if not exchange.is_export(file.read(100)):
+            if not exchange.is_export(file):
                 raise CockpitError(f"{path} exists and is no export, so it was left as it is")
     draft = f"{os.path.realpath(path)}.{os.getpid()}.tmp"
     try:
@@ -159,8 +159,11 @@ def import_(path: str) -> None:
         with click.open_file(path, "rb") as given:
             shutil.copyfileobj(given, copy)
 
-        def work(store: Store) -> int:
-            copy.seek(0)
-            return exchange.import_from(store, copy, "stdin" if path == "-" else path)
-
-        say(f"Imported {counted(from_history(work, user_settings(), with_events=True), 'new request')}.")
+        work = partial(exchange.import_from, file=copy, name="stdin" if path == "-" else path)
+        added, too_old = from_history(work, user_settings(), with_events=True)
+    say(f"Imported {counted(added, 'new request')}.")
+    if too_old:
+        say(
+            f"The text of {counted(too_old, 'event')} is older than `history.keep_days`, and was left out. "
+            "To keep it, raise that and import again."
+        )

@@ -10,7 +10,9 @@ from typing import TypeVar
 import click
 
 from ..budget import actions
+from ..config import paths
 from ..config.errors import CockpitError
+from ..history.health import has_forgotten
 from ..install import entries, installer, launchers, leftovers, records, slash_command
 from ..install.client_version import installed_version
 from ..install.doctor import machine, settings
@@ -191,6 +193,12 @@ def _agreed(change: Change, dry_run: bool, yes: bool, doomed: Sequence[str] = ()
         click.echo(styled("Deleted for good, with the history and the backups:", bold=True))
         for path in doomed:
             hanging(styled("  - ", fg="red"), shortened(path))
+        if has_forgotten():
+            _note(
+                "The purge also deletes the record of what you had us forget. Claude Code's own transcripts, "
+                f"in {paths.profile()}/projects, still have those prompts, and a later install reads them "
+                "again. To be rid of them, delete those transcripts too."
+            )
     if dry_run:
         _show_lines(change)
         click.echo("Dry run: nothing was changed.")

@@ -1,6 +1,5 @@
 """`cockpit ls`."""
 
-import os
 import time
 
 import click
@@ -10,30 +9,42 @@ from ..config.reader import read_settings
 from ..reports import listing, words
 from ..reports.listing import Group, SessionLine
 from ..text.cells import cells, clip
-from ..text.numbers import duration
+from ..text.folders import labels_of
+from ..text.numbers import clock, duration
 from .output import print_json, say, styled, terminal_columns
 
-_COLORS = {"working": "blue", "waiting": "yellow", "held": "red", "idle": "cyan"}
+_COLORS = {
+    "working": "blue",
+    "waiting": "yellow",
+    "held": "red",
+    "idle": "cyan",
+    "limited": "yellow",
+    "suspended": "yellow",
+}
 
 
-def _row(session: SessionLine, group: Group, now: float) -> list[str]:
+def _row(session: SessionLine, group: Group, labels: dict[str, str], now: float) -> list[str]:
     """The first session of a team stands for it, with the team's cost."""
     is_first = session is group.sessions[0]
     is_ended = session.status == "ended"
+    resumes = f"resumes {clock(session.resumes_at, now)}" if session.resumes_at else ""
     return [
         session.id[:8],
-        "saved" if is_ended and group.is_saved else session.status,
+        "saved" if is_ended and group.is_saved else session.word or session.status,
         words.cost(group.cost_usd if is_first else session.cost_usd, 0),
-        session.pane,
+        "bg" if "background" in session.flags else session.pane,
         duration(now - session.last_at) if session.last_at else "",
-        os.path.basename(session.cwd.rstrip("/")) if is_first else f"└ {session.name}",
-        session.waiting_for or (f"team {group.team}" if group.team and is_first else session.title),
+        (session.cwd and labels[session.cwd]) if is_first else f"└ {session.name}",
+        resumes
+        or session.waiting_for
+        or (f"team {group.team}" if group.team and is_first else session.title),
     ]
 
 
 def _print(groups: list[Group], now: float) -> None:
+    labels = labels_of(group.sessions[0].cwd for group in groups)
     rows = [
-        _row(session, group, now)
+        _row(session, group, labels, now)
         for group in groups
         for session in group.sessions
         if session is group.sessions[0] or (session.name and session.status != "ended")

@@ -9,9 +9,8 @@ from ..alerts.desktop import notifier
 from ..budget import actions
 from ..budget.orders import Action, Budget
 from ..budget.overview import Overview
-from ..budget.reach import obstacle, obstacle_of
+from ..budget.reach import obstacle_here, obstacle_of
 from ..budget.standings import crew_title
-from ..config import paths
 from ..install import records
 from ..install.ordering import Draft, changing, is_obeyed
 from ..model.meter import Meter
@@ -74,7 +73,7 @@ def warn_of_obstacles(clients: list[Meter], draft: Draft, also_here: bool) -> No
     found = {meter.id[:8]: cause for meter in clients if (cause := obstacle_of(meter))}
     for name, cause in found.items():
         warn(f"session {name} cannot be held: {cause}.")
-    here = obstacle(paths.profile(), ".") if also_here and not draft.problems else ""
+    here = obstacle_here() if also_here and not (draft.problems and not draft.set_aside) else ""
     if here and not any(here.partition(" ")[0] == cause.partition(" ")[0] for cause in found.values()):
         warn(f"a session in this folder could not be held: {here}.")
 
@@ -87,12 +86,16 @@ def tell_cleared(budgets: list[Budget], reason: str = "by you") -> None:
         say(f"Cleared {text}.")
 
 
-def set_budget(budget: Budget, same_crew: Callable[[str], bool] | None = None) -> None:
-    """It replaces the one that has its scope."""
+def set_budget(
+    budget: Budget, same_crew: Callable[[str], bool] | None = None, keeps_action: bool = False
+) -> None:
+    """It replaces the one that has its scope. A new amount alone must not disarm that: it `keeps_action`."""
     with changing() as draft:
         orders = draft.orders
         replaced = [each for each in orders.budgets if each.has_scope_of(budget, same_crew)]
         orders.remove(replaced)
+        for each in replaced if keeps_action and not budget.acts else ():
+            budget.action, budget.notify = each.action, each.notify or budget.notify
         orders.budgets.append(budget)
     told = f"{budget.spell(budget.amount)} for {budget.title}: {DEEDS[budget.action]}"
     actions.record("set", "by you", told, filter(None, [budget.session]))

@@ -16,6 +16,7 @@ from ..config.settings import TABS
 from ..state.running import note_running
 from ..tmux.server import Tmux, TmuxError
 from ..tmux.side_panes import Controller
+from . import upkeep
 from .completion import completing
 from .errors import plain_errors
 from .output import can_show_a_screen, print_json
@@ -115,6 +116,7 @@ def cockpit_pane(
       cockpit-pane turns --once
       cockpit-pane open diffs
     """
+    upkeep.prepare()
     with plain_errors():
         if first and first.lower() in ACTIONS:
             if once or as_json or source:

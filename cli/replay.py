@@ -3,13 +3,14 @@
 import shutil
 import sys
 import tempfile
-from datetime import date, datetime
+from datetime import date, datetime, time, timedelta
 from pathlib import Path
 
 import click
 
 from ..config import paths
 from ..config.settings import SESSION_TABS
+from ..config.typed import minutes_of_day
 from ..history.choosing import project_named, session_named
 from ..history.dates import Period
 from ..history.index.store import Store
@@ -19,18 +20,24 @@ from ..panes.background import Background
 from ..panes.desk import Desk
 from ..panes.replay import SPEEDS, Player, ReplayApp
 from ..state import files
-from .history_options import DAY, project_option
+from .history_options import project_option, read_day
 from .indexing import from_history, user_settings
 from .output import can_show_a_screen
 
 
+def _time_of_day(_context: click.Context, _parameter: click.Parameter, text: str | None) -> time | None:
+    if text is None:
+        return None
+    if (minutes := minutes_of_day(text)) is None or minutes >= 24 * 60:
+        raise click.BadParameter(f"{text!r} is no time of day; write it as 14:30 or 14:30:05")
+    return (datetime.min + timedelta(seconds=round(minutes * 60))).time()
+
+
 @click.command()
-@click.argument("which", metavar="[DATE]", type=DAY, required=False)
+@click.argument("which", metavar="[DATE]", callback=read_day, required=False)
 @click.option("--session", metavar="ID", help="Only this one, or its start. With no date, all of it.")
 @project_option
-@click.option(
-    "--at", "moment", type=click.DateTime(["%H:%M:%S", "%H:%M"]), metavar="TIME", help="Begin here, paused."
-)
+@click.option("--at", "moment", callback=_time_of_day, metavar="TIME", help="Begin here, paused.")
 @click.option("--speed", type=click.Choice(SPEEDS), default=SPEEDS[1], show_default=True)
 @click.option(
     "--tab", type=click.Choice(SESSION_TABS, case_sensitive=False), default="turns", show_default=True
@@ -40,7 +47,7 @@ def replay(
     which: date | None,
     session: str | None,
     project: str | None,
-    moment: datetime | None,
+    moment: time | None,
     speed: int,
     tab: str,
     once: bool,
@@ -70,10 +77,10 @@ def replay(
     with tempfile.TemporaryDirectory(dir=scratch) as folder:
         files.try_lock(f"{folder}/lock")
         player = Player(timeline, Path(folder), desk)
-        player.speed, player.is_paused = speed, bool(moment)
+        player.speed, player.is_paused = speed, moment is not None
         if moment:
             day = which or date.fromtimestamp(timeline.time_at(0))
-            player.move(timeline.position_of(datetime.combine(day, moment.time()).timestamp()))
+            player.move(timeline.position_of(datetime.combine(day, moment).timestamp()))
         if once or not can_show_a_screen():
             width, player.is_paused = shutil.get_terminal_size((100, 0)).columns, True
             player.move(0 if moment else timeline.length_s)

@@ -9,10 +9,10 @@ from ..history.choosing import project_named
 from ..history.dates import Period
 from ..history.index.records import MAIN
 from ..history.index.store import Store
-from ..history.projects import name_of
 from ..history.search import Result
 from ..text.cells import clip
 from ..text.clean import printable
+from ..text.folders import labels_of
 from .indexing import from_history, user_settings
 from .output import echo, print_json, say, styled
 from .tables import page_width
@@ -21,11 +21,12 @@ from .tables import page_width
 def _print(results: list[Result], words: list[str]) -> None:
     """By session, which one command resumes."""
     width, pattern = page_width(), re.compile("|".join(map(re.escape, words)), re.IGNORECASE)
+    labels = labels_of(each.deed.project for each in results)
     for index, session in enumerate(dict.fromkeys(each.deed.session for each in results)):
         own = [each for each in results if each.deed.session == session]
         if index:
             echo()
-        echo(styled(clip(f"{name_of(own[0].deed.project)} · {session[:8]}", width), bold=True))
+        echo(styled(clip(f"{labels[own[0].deed.project]} · {session[:8]}", width), bold=True))
         for result in own:
             text, found = result.text, pattern.search(result.text)
             if result.deed.agent != MAIN and result.deed.kind != "agent":

@@ -7,9 +7,8 @@ import click
 from ..config.errors import CockpitError
 from ..model import finder, notes
 from ..reports.board import Board, Entry
-from ..reports.jumping import jump_to, next_of
-from ..text.numbers import counted
-from ..text.times import clock
+from ..reports.jumping import can_reach, jump_to, next_of
+from ..text.numbers import clock, counted
 from ..tmux import jump as windows
 from . import targets
 from .keyed import answering, key_option
@@ -49,8 +48,8 @@ def jump(with_news: bool, session: str | None, key_pane: str | None) -> None:
     with answering(key_pane):
         board = _board()
         board.locate()
-        waiting = [each for each in board.entries if each.state == "waiting"]
-        reachable = [each for each in board.entries if board.alert_of(each).spot]
+        waiting = [each for each in board.entries if each.state == "waiting" and not each.is_forwarded]
+        reachable = [each for each in board.entries if can_reach(board, each)]
         news = sorted(
             (each for each in reachable if each.standing in ("finished", "error")),
             key=lambda each: each.since,
@@ -77,7 +76,7 @@ def jump(with_news: bool, session: str | None, key_pane: str | None) -> None:
             say(f"{alert.who} {alert.need.what}".rstrip() + f" · {entry.origin.place(alert.spot)}{count}")
         if left:
             say(left)
-        for other in (board.alert_of(each) for each in wanted if not board.alert_of(each).spot):
+        for other in (board.alert_of(each) for each in wanted if each not in reachable):
             say(f"{other.who} {other.need.what}, in {other.origin.place(None)}")
 
 

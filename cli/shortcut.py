@@ -37,9 +37,9 @@ def _limit(text: str) -> int:
 
 def _report(name: str, words: list[str]) -> Callable[[], None]:
     """Raises ValueError or CockpitError for what is not plainly right."""
-    from ..history.dates import day_named
+    from ..history.dates import day_named, moment_named
 
-    readers = {"--since": day_named, "--until": day_named, "--project": str, "--limit": _limit}
+    readers = {"--since": moment_named, "--until": moment_named, "--project": str, "--limit": _limit}
     plain, options = list[str](), dict[str, Any]()
     while words:
         word, *words = words

@@ -1,17 +1,18 @@
 """What `cockpit usage` prints."""
 
-import os
 import sys
 from datetime import date, datetime, timedelta
 from itertools import pairwise
 
-from ..config.prices import Prices, model_label
+from ..config.model_names import model_label
+from ..config.prices import Prices
 from ..history import usage as report
 from ..history.choosing import project_named
-from ..history.dates import Period
+from ..history.dates import Period, date_of
 from ..history.health import skipped_lines
 from ..history.index.store import Store
 from ..history.usage import GROUPINGS, IN_TIME, Line, Usage
+from ..text.folders import labels_of
 from ..text.numbers import counted, dollars, tokens
 from .indexing import cost_of, from_history, user_settings
 from .output import Misuse, echo, print_json, say, shortened
@@ -48,7 +49,7 @@ def _change(before: float, after: float) -> str:
 
 def _trend(usage: Usage) -> str:
     """The last days up to the end of the period, those with no work among them."""
-    last = min(usage.period.until or date.today(), date.today())
+    last = min(date_of(usage.period.until or date.today()), date.today())
     first = max(date.fromisoformat(usage.lines[0].key), last - timedelta(min(29, page_width() - 12)))
     costs = {line.key: line.amounts.usd for line in usage.lines}
     values = [costs.get(str(first + timedelta(days)), 0.0) for days in range((last - first).days + 1)]
@@ -60,10 +61,11 @@ def _trend(usage: Usage) -> str:
     return f"Trend {spark(values)}"
 
 
-def _about(line: Line) -> str:
-    """A session's project and title."""
-    project, title = (str(line.more.get(name) or "") for name in ("project", "title"))
-    return " · ".join(filter(None, (os.path.basename(project), title)))
+def _about(lines: list[Line]) -> list[str]:
+    """Each session's project and title."""
+    named = [(str(line.more.get("project") or ""), str(line.more.get("title") or "")) for line in lines]
+    labels = labels_of(project for project, _ in named)
+    return [" · ".join(filter(None, (project and labels[project], title))) for project, title in named]
 
 
 def _print_table(usage: Usage) -> None:
@@ -87,7 +89,7 @@ def _print_table(usage: Usage) -> None:
                 is_whole=grouping in IN_TIME,
                 keeps_end=grouping == "project",
             ),
-            Column("", list(map(_about, everything)), False, leaves=2),
+            Column("", _about(everything), False, leaves=2),
             Column("Cost", list(map(cost_of, everything))),
             bars([*costs, 0], leaves=1),
             side,

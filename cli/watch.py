@@ -5,14 +5,16 @@ import signal
 import sys
 import time
 from collections.abc import Callable
+from typing import cast
 
 import click
 
 from ..budget.amounts import parse_usd
-from ..budget.orders import Action, Budget, read_orders
+from ..budget.orders import Action, Budget
 from ..budget.overview import Overview
 from ..config import paths
 from ..config.errors import CockpitError
+from ..config.options import OPTIONS
 from ..config.prices import Prices
 from ..config.reader import read_settings
 from ..install.ordering import changing
@@ -36,12 +38,9 @@ def _seconds(_context: click.Context, _parameter: click.Parameter, text: str | N
     if text is None:
         return None
     try:
-        seconds = float(text.strip().removesuffix("s"))
-    except ValueError:
-        seconds = 0
-    if not 0 < seconds <= 10**6:
-        raise click.BadParameter(f"it takes seconds above 0, such as 180, not {text[:50]!r}")
-    return seconds
+        return cast("float", OPTIONS["team.stuck_timeout_s"].parse(text))
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
 
 
 def _log(text: str) -> None:
@@ -97,10 +96,7 @@ def _give_budget(team: Team, usd: float, action: Action, notify: bool) -> Budget
         raise CockpitError(f"{crew.teams[0]} has ended, so it needs no budget")
     scope, name = ("team", crew.teams[0]) if crew.is_team else ("session", "")
     budget = Budget(scope, usd, action, notify, crew.lead.id, name)
-    for own in read_orders().budgets:  # A new amount alone must not disarm the one that it replaces.
-        if own.has_scope_of(budget, crew.has) and not budget.acts:
-            budget.action, budget.notify = own.action, own.notify or notify
-    set_budget(budget, crew.has)
+    set_budget(budget, crew.has, keeps_action=True)
     return budget
 
 

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from typing import cast
 
 from .errors import CockpitError
-from .prices import PRICES, plain_name
+from .model_names import plain_name
+from .prices import PRICES
 from .settings import ALERT_KINDS, PRIORITY, ROW_BREAK, TABS, Settings
 from .themes import THEMES, TONES
+from .typed import SECONDS, minutes_of_day, number_in, seconds_in
 
 STYLES = ("filled", "rounded", "powerline", "ascii")
 _COLOR_NAMES = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white")
@@ -75,14 +77,30 @@ def _tools(value: object) -> list[str]:
     return [each.strip() for each in cast("list[str]", items)]
 
 
-def _number(low: float, high: float, whole: bool = False) -> Callable[[object], float]:
+def _number(low: float, high: float, whole: bool = False, unit: str = "") -> Callable[[object], float]:
+    """`unit` is `s` or `d` for a length of time, which may be given in another, or `%`."""
+
     def parse(value: object) -> float:
-        number = float(str(value)) if re.fullmatch(r"\s*\d*\.?\d+(e-?\d+)?\s*", str(value)) else None
+        text = str(value).strip().removesuffix(unit if unit == "%" else "")
+        if isinstance(value, float) and not whole:
+            number = value
+        elif unit in SECONDS and (seconds := seconds_in(text)) is not None:
+            number = round(seconds / SECONDS[unit], 9)
+        else:
+            number = number_in(text, high, has_fine_decimals=not whole and not unit)
         if number is None or not low <= number <= high or (whole and not number.is_integer()):
             raise ValueError(f"takes a {'whole ' * whole}number from {low} to {high:,}, not {value!r}")
-        return int(number) if number.is_integer() else number
+        return int(number) if number.is_integer() else float(number)
 
     return parse
+
+
+def _percent() -> Callable[[object], float]:
+    return _number(0, 100, unit="%")
+
+
+def _seconds(low: float, high: float) -> Callable[[object], float]:
+    return _number(low, high, unit="s")
 
 
 def _text(longest: int) -> Callable[[object], str]:
@@ -112,12 +130,12 @@ def _desktop(value: object) -> str:
 
 def _hours(value: object) -> str:
     """As `22:00-07:30`, however it was spelled."""
-    clock = r"\s*([01]?\d|2[0-4])(?::([0-5]\d))?\s*"
-    found = re.fullmatch(f"{clock}[-–]{clock}", str(value))
-    times = [int(found[at] or 0) * 60 + int(found[at + 1] or 0) for at in (1, 3)] if found else [0, 0]
-    if str(value).strip() and (times[0] == times[1] or max(times) > 24 * 60):
+    times = [minutes_of_day(part) for part in re.split("[-–]| to ", str(value))]
+    if not str(value).strip():
+        return ""
+    if len(times) != 2 or None in times or times[0] == times[1]:
         raise ValueError(f'takes two local times such as "22:00-07:30", not {value!r}')
-    return "{:02}:{:02}-{:02}:{:02}".format(*(int(part or 0) for part in found.groups())) if found else ""
+    return "-".join("{:02}:{:02}".format(*divmod(int(minutes or 0), 60)) for minutes in times)
 
 
 def _sgr(color: str) -> str:
@@ -196,18 +214,16 @@ OPTIONS = {
             Names("auto", "colorblind", *THEMES),
             "`auto` (as Claude Code), `dark`, `light`, `colorblind`, `dark-colorblind`, `light-colorblind`",
         ),
-        Option(
-            "context.warn_points", _number(0, 100), "Amber within this many percentage points of compaction"
-        ),
-        Option("context.danger_points", _number(0, 100), "Red within this many"),
-        Option("limits.warn_percent", _number(0, 100), "A limit turns amber at this share"),
-        Option("limits.danger_percent", _number(0, 100), "And red at this one"),
+        Option("context.warn_points", _percent(), "Amber within this many percentage points of compaction"),
+        Option("context.danger_points", _percent(), "Red within this many"),
+        Option("limits.warn_percent", _percent(), "A limit turns amber at this share"),
+        Option("limits.danger_percent", _percent(), "And red at this one"),
         Option("currency.symbol", _text(8), "The sign of a second currency, such as `€`"),
         Option("currency.rate", _number(0, 10**7), "How much of it one US dollar buys; 0 hides it"),
-        Option("git.interval_s", _number(1, 3600), "Seconds between looks for changes that no agent made"),
+        Option("git.interval_s", _seconds(1, 3600), "Seconds between looks for changes that no agent made"),
         Option("command.run", _text(4096), "A shell command; its first line of output is the `command` pill"),
-        Option("command.interval_s", _number(1, 86400), "Seconds between its runs"),
-        Option("command.timeout_s", _number(0.1, 60), "Seconds after which it is killed"),
+        Option("command.interval_s", _seconds(1, 86400), "Seconds between its runs"),
+        Option("command.timeout_s", _seconds(0.1, 60), "Seconds after which it is killed"),
         Option("pane.tab", Names(*TABS), "The tab that a side pane opens on"),
         Option(
             "pane.width",
@@ -215,9 +231,11 @@ OPTIONS = {
             "Its columns, from 30; 0 is 38% of the window, up to 100",
         ),
         Option("pane.key", tmux_key, "The key after tmux's prefix, if it is free"),
-        Option("team.stuck_timeout_s", _number(1, 10**6), "An agent with no progress for so long is stuck"),
+        Option("team.stuck_timeout_s", _seconds(1, 10**6), "An agent with no progress for so long is stuck"),
         Option(
-            "history.keep_days", _number(0, 10_000, whole=True), "Days for which detail is kept; 0 for ever"
+            "history.keep_days",
+            _number(0, 10_000, whole=True, unit="d"),
+            "Days for which detail is kept; 0 for ever",
         ),
         Option(
             "history.billing_day",
@@ -230,12 +248,10 @@ OPTIONS = {
         Option("alerts.bell", _switch, "The terminal's bell"),
         Option("alerts.desktop", _desktop, "A desktop notification: `auto`, `system`, `terminal` or `off`"),
         Option("alerts.command", _text(4096), "A shell command, which gets the alert as JSON on stdin"),
-        Option("alerts.command_timeout_s", _number(0.1, 600), "Seconds after which it is killed"),
-        Option(
-            "alerts.limit_percent", _number(0, 100), "The share of a plan's limit that alerts; 0 for never"
-        ),
-        Option("alerts.remind_s", _number(0, 86400), "Seconds after which a wait rings again; 0 for never"),
-        Option("alerts.away_s", _number(0, 86400), "Seconds with no key after which you are not looking"),
+        Option("alerts.command_timeout_s", _seconds(0.1, 600), "Seconds after which it is killed"),
+        Option("alerts.limit_percent", _percent(), "The share of a plan's limit that alerts; 0 for never"),
+        Option("alerts.remind_s", _seconds(0, 86400), "Seconds after which a wait rings again; 0 for never"),
+        Option("alerts.away_s", _seconds(0, 86400), "Seconds with no key after which you are not looking"),
         Option("alerts.quiet_hours", _hours, "When nothing rings, such as `22:00-07:30`"),
         Option("city.port", _number(1, 65535, whole=True), "The city's port on 127.0.0.1"),
         Option("city.serve", _switch, "Whether the keeper serves the city while a session lives"),

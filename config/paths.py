@@ -101,6 +101,10 @@ def budgets_file() -> str:
     return f"{state_dir()}/budgets.json"
 
 
+def actions_log() -> str:
+    return f"{state_dir()}/actions.jsonl"
+
+
 def holds_dir() -> str:
     return f"{state_dir()}/holds"
 

@@ -11,6 +11,20 @@ from .settings import Settings
 MAX_BYTES = 256 * 1024
 
 
+class _Written(float):
+    """Remembers its spelling: where a whole number is wanted, `1.000` may mean a thousand."""
+
+    _text: str
+
+    def __new__(cls, text: str) -> "_Written":
+        number = super().__new__(cls, text)
+        number._text = text
+        return number
+
+    def __str__(self) -> str:
+        return self._text
+
+
 def read_text(path: str) -> str:
     """The file's text, with its line ends as they are; empty when there is no file."""
     try:
@@ -30,7 +44,7 @@ def read_text(path: str) -> str:
 def parse(text: str) -> tuple[dict[str, object], list[str]]:
     """The valid values by key, and what was wrong with the rest."""
     try:
-        document = tomllib.loads(text)
+        document = tomllib.loads(text, parse_float=_Written)
     except RecursionError:
         return {}, ["it is nested too deeply"]
     except ValueError as error:

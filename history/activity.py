@@ -9,10 +9,11 @@ from itertools import islice
 from operator import add, itemgetter, sub
 
 from .deeds import IN_SPAN, Deed, Span, deeds_where
-from .index.database import IS_NO_ACTION, SLOT_S
+from .index.database import IS_LONG, IS_NO_ACTION, SLOT_S
 from .index.records import ACTIONS
 
 GAP_S = 300
+_LONGEST_CALL_S = 4 * 3600  # A longer one stood at a dialog: a transcript's time includes that.
 _WAITS_FOR_OTHERS = ("Agent", "Task", "Workflow", "AskUserQuestion", "ExitPlanMode")
 
 # An event's session, time, seconds, kind, the file that it read or edited, and its key.
@@ -45,11 +46,10 @@ class Activity:
     def __init__(self, rows: list[Row]) -> None:
         _, self._times, self._seconds, self._kinds, self._files, self._keys = zip(*rows, strict=True)
 
-    def active_s(self, until: float) -> float:
-        moments = sorted([*self._times, *map(add, self._times, self._seconds)])
-        if moments[-1] > until:
-            moments[bisect_left(moments, until) :] = [until]
-        return sum([gap for gap in map(sub, moments[1:], moments) if gap <= GAP_S])
+    @property
+    def moments(self) -> list[float]:
+        """When each event began and ended."""
+        return [*self._times, *map(add, self._times, self._seconds)]
 
     def by_hour(self) -> Iterator[tuple[int, Counter[str]]]:
         """The actions of each kind. An hour can come more than once."""
@@ -72,3 +72,38 @@ def by_session(rows: list[Row]) -> dict[int, Activity]:
     for row in rows:
         sessions[row[0]].append(row)
     return {session: Activity(own) for session, own in sessions.items()}
+
+
+def _active_s(moments: list[float], calls: list[tuple[float, float]], start: float, end: float) -> float:
+    """Adds up the gaps that are short or within one of the calls, as far as they are in the span."""
+    moments.sort()
+    first, after = bisect_left(moments, start), bisect_left(moments, end)
+    gaps = list(map(sub, moments[first + 1 : after], moments[first:after]))
+    others = {
+        first - 1,
+        after - 1,
+        *(first + at for at, gap in enumerate(gaps if calls else ()) if gap > GAP_S),
+    }
+    pairs = (moments[at : at + 2] for at in others if 0 <= at < len(moments) - 1)
+    return sum([gap for gap in gaps if gap <= GAP_S]) + sum(
+        min(later, end) - max(earlier, start)
+        for earlier, later in pairs
+        if later - earlier <= GAP_S or any(began <= earlier and later <= ended for began, ended in calls)
+    )
+
+
+def active_seconds(db: sqlite3.Connection, span: Span, sessions: dict[int, Activity]) -> dict[int, float]:
+    """By session. Events just outside the span count too, since a gap or a call can cross its ends."""
+    start, end, project = span
+    moments = defaultdict[int, list[float]](list, {number: each.moments for number, each in sessions.items()})
+    calls = defaultdict[int, list[tuple[float, float]]](list)
+    asked = f"SELECT session, at, coalesce(seconds, 0) FROM events WHERE {IN_SPAN} AND kind != 'wait'"
+    for edge in ((start - 2 * GAP_S, start), (end, end + GAP_S + 1)):
+        for session, at, seconds in db.execute(asked, (*edge, project)):
+            moments[session] += (at, at + seconds)
+    runs = f"{IS_LONG} AND kind IN ('command', 'other') AND tool NOT IN {_WAITS_FOR_OTHERS}"
+    for session, at, seconds in db.execute(f"{asked} AND {runs}", (start - _LONGEST_CALL_S, end, project)):
+        if seconds <= _LONGEST_CALL_S:
+            moments[session] += (at, at + seconds)
+            calls[session].append((at, at + seconds))
+    return {session: _active_s(own, calls[session], start, end) for session, own in moments.items()}

@@ -2,15 +2,18 @@
 
 import os
 import sys
+from functools import partial
 
 from ..config.errors import CockpitError
 from ..config.reader import read_settings
 from ..state.log import log
+from .forget import finish
 from .using import with_history
 
 if __name__ == "__main__":
     os.nice(10)
     try:
-        with_history(lambda _: None, read_settings(), with_events=True, only=set(sys.argv[1:]))
+        ended = set(sys.argv[1:])
+        with_history(partial(finish, ended=ended), read_settings(), with_events=True, only=ended)
     except Exception as error:
         log("history", str(error) if isinstance(error, CockpitError) else error)

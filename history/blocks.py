@@ -11,7 +11,7 @@ from .dates import Period
 from .index import packs
 from .index.database import WITH_SESSIONS
 from .index.records import FIGURES
-from .pricing import Amounts
+from .pricing import EACH_REQUEST, Amounts
 
 BLOCK_S = 5 * 3600
 
@@ -41,14 +41,15 @@ def blocks_of(db: sqlite3.Connection, period: Period, project: str | None, price
     for profile, at in db.execute("SELECT profile, at FROM resets ORDER BY at"):
         resets[profile].append(at)
     asked = (
-        f"SELECT at, profile, project, model, flags, {', '.join(FIGURES)} FROM requests {WITH_SESSIONS} "
+        f"SELECT at, profile, project, model, flags, prompt, {', '.join(FIGURES)} "
+        f"FROM {EACH_REQUEST} {WITH_SESSIONS} "
         "WHERE at < ? ORDER BY at"
     )
     start = period.start
-    for at, profile, its_project, model, flags, *figures in db.execute(asked, [period.end]):
+    for at, profile, its_project, model, flags, prompt, *figures in db.execute(asked, [period.end]):
         own = blocks[profile]
         if at >= (ended_at := own[-1].end if own else 0):
             own.append(_block_at(at, profile, resets[profile], ended_at))
         if at >= start and project in (None, its_project):
-            own[-1].amounts.add(model, flags, figures, prices)
+            own[-1].amounts.add(model, flags, prompt, figures, prices)
     return [block for profile in sorted(blocks) for block in blocks[profile] if block.amounts.tokens]

@@ -13,7 +13,7 @@ def known_projects(db: sqlite3.Connection) -> list[str]:
 
 
 def project_named(db: sqlite3.Connection, text: str, strictly: bool = False) -> str:
-    """By its folder, or by that folder's name alone. Unless `strictly`, also by a folder within it."""
+    """By its folder, or by the end of that. Unless `strictly`, also by a folder within it."""
     if not text.strip():
         raise CockpitError("the project's name is empty")
     known = known_projects(db)
@@ -27,7 +27,7 @@ def project_named(db: sqlite3.Connection, text: str, strictly: bool = False) -> 
             f"no session in the history began in {folder}. `cockpit usage project` lists the projects"
         )
     name = text.strip().removesuffix("/").lower()
-    named = sorted(each for each in known if os.path.basename(each).lower() == name and name)
+    named = sorted(each for each in known if f"/{each.lower()}".endswith(f"/{name}") and name)
     if len(named) > 1:
         raise CockpitError(f"{len(named)} projects are called {text}: {', '.join(named[:4])}")
     if named or os.path.isabs(text):

@@ -10,7 +10,7 @@ from msgspec import Struct, field
 
 from ..config.prices import Prices
 from ..state.codec import Json
-from ..text.folders import relative
+from ..text.folders import labels_of, relative
 from ..text.times import iso
 from . import activity
 from .dates import Period
@@ -72,6 +72,11 @@ class Day(Struct):
     @property
     def actions(self) -> int:
         return sum(each.actions for each in self.projects)
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """By project."""
+        return labels_of([self.project or "", *(each.path for each in self.projects)])
 
     @property
     def most_edited(self) -> list[File]:
@@ -140,9 +145,11 @@ def _count_actions(
     rows = activity.rows_in(db, span)
     sessions = activity.by_session(rows)
     report.sessions, report.slowest = len(sessions), activity.slowest(db, rows, _LISTED)
+    for session, seconds in activity.active_seconds(db, span, sessions).items():
+        if seconds:
+            projects[paths[session]].active_s += seconds
     for session, done in sessions.items():
         own = projects[paths[session]]
-        own.active_s += done.active_s(until=span[1])
         own.edited.update(done.files("edit", failed))
         own.read.update(done.files("read", failed))
         for hour, counts in done.by_hour():

@@ -4,27 +4,52 @@ import codecs
 from collections.abc import Iterator
 from typing import BinaryIO
 
+import msgspec
+from msgspec import Struct
 from msgspec.structs import replace
 
 from ..config.errors import CockpitError
-from ..text.clean import summary
-from .index import contents, words
+from ..text.clean import printable, summary
+from .index import contents, merging, words
+from .index.database import fact
 from .index.records import VERSION, Events, Forgetting, Record, Requests, Session, decode, encode
 from .index.store import Store
 
-_HEADING, _END = b'{"format":"agent-cockpit history","v":%d}', b'{"type":"end"}'
+_FORMAT = "agent-cockpit history"
 _MAX_LINE_BYTES = 16 << 20
 
 
-def is_export(start: bytes) -> bool:
-    return start.removeprefix(codecs.BOM_UTF8).lstrip().startswith(_HEADING.partition(b",")[0])
+class _Frame(Struct, omit_defaults=True):
+    """An export's first line or its last."""
+
+    format: str = ""
+    v: int = 0
+    type: str = ""
+
+
+def _frame(line: bytes) -> _Frame:
+    try:
+        return msgspec.json.decode(line.removeprefix(codecs.BOM_UTF8), type=_Frame)
+    except (ValueError, RecursionError):
+        return _Frame()
+
+
+def _lines(file: BinaryIO) -> Iterator[tuple[int, bytes]]:
+    """Those that are not blank, with their numbers. Each of several joined files can have a BOM."""
+    for number, line in enumerate(iter(lambda: file.readline(_MAX_LINE_BYTES), b""), 1):
+        if text := line.removeprefix(codecs.BOM_UTF8).strip():
+            yield number, text
+
+
+def is_export(file: BinaryIO) -> bool:
+    return _frame(next(_lines(file), (0, b""))[1]).format == _FORMAT
 
 
 def export_to(store: Store, file: BinaryIO) -> None:
-    file.write(_HEADING % VERSION + b"\n")
+    file.write(encode(_Frame(_FORMAT, VERSION)) + b"\n")
     for records in (contents.of_money(store.db), contents.of_events(store.db)):
         file.writelines(encode(record) + b"\n" for record in records)
-    file.write(_END + b"\n")
+    file.write(encode(_Frame(type="end")) + b"\n")
 
 
 def _as_text(record: Record) -> Record:
@@ -32,46 +57,67 @@ def _as_text(record: Record) -> Record:
     if isinstance(record, Session):
         return replace(
             record,
-            id=summary(record.id),
+            id=printable(record.id),
             project=summary(record.project, 1000),
             profile=summary(record.profile, 1000),
         )
     if isinstance(record, Requests):
         return replace(
             record,
-            **{name: summary(getattr(record, name)) for name in ("session", "agent", "branch", "model")},
+            session=printable(record.session),
+            **{name: summary(getattr(record, name)) for name in ("agent", "branch", "model")},
         )
     if isinstance(record, Events):
         rows = [(*row[:3], *(summary(text, 400) for text in row[3:6]), *row[6:]) for row in record.rows]
-        return replace(record, session=summary(record.session), title=summary(record.title), rows=rows)
+        return replace(record, session=printable(record.session), title=summary(record.title), rows=rows)
     return record
 
 
 def _records(file: BinaryIO, name: str) -> Iterator[Record]:
-    lines = (
-        (number, line.strip())
-        for number, line in enumerate(iter(lambda: file.readline(_MAX_LINE_BYTES), b""), 1)
-    )
-    filled = (each for each in lines if each[1].removeprefix(codecs.BOM_UTF8))
-    if not is_export(next(filled, (0, b""))[1]):
-        raise CockpitError(f"{name} was not written by `cockpit export`")
-    for number, line in filled:
-        if line == _END:
-            return
+    """Of one export, or of several that were joined."""
+    file.seek(0)
+    if not is_export(file):
+        raise CockpitError(f"{name} was not written by `cockpit export`, or is no longer UTF-8")
+    file.seek(0)
+    is_open = False
+    for number, line in _lines(file):
+        frame = _frame(line)
+        if frame.format == _FORMAT and frame.v > VERSION:
+            raise CockpitError(f"{name} has version {frame.v}, from a newer agent-cockpit; upgrade this one")
+        if frame.format == _FORMAT and is_open:
+            raise CockpitError(f"{name}: the export before line {number} is cut off. Nothing was imported")
+        if frame.format == _FORMAT or frame.type == "end":
+            is_open = frame.type != "end"
+            continue
         try:
+            if not is_open:
+                raise ValueError("it stands after the end of an export")
             record = decode(line, name)
         except ValueError as error:
             raise CockpitError(f"{name}, line {number}: {error}. Nothing was imported") from None
         if not isinstance(record, Forgetting):
-            yield _as_text(record)
-    raise CockpitError(f"{name} is cut off. Nothing was imported")
+            yield record
+    if is_open:
+        raise CockpitError(f"{name} is cut off. Nothing was imported")
 
 
-def import_from(store: Store, file: BinaryIO, name: str) -> int:
-    """All of it, or nothing. Returns how many requests were new."""
-    before = store.added
+def import_from(store: Store, file: BinaryIO, name: str) -> tuple[int, int]:
+    """All of it, or nothing. Returns how many requests were new, and how many texts were too old to keep."""
+    before, kept_from, too_old = store.added, fact(store.db, "detail_from"), 0
+    sessions = [record for record in _records(file, name) if isinstance(record, Session)]
+    ids = {session.id for session in sessions}
+    for session in sessions:  # First, in whatever order the lines are.
+        store.take(_as_text(session))
+    titled = {own for (own,) in store.db.execute("SELECT id FROM sessions WHERE title != ''")}
     for record in _records(file, name):
-        store.take(record)
+        if isinstance(record, Requests | Events) and record.session not in ids:
+            raise CockpitError(f"{name} lacks the line of session {record.session}. Nothing was imported")
+        if isinstance(record, Events):
+            too_old += sum(bool(row[5]) and row[1] < kept_from for row in record.rows)
+            record.title = "" if record.session in titled else record.title
+        store.take(_as_text(record))
     words.drop(store.db)  # An event may have got its text back.
     store.commit()
-    return store.added - before
+    if merging.drop_repeated_steps(store.db):
+        store.write_ledger_anew()
+    return store.added - before, too_old

@@ -1,10 +1,11 @@
-"""What the index could not read, for `cockpit doctor`. It changes nothing."""
+"""What `doctor` and `uninstall` ask of the history. Nothing here changes it."""
 
 import os
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 
 from .index.database import database_path
+from .index.ledger import RecordFile
 
 
 def skipped_lines(db: sqlite3.Connection) -> list[tuple[str, int]]:
@@ -22,3 +23,9 @@ def skipped_so_far() -> list[tuple[str, int]] | None:
         return None
     with closing(sqlite3.connect(database_path(), timeout=5)) as db:
         return skipped_lines(db)
+
+
+def has_forgotten() -> bool:
+    with suppress(OSError), open(RecordFile("ledger").path, "rb") as ledger:
+        return any(line.startswith(b'{"type":"forgetting"') for line in ledger)
+    return False

@@ -1,4 +1,4 @@
-"""Writes a session's files again in a scratch folder, as they were at one moment, for the tabs to follow."""
+"""Shows a session's files in a scratch folder as they were at one moment, for the tabs to follow."""
 
 import json
 import math
@@ -12,22 +12,23 @@ from pathlib import Path
 from ..model.known import Known
 from ..sources.agent_files import meta_path
 from ..sources.json_files import read_object
-from ..sources.transcripts.lines import Lines, Rewritten
+from ..sources.transcripts.lines import Lines, Rewritten, shown_bytes
 from ..sources.transcripts.rows import parse_row, time_of
-from ..state.codec import Json
+from ..state import files
+from ..state.codec import Json, string
+from ..text.clean import summary
 from .index.records import ACTIONS
 from .timeline import Part
 
 
 class _Tape:
-    def __init__(self, source: Path, copy: Path) -> None:
-        self.source, self.copy, self.next_at = source, copy, 0.0
+    """Shows a transcript through a link: a copy would hold its secrets."""
+
+    def __init__(self, source: Path, link: Path) -> None:
+        self.source, self.link, self.next_at = source, link, 0.0
         self._offset = 0
 
     def play(self, until: float) -> None:
-        if self.next_at > until:
-            return
-        due: list[bytes] = []
         self.next_at = math.inf
         with suppress(Rewritten):
             for ref, line in Lines.from_offset(str(self.source), self._offset).new():
@@ -36,17 +37,16 @@ class _Tape:
                     self.next_at = at
                     break
                 self._offset = ref.offset + ref.size
-                due.append(line)
-                if len(due) > 1000:
-                    self._write(due)
-        self._write(due)
+        if self._offset:
+            shown_bytes[str(self.link)] = self._offset
+            _link(self.link, self.source)
 
-    def _write(self, due: list[bytes]) -> None:
-        if due:
-            self.copy.parent.mkdir(parents=True, exist_ok=True)
-            with open(self.copy, "ab") as file:
-                file.writelines(due)
-            due.clear()
+
+def _link(link: Path, target: Path) -> None:
+    if not link.is_symlink():
+        link.unlink(missing_ok=True)
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(target)
 
 
 def _rows_of(part: Part) -> deque[tuple[float, Json]]:
@@ -94,33 +94,35 @@ class Playback:
         self.at = until
         for tape in [each for each in self._tapes if each.next_at <= until]:
             tape.play(until)
-            if tape.copy.name.startswith("agent-") and tape.copy.exists():
+            if tape.link.name.startswith("agent-") and tape.link.exists():
                 self._describe(tape, until)
-        with open(self._copy, "a") as file:
-            while self._rows and self._rows[0][0] <= until:
-                at, row = self._rows.popleft()
-                stamp = datetime.fromtimestamp(at, UTC).isoformat()
-                file.write(json.dumps({**row, "timestamp": stamp, "cwd": self._part.project}) + "\n")
+        while self._rows and self._rows[0][0] <= until:
+            at, row = self._rows.popleft()
+            row |= {"timestamp": datetime.fromtimestamp(at, UTC).isoformat(), "cwd": self._part.project}
+            files.append(str(self._copy), json.dumps(row).encode() + b"\n")
 
     def _describe(self, agent: _Tape, until: float) -> None:
         """What its other files say of its end is kept back until then."""
-        meta, path = read_object(meta_path(str(agent.source))) or {}, Path(meta_path(str(agent.copy)))
+        meta, path = read_object(meta_path(str(agent.source))) or {}, Path(meta_path(str(agent.link)))
         ends = () if agent.next_at == math.inf else ("finished", "stoppedByUser")
-        path.write_text(json.dumps({key: value for key, value in meta.items() if key not in ends}))
+        meta = {key: value for key, value in meta.items() if key not in ends}
+        path.write_text(json.dumps(meta | {"description": summary(string(meta.get("description")))}))
         os.utime(path, (until, until))
         run = agent.source.parent
         if run.parent.name == "workflows":
             with suppress(OSError):
-                is_over = all(each.next_at == math.inf for each in self._tapes if each.source.parent == run)
-                lines = (run / "journal.jsonl").read_bytes().splitlines(keepends=True)
-                (agent.copy.parent / "journal.jsonl").write_bytes(
-                    b"".join(line for line in lines if is_over or b'"started"' in line)
-                )
-                shutil.copytree(
-                    self._theirs / "workflows/scripts", self._ours / "workflows/scripts", dirs_exist_ok=True
-                )
-                if is_over:
-                    shutil.copy(self._theirs / f"workflows/{run.name}.json", self._ours / "workflows")
+                journal = agent.link.parent / "journal.jsonl"
+                _link(self._ours / "workflows/scripts", self._theirs / "workflows/scripts")
+                if all(each.next_at == math.inf for each in self._tapes if each.source.parent == run):
+                    _link(journal, run / journal.name)
+                    _link(
+                        self._ours / f"workflows/{run.name}.json", self._theirs / f"workflows/{run.name}.json"
+                    )
+                else:
+                    lines = (run / journal.name).read_bytes().splitlines(keepends=True)
+                    journal.write_bytes(b"".join(line for line in lines if b'"started"' in line))
 
     def close(self) -> None:
+        for tape in self._tapes:
+            shown_bytes.pop(str(tape.link), None)
         shutil.rmtree(self._folder, ignore_errors=True)

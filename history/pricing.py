@@ -1,11 +1,32 @@
 """Turns stored figures into money, at the prices of the moment."""
 
+import sqlite3
 from collections.abc import Iterable, Sequence
 
 from msgspec import Struct, field
 
-from ..config.prices import WEB_SEARCH_USD, Prices
-from .index.records import FAST, LONG, US_ONLY
+from ..config.prices import LONG_PROMPT_TOKENS, Prices
+from .index import packs
+from .index.database import SLOT_S
+from .index.records import FAST, FIGURES, LONG, US_ONLY
+
+# Each has the columns of `sources`, a time `at`, the size of the `prompt`, and the FIGURES.
+EACH_REQUEST = (
+    f"(SELECT sources.*, at, input + read + write_5m + write_1h AS prompt, {', '.join(FIGURES)} "
+    "FROM requests JOIN sources ON number = source)"
+)
+_EACH_SLOT = (
+    f"(SELECT sources.*, slot * {SLOT_S} AS at, iif(flags & {LONG}, {LONG_PROMPT_TOKENS + 1}, 0) AS prompt, "
+    f"{', '.join(FIGURES)} FROM sums JOIN sources ON number = source)"
+)
+
+
+def spending(db: sqlite3.Connection, prices: Prices, *bounds: float) -> str:
+    """A table of all requests: as sums for each quarter of an hour, unless those are too coarse."""
+    if not prices.has_own_long_prompts and not any(at % SLOT_S for at in bounds):
+        return _EACH_SLOT
+    packs.unpack_all(db)
+    return EACH_REQUEST
 
 
 class Amounts(Struct):
@@ -29,7 +50,7 @@ class Amounts(Struct):
         """None when nothing in it has a price."""
         return None if self.unpriced_models and not self.usd else self.usd
 
-    def add(self, model: str, flags: int, figures: Sequence[int], prices: Prices) -> None:
+    def add(self, model: str, flags: int, prompt: int, figures: Sequence[int], prices: Prices) -> None:
         requests, given, output, read, write_5m, write_1h, searches, missed_5m, missed_1h = figures
         self.requests += requests
         self.input += given
@@ -40,10 +61,10 @@ class Amounts(Struct):
             self.unpriced_requests += requests
             self.unpriced_models.add(model or "unnamed")
             return
-        factor = price.factor(bool(flags & LONG), bool(flags & FAST), bool(flags & US_ONLY))
-        self.usd += price.usd(given, output, read, write_5m, write_1h) * factor + searches * WEB_SEARCH_USD
-        self.saved_usd += price.usd(read, 0, -read, 0, 0) * factor
-        self.missed_usd += price.usd(0, 0, -missed_5m - missed_1h, missed_5m, missed_1h) * factor
+        rates, factor = price.of_request(prompt, bool(flags & FAST), bool(flags & US_ONLY))
+        self.usd += rates.usd(given, output, read, write_5m, write_1h) * factor + price.searches_usd(searches)
+        self.saved_usd += rates.usd(read, 0, -read, 0, 0) * factor
+        self.missed_usd += rates.usd(0, 0, -missed_5m - missed_1h, missed_5m, missed_1h) * factor
 
 
 def sum_of(parts: Iterable[Amounts]) -> Amounts:

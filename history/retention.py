@@ -2,35 +2,65 @@
 
 import sqlite3
 
-from ..state import files
+from ..state import clock, files
 from ..text.times import midnight
-from .index import words
+from .index import database, words
 from .index.database import EVENTS, MONEY, fact, listed, set_facts
 from .index.sessions import sessions_of
+from .index.store import Store
 from .reading import finding
 
 
-def keep_detail_for(db: sqlite3.Connection, days: int, now: float) -> None:
-    """0 is for ever."""
-    before, start = fact(db, "detail_from"), midnight(now, -days) if days else 0.0
-    if start == before:
-        return
-    if start < before:  # What the transcripts still have comes back.
-        db.execute("DELETE FROM files")
-        words.drop(db)
-    else:
+class Retention:
+    def __init__(self, store: Store, days: int, now: float) -> None:
+        """0 days is for ever."""
+        self._store, self._days, self._readings = store, days, clock.note_reading(now)
+        self._start = midnight(self._readings[0], -days) if days else 0.0
+
+    def limit_reading(self) -> None:
+        """Older text is no longer taken in or searched. That can be undone."""
+        db = self._store.db
+        if self._start != (before := fact(db, "detail_from")):
+            if self._start < before:  # What the transcripts still have comes back.
+                db.execute("DELETE FROM files")
+                words.drop(db)
+            set_facts(db, detail_from=self._start, erased_until=min(self._start, fact(db, "erased_until")))
+            db.commit()
+
+    def erase(self) -> None:
+        db = self._store.db
+        days_before = next(db.execute("SELECT value FROM facts WHERE name = 'keep_days'"), [self._days])[0]
+        if (until := self._start) > fact(db, "erased_until"):
+            was_lowered = not days_before or self._days < days_before
+            if not (was_lowered or clock.is_confirmed(self._readings)):  # Sessions read the clock too.
+                last_at = max((each.last_at for each in sessions_of(db).values()), default=0)
+                until = min(until, midnight(last_at, -self._days)) if last_at else 0
+            if until > fact(db, "erased_until"):
+                self._erase_text(until)
+        if self._days != fact(db, "keep_days") or not self._days:
+            set_facts(db, keep_days=self._days)
+        _remove_old_journals(db)
+
+    def _erase_text(self, until: float) -> None:
+        db = self._store.db
         db.execute("PRAGMA secure_delete = ON")
-        words.take_out(db, start)
-        db.execute("UPDATE events SET text = '' WHERE at < ? AND text != ''", [start])
-        old = listed(number for number, session in sessions_of(db).items() if session.last_at < start)
-        db.execute("UPDATE sessions SET title = '' WHERE number IN (SELECT value FROM json_each(?))", [old])
-    set_facts(db, detail_from=start)
-    db.commit()
+        words.take_out(db, until)
+        old = listed(number for number, session in sessions_of(db).items() if session.last_at < until)
+        erased = db.execute("UPDATE events SET text = '' WHERE at < ? AND text != ''", [until]).rowcount
+        erased += db.execute(
+            "UPDATE sessions SET title = '' WHERE title != '' AND number IN (SELECT value FROM json_each(?))",
+            [old],
+        ).rowcount
+        if erased:
+            self._store.write_texts_anew()
+            database.remove_set_aside(before=midnight(until, self._days))
+        set_facts(db, erased_until=until)
+        db.commit()
 
 
-def remove_old_journals(db: sqlite3.Connection) -> None:
+def _remove_old_journals(db: sqlite3.Connection) -> None:
     """Once both readers have had all of one."""
-    start = fact(db, "detail_from")
+    start = fact(db, "erased_until")
     if fact(db, "journals_from") == start:
         return
     old = [journal for journal in finding.journals() if journal.written_at < start]

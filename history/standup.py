@@ -5,7 +5,6 @@ from ..text.markdown import escaped
 from ..text.numbers import counted, dollars, duration
 from .day import Day, ProjectDay
 from .deeds import failure_in_words
-from .projects import name_of
 
 _PROMPTS, _FILES, _FAILURES = 12, 12, 5
 
@@ -22,7 +21,7 @@ def _facts(active_s: float, actions: int, failures: int, usd: float | None) -> l
     return [f"{duration(active_s)} active", counted(actions, "action"), counted(failures, "failure"), *cost]
 
 
-def _section(project: ProjectDay) -> list[str]:
+def _section(project: ProjectDay, label: str) -> list[str]:
     facts = _facts(project.active_s, project.actions, len(project.failures), project.cost.amounts.cost_usd)
     edited = [
         relative(path, project.path) + (f" ({count}×)" if count > 1 else "")
@@ -30,7 +29,7 @@ def _section(project: ProjectDay) -> list[str]:
     ]
     failures = dict.fromkeys(failure_in_words(*pair) for pair in project.failures if pair[0].text)
     return [
-        f"## {escaped(name_of(project.path))}",
+        f"## {escaped(label)}",
         " · ".join(facts),
         *_list("Asked", list(dict.fromkeys(deed.text for deed in project.prompts if deed.text)), _PROMPTS),
         *_list("Edited", edited, _FILES),
@@ -42,7 +41,8 @@ def markdown(report: Day) -> str:
     facts = _facts(report.active_s, report.actions, len(report.failures), report.cost.amounts.cost_usd)
     if report.waited_s >= 1:
         facts.append(f"{duration(report.waited_s)} waiting for me")
-    sections = (part for project in report.projects for part in _section(project))
+    labels = report.labels
+    sections = (part for project in report.projects for part in _section(project, labels[project.path]))
     parts = [
         f"# {report.day:%A} {report.day}",
         " · ".join(facts) if report.projects else "No work.",

@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from ..config.prices import Prices
 from .index import packs
-from .index.database import SLOT_S, TOTALS, listed
+from .index.database import TOTALS, listed
 from .index.forgotten import Forgotten
 from .index.records import Session
 from .index.sessions import sessions_of
-from .pricing import Amounts
+from .pricing import Amounts, spending
 
 
 class Excess(Struct):
@@ -48,12 +48,12 @@ def _excesses(db: sqlite3.Connection, prices: Prices) -> Iterator[Excess]:
         return
     recorded, last_at = defaultdict[int, Amounts](Amounts), defaultdict[int, float](float)
     asked = (
-        f"SELECT session, model, flags, max(slot), {TOTALS} FROM sums "
-        "JOIN sources ON number = source GROUP BY source"
+        f"SELECT session, model, flags, prompt, max(at), {TOTALS} FROM {spending(db, prices)} "
+        "GROUP BY number, prompt"
     )
-    for number, model, flags, slot, *figures in db.execute(asked):
-        recorded[number].add(model, flags, figures, prices)
-        last_at[number] = max(last_at[number], slot * SLOT_S)
+    for number, model, flags, prompt, at, *figures in db.execute(asked):
+        recorded[number].add(model, flags, prompt, figures, prices)
+        last_at[number] = max(last_at[number], at)
     forks = [number for number in charged if sessions[number].parent and sessions[number].began_usd is None]
     first_at, forgotten = _first_requests(db, forks), Forgotten(db)
     by_id = {session.id: session for session in sessions.values()}

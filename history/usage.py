@@ -7,18 +7,19 @@ from datetime import date, timedelta
 
 from msgspec import Struct, field
 
-from ..config.prices import Prices, plain_name
+from ..config.model_names import plain_name
+from ..config.prices import Prices
 from ..state.codec import Json
 from ..text.times import iso
 from .blocks import Block, blocks_of
 from .dates import Period, month_of
-from .index.database import SLOT_S, TOTALS, WITH_SESSIONS
+from .index.database import TOTALS, WITH_SESSIONS
 from .index.sessions import sessions_of
-from .pricing import Amounts, sum_of
+from .pricing import Amounts, spending, sum_of
 from .unattributed import Excess, unattributed
 
 _BY_DATE = ("daily", "weekly", "monthly")
-_DAY = f"date(slot * {SLOT_S}, 'unixepoch', 'localtime')"
+_DAY = "date(at, 'unixepoch', 'localtime')"
 _KEYS = {
     **dict.fromkeys(_BY_DATE, _DAY),
     "session": "id",
@@ -75,15 +76,14 @@ def _recorded(
     name: Callable[[str], str] = str,
 ) -> dict[str, Line]:
     asked = (
-        f"SELECT {_KEYS[grouping]}, model, flags, {TOTALS} FROM sums {WITH_SESSIONS} "
-        "WHERE slot >= ?1 AND slot < ?2 AND (?3 IS NULL OR project = ?3) GROUP BY 1, 2, 3"
+        f"SELECT {_KEYS[grouping]}, model, flags, prompt, {TOTALS} "
+        f"FROM {spending(db, prices, period.start, period.end)} {WITH_SESSIONS} "
+        "WHERE at >= ?1 AND at < ?2 AND (?3 IS NULL OR project = ?3) GROUP BY 1, 2, 3, 4"
     )
     lines: dict[str, Line] = {}
-    for key, model, flags, *figures in db.execute(
-        asked, (period.start // SLOT_S, period.end // SLOT_S, project)
-    ):
+    for key, model, flags, prompt, *figures in db.execute(asked, (period.start, period.end, project)):
         line = lines.get(key := name(key)) or lines.setdefault(key, Line(key))
-        line.amounts.add(model, flags, figures, prices)
+        line.amounts.add(model, flags, prompt, figures, prices)
     return lines
 
 

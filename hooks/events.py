@@ -1,6 +1,7 @@
 """Turns a hook's payload into a journal event: a few short fields, and never a file's content."""
 
 from ..config import paths
+from ..state import files
 from ..state.codec import Json, items, number, string, table
 from ..state.journal import Event
 from ..text.clean import printable, summary
@@ -93,5 +94,11 @@ def add_place(event: Event, payload: Json) -> None:
     event.cwd = string(payload.get("cwd"))[:_MAX_PATH]
     event.transcript = string(payload.get("transcript_path"))[:_MAX_PATH]
     event.env = {name: value[:_MAX_PATH] for name in ENVIRONMENT if (value := paths.env(name))}
+    try:
+        event.dot_git = (
+            files.read(f"{paths.env('CLAUDE_PROJECT_DIR') or event.cwd}/.git")[:_MAX_PATH].decode().strip()
+        )
+    except (OSError, ValueError):
+        pass  # It is nearly always a folder, or nothing.
     if "CLAUDE_CONFIG_DIR" in event.env:
         event.env["CLAUDE_CONFIG_DIR"] = paths.profile()

@@ -53,9 +53,11 @@ def hold(payload: Json) -> None:
     event, agent_id = string(payload.get("hook_event_name")), string(payload.get("agent_id"))[:120]
     if is_our_command(string(payload.get("prompt"))) or not holds.is_held(pid, paths.profile(), began):
         return
-    note = ""
+    note, session_id = "", string(payload.get("session_id"))
+    call_id = string(payload.get("tool_use_id"))[:120] if event == "PreToolUse" else ""
     try:
-        note = holds.begin_waiting(holds.Waiter(pid=pid, agent_id=agent_id, event=event[:40], since=began))
+        waiter = holds.Waiter(pid=pid, agent_id=agent_id, event=event[:40], call_id=call_id, since=began)
+        note = holds.begin_waiting(waiter)
     except OSError as error:
         log("gate", error)  # It holds all the same.
     is_workflows = payload.get("agent_type") == "workflow-subagent" and event != "PreToolUse"
@@ -64,13 +66,16 @@ def hold(payload: Json) -> None:
         _wait(pid, WORKFLOW_PASSES_S if is_workflows else float("inf"))
     except _Interrupted:
         # Esc puts a held prompt back into the input box, and no hook tells that its turn never began.
-        session_id = string(payload.get("session_id"))
         if event == "UserPromptSubmit" and session_id and time.time() - began < TIMEOUT_S - 1:
             prompt_id = string(payload.get("prompt_id"))[:120]
             journal.append(session_id, journal.Event(event="Interrupt", pid=pid, prompt_id=prompt_id))
     finally:
         if note:
             files.remove(note)
+        if call_id and files.stamp(paths.journal(session_id)):
+            journal.append(
+                session_id, journal.Event(event=journal.RELEASED, agent_id=agent_id, call_id=call_id)
+            )
 
 
 def main() -> None:

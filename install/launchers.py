@@ -12,8 +12,8 @@ import shutil
 import sys
 from pathlib import Path
 
-from ..config import paths
-from ..state import files
+from ..config import paths, places
+from ..state import files, upgrades
 
 ENTRIES = {
     "statusline": "agent_cockpit.statusline.main",
@@ -55,14 +55,14 @@ def is_temporary() -> bool:
     )
 
 
-def _guarded(python: str, launcher: str) -> str:
+def guarded(python: str, launcher: str) -> str:
     # Python exits 2 for a missing script, and a hook that exits 2 blocks the agent.
     python, launcher = shlex.quote(python), shlex.quote(launcher)
     return f"[ -x {python} ] && [ -r {launcher} ] && exec {python} -I -S {launcher}; exit 0"
 
 
 def command(name: str) -> str:
-    return _guarded(interpreter(), launcher_path(name))
+    return guarded(interpreter(), launcher_path(name))
 
 
 def named_by(line: object) -> tuple[str, str] | None:
@@ -71,17 +71,17 @@ def named_by(line: object) -> tuple[str, str] | None:
         return None
     try:
         words = shlex.split(line)
-        return (words[2], words[7]) if line == _guarded(words[2], words[7]) else None
+        return (words[2], words[7]) if line == guarded(words[2], words[7]) else None
     except (ValueError, IndexError):
         return None
 
 
 def _script(entry: str) -> bytes:
-    places = [ascii(str(PACKAGE_DIR))]
+    folders = [ascii(str(PACKAGE_DIR))]
     before, version, after = str(PACKAGE_DIR).rpartition("/python{}.{}/".format(*sys.version_info))
     if version:  # An environment that is rebuilt for a newer Python keeps its packages in a new folder.
-        places.insert(0, f'{before!a} + "/python%d.%d/" % sys.version_info[:2] + {after!a}')
-    return _SCRIPT.format(places=", ".join(places), entry=entry, cache=f"{paths.cache_dir()}/code").encode()
+        folders.insert(0, f'{before!a} + "/python%d.%d/" % sys.version_info[:2] + {after!a}')
+    return _SCRIPT.format(places=", ".join(folders), entry=entry, cache=f"{paths.cache_dir()}/code").encode()
 
 
 def are_current() -> bool:
@@ -92,6 +92,9 @@ def are_current() -> bool:
 
 
 def write() -> None:
+    if not files.stamp(paths.state_dir()):
+        upgrades.note_done()  # There is nothing to clean.
+    files.replace(f"{paths.launchers_dir()}/{places.FILE_NAME}", places.described())
     for name, entry in ENTRIES.items():
         files.replace(launcher_path(name), _script(entry))
     # uv leaves packages uncompiled. This module bundles the byte code of the others.

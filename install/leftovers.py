@@ -6,12 +6,13 @@ from pathlib import Path
 
 from ..config import paths
 from ..config.errors import CockpitError
-from ..state import files, running
+from ..state import files, running, upgrades
 
 # What only served an installed cockpit. The rest of the state folder is the history, and the backups.
 _WORKING_FILES = (
     *("launchers", "installs", "gates", "up", "servers", "holds", "waiting"),
     *("keeper.lock", "budgets.lock", "guard.json", "city.json", "alerts.json", "errors.log", "errors.log.1"),
+    upgrades.MARK,
 )
 
 
@@ -34,7 +35,13 @@ def remove_working_files() -> None:
     for name in _WORKING_FILES:
         _remove(Path(paths.state_dir(), name))
     running.names()  # It sweeps the notes of processes that have ended.
-    for folder in (Path(paths.state_dir(), "running"), Path(paths.state_dir())):
+    if not any(Path(paths.state_dir(), "history").glob("*.jsonl")):
+        _remove(Path(paths.state_dir(), "history", "clock.json"))
+    for folder in (
+        Path(paths.state_dir(), "running"),
+        Path(paths.state_dir(), "history"),
+        Path(paths.state_dir()),
+    ):
         with suppress(OSError):
             folder.rmdir()
 

@@ -3,15 +3,24 @@
 import os
 import time
 from collections.abc import Generator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 from ..budget.memory import recall
-from ..budget.orders import Orders, locked, read_orders, write_orders
+from ..budget.orders import (
+    DamagedError,
+    Orders,
+    last_good_orders,
+    locked,
+    orders_in_force,
+    read_orders,
+    write_orders,
+)
+from ..budget.overview import Overview
 from ..config import paths
 from ..config.errors import CockpitError
 from ..model.known import live_sessions
-from ..state import holds, presence
+from ..state import files, holds, presence
 from . import gate, records
 
 _PATIENCE_S = 8.0
@@ -27,14 +36,19 @@ class Draft:
 
 
 def _begin(even_if_damaged: bool) -> Draft:
+    """A damaged file is set aside. The last good orders take its place, unless all are to be cleared."""
     try:
         return Draft(read_orders())
-    except CockpitError:
-        if not even_if_damaged:
-            raise
+    except CockpitError as error:
+        orders = (
+            Orders() if even_if_damaged else last_good_orders() if isinstance(error, DamagedError) else None
+        )
+        if orders is None:
+            raise CockpitError(orders_in_force()[1]) from None
         aside = f"{paths.budgets_file()}.{time.strftime('%Y%m%d-%H%M%S')}.unread"
-        os.replace(paths.budgets_file(), aside)
-        return Draft(Orders(), set_aside=aside)
+        files.replace(aside, files.read(paths.budgets_file()))
+        mended = f"{error}. It is kept as {aside}, and the last good rules were taken instead."
+        return Draft(orders, set_aside=aside, problems=[] if even_if_damaged else [mended])
 
 
 def _profiles(orders: Orders) -> list[str]:
@@ -89,9 +103,25 @@ def has_orders() -> bool:
 def is_obeyed(orders: Orders) -> bool:
     """Waits until the guard has acted on these orders, or on later ones."""
     deadline = time.monotonic() + _PATIENCE_S
-    while (present := read_orders().revision) and recall().revision not in (orders.revision, present):
+    while (present := (orders_in_force()[0] or Orders()).revision) and recall().revision not in (
+        orders.revision,
+        present,
+    ):
         if time.monotonic() > deadline:
             return False
         presence.start_keeper()  # One that was just leaving has missed them.
         time.sleep(0.05)
     return True
+
+
+def await_flags(overview: Overview) -> None:
+    """Starts the keeper if it is needed, and gives it a moment to set the holds that are due."""
+    due = [meter.known for cause in overview.causes for meter in cause.clients]
+    deadline = time.monotonic() + _PATIENCE_S / 2
+    with suppress(OSError):
+        if due or overview.orders.await_sessions:
+            presence.start_keeper()
+    while time.monotonic() < deadline and not holds.why_unwritable():
+        if all(holds.is_held(known.pid, known.profile, time.time()) for known in due):
+            return
+        time.sleep(0.05)

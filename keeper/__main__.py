@@ -7,7 +7,7 @@ import time
 
 from ..config import paths
 from ..sources import programs
-from ..state import files, presence
+from ..state import clock, files, presence
 from ..state.log import log
 from .loop import Keeper
 from .sweep import sweep
@@ -43,13 +43,14 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda _number, _frame: sys.exit())
     keeper = Keeper()
     try:
-        sweep(time.time())
+        sweep(clock.note_reading(time.time())[0], time.time())
         keeper.round(thorough=True, now=time.time())
         files.remove(presence.start_mark())
         keeper.run(is_wanted)
     finally:
         programs.kill_all()
         keeper.close()
+        os.ftruncate(lock, 0)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import signal
 import time
 from contextlib import suppress
 
+from ..alerts import abandoned
 from ..config import paths
 from ..state import files, presence
 
@@ -34,3 +35,13 @@ def stop_keeper() -> None:
         deadline = time.monotonic() + _PATIENCE_S
         while keeper_pid() == pid and time.monotonic() < deadline:
             time.sleep(0.02)
+
+
+def recover() -> None:
+    """Clears what a killed keeper left in tmux, and starts another if there are rules to enforce."""
+    abandoned.clear()
+    with suppress(OSError):
+        if not presence.keeper_runs():
+            os.truncate(paths.keeper_lock(), 0)
+        if files.stamp(paths.budgets_file()):
+            presence.start_keeper()

@@ -102,9 +102,9 @@ class Keeper:
 
     def _read_settings(self) -> None:
         if (stamp := files.stamp(paths.config_file())) != self._settings_stamp:
-            before, self._settings_stamp = self._settings, stamp
-            self._settings = read_settings()
-            self._guard = self._guard if before.prices == self._settings.prices else None
+            self._settings, self._settings_stamp = read_settings(), stamp
+        if self._guard and self._guard.prices.fingerprint != Prices(self._settings.prices).fingerprint:
+            self._guard = None
 
     def _keep_guard(self, now: float, thorough: bool) -> list[Tracker]:
         """Returns the sessions whose budget pill has changed. With no orders, no guard is loaded."""

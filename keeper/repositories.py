@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from ..model.tracker import Tracker
 from ..sources import git
+from ..sources.checkouts import Checkout, find_checkout
 from ..state import files
 from ..state.slow import Git
 from .jobs import Job
@@ -21,7 +22,7 @@ _BURST, _TURN_S = 20, 0.02
 
 
 class _Repository:
-    def __init__(self, checkout: git.Checkout, done: threading.Event) -> None:
+    def __init__(self, checkout: Checkout, done: threading.Event) -> None:
         self.checkout, self.users = checkout, set[Tracker]()
         self.job = Job[git.Status]("git", done)
         self.described = git.described(checkout, None)
@@ -50,7 +51,7 @@ class _Repository:
 class Repositories:
     def __init__(self, done: threading.Event) -> None:
         self._done = done
-        self._repositories: dict[git.Checkout, _Repository] = {}
+        self._repositories: dict[Checkout, _Repository] = {}
         self._used: dict[Tracker, _Repository] = {}
         self._runs, self._counted_at = float(_BURST), time.monotonic()
 
@@ -59,7 +60,7 @@ class Repositories:
         folder, repository = tracker.cwd, self._used.get(tracker)
         if thorough or folder != tracker.slow.cwd:
             self.forget(tracker)
-            checkout = git.find_checkout(folder) if folder.startswith("/") else None
+            checkout = find_checkout(folder) if folder.startswith("/") else None
             repository = checkout and (self._repositories.get(checkout) or _Repository(checkout, self._done))
             tracker.slow.cwd, tracker.slow.git = folder, repository and repository.described
             if repository:

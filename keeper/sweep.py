@@ -10,10 +10,14 @@ KEPT_S = 7 * 86400
 _DRAFT_S = 3600
 
 
-def sweep(now: float) -> None:
+def sweep(surely_at: float, now: float) -> None:
+    """`surely_at` is a time that has passed even if the clock is wrong."""
     for entry in (*Path(paths.sessions_cache()).glob("*"), *Path(paths.cache_dir()).glob("processes/*")):
         with suppress(OSError):
-            if now - entry.stat().st_mtime > KEPT_S and not Path(paths.active_dir(), entry.name).exists():
+            if (
+                surely_at - entry.stat().st_mtime > KEPT_S
+                and not Path(paths.active_dir(), entry.name).exists()
+            ):
                 if entry.is_dir():
                     shutil.rmtree(entry)
                 else:

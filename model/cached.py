@@ -9,7 +9,7 @@ from ..sources.transcripts.places import find_transcript
 from ..state import codec, files, fold
 from ..state.client import Client, client_path
 from ..state.live import Live
-from ..state.slow import Slow, slow_path
+from ..state.slow import Gauge, Slow, slow_path
 from .known import Known, known_from, last_heard_at
 
 
@@ -41,13 +41,15 @@ class Cached:
                 self.known = replace(known, heard_at=last_heard_at(known.id))
             if not known.transcript:
                 self.known = replace(self.known, transcript=find_transcript(known.profile, known.id))
-            self.alive = self.known.is_alive(self.process, now)
+            self.alive, was_suspended = self.known.is_alive(self.process, now), bool(self.slow.suspended_at)
+            self.slow.note_suspension(bool(self.process and self.process.is_suspended()), now)
+            changed |= was_suspended != bool(self.slow.suspended_at)
         return changed or self.alive != was_alive
 
     def _has_keeper_found_more(self) -> bool:
         """Than a new figure for the budget pill, which each session of a team gets for every reply."""
         stored = Slow.load(slow_path(self.known.id)) or Slow()
-        stored.budget = None
+        stored.budget = Gauge(held_at=stored.budget.held_at) if stored.budget and stored.is_held else None
         before, self._found = self._found, codec.dumps(stored)
         return self._found != before
 

@@ -4,7 +4,7 @@ import json
 import re
 from dataclasses import dataclass
 
-from ..config.prices import plain_name
+from ..config.model_names import plain_name
 from ..state.client import Client
 from ..state.context import Context, context_of, is_on
 from ..state.live import Live

@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
-from ..state.journal import Event
+from ..state.journal import RELEASED, Event
 from ..state.prompts import OUTCOMES
 
 # The notifications that ask for something. One of a permission comes 6 s late, and says less than its hook.
 ASKING = ("elicitation_dialog", "elicitation_url_dialog", "agent_needs_input", "worker_permission_prompt")
+NEEDS_PERMISSION = " needs permission for "  # Between a teammate's name and its tool.
 _ENDS_KEPT = 256
 _DELEGATING = ("Agent", "Task", "Workflow")
 
@@ -21,6 +22,7 @@ class Doings:
         self.prompt: Event | None = None  # The person's last.
         self.requests: dict[str, Event] = {}  # For a permission: the last of each agent.
         self.notice: Event | None = None
+        self.forwarded: dict[str, Event] = {}  # A teammate in a pane asks through its lead: the last of each.
         self.elicitation: Event | None = None
         self.elicited_at = 0.0  # When one was last answered.
         self._calls: dict[str, Event] = {}
@@ -33,7 +35,7 @@ class Doings:
             if isinstance(event.t, int | float) and isinstance(event.text, str):  # pyright: ignore[reportUnnecessaryIsInstance]
                 with suppress(TypeError):
                     self._add(event)
-        for kept in (self._ended, self._over_at, self._moved_at, self.requests, self._calls):
+        for kept in (self._ended, self._over_at, self._moved_at, self.requests, self.forwarded, self._calls):
             while len(kept) > _ENDS_KEPT:
                 del kept[next(iter(kept))]
 
@@ -49,6 +51,9 @@ class Doings:
             self._over_at[agent] = max(self._over_at.pop(agent, 0), at)
             calls = self._calls.items()
             self._calls = {name: call for name, call in calls if call.agent_id != agent or call.t > at}
+        elif kind == RELEASED:
+            if call := self._calls.get(event.call_id):
+                call.t = at  # It begins only now.
         elif kind == "UserPromptSubmit":
             self.prompt = self.prompt if event.returned else _later(self.prompt, event)
         else:
@@ -62,6 +67,9 @@ class Doings:
             self.requests[event.agent_id] = _later(self.requests.pop(event.agent_id, None), event)
         elif kind == "Notification" and event.cause in ASKING:
             self.notice = _later(self.notice, event)
+            if event.cause == "worker_permission_prompt":
+                name = event.text.partition(NEEDS_PERMISSION)[0]
+                self.forwarded[name] = _later(self.forwarded.pop(name, None), event)
         elif kind == "Elicitation":
             self.elicitation = _later(self.elicitation, event)
         elif kind == "ElicitationResult":

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from ..config import paths
 from ..config.errors import CockpitError
-from ..sources.git import find_checkout
+from ..sources.checkouts import find_checkout
 from ..sources.tmux_variable import server_of
 from ..sources.transcripts import places
 from ..state.files import modified_at

@@ -37,7 +37,7 @@ class Meter:
         return repr((files.stamp(self.known.transcript), files.stamp(paths.journal(self.id))))
 
     def is_closed(self) -> bool:
-        return self.account.closed == self._files() and self.account.prices == self._prices.chosen
+        return self.account.closed == self._files() and self.account.prices == self._prices.fingerprint
 
     def open(self, now: float, patience_s: float = math.inf) -> Session:
         self.session = self.session or Session(self._known, self._prices, now, patience_s)
@@ -150,9 +150,12 @@ class Meter:
                 account.lost_guessed_usd = max(
                     account.lost_guessed_usd, account.total.guessed_usd - total.guessed_usd
                 )
-            elif account.prices != self._prices.chosen and not account.lost_usd + account.lost_guessed_usd:
-                account.total, account.days = Sums(), {}
-            account.requests, account.prices = requests, self._prices.chosen
+            elif (
+                account.prices != self._prices.fingerprint and not account.lost_usd + account.lost_guessed_usd
+            ):
+                account.total = _by_the_client(account.total)
+                account.days = {day: _by_the_client(sums) for day, sums in account.days.items()}
+            account.requests, account.prices = requests, self._prices.fingerprint
         total.recorded_usd += account.lost_usd
         total.guessed_usd += account.lost_guessed_usd
         before, last_day = account.total, max(days, default="")
@@ -167,6 +170,11 @@ class Meter:
             if day == last_day and account.lost_guessed_usd:
                 kept.guessed_usd += max(0, total.guessed_usd - before.guessed_usd)
             account.days[day] = _at_least(sums, kept)
+
+
+def _by_the_client(sums: Sums) -> Sums:
+    """What no price of ours went into."""
+    return Sums(0.0 if math.isclose(sums.client_usd, sums.recorded_usd) else sums.client_usd)
 
 
 def _at_least(sums: Sums, floor: Sums) -> Sums:

@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 
-from ..config.prices import model_label
+from ..config.model_names import model_label
 from .agents import Agent
 from .book import Book, Key
 from .cached import Cached

@@ -5,6 +5,7 @@ from msgspec import Struct
 
 from ..config import paths
 from ..config.errors import CockpitError
+from ..state import files
 from ..text.clean import summary
 from .documents import read_document, write_document
 
@@ -46,6 +47,14 @@ def set_nickname(session_id: str, text: str) -> str:
         raise CockpitError(f"a nickname has at most {MAX_NICKNAME} characters")
     _change(session_id, nickname=nickname)
     return nickname
+
+
+def forget(session_id: str) -> None:
+    """That it was dismissed stays, or the Sessions tab would offer to resume it again."""
+    if note_of(session_id).dismissed_at:
+        _change(session_id, nickname="")
+    else:
+        files.remove(_path(session_id))
 
 
 def dismiss(session_id: str, now: float) -> None:

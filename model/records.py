@@ -59,10 +59,6 @@ class Call(Struct, eq=False):
     def agent_id(self) -> str:
         return self.stretch.agent_id
 
-    def elapsed_s(self, now: float) -> float | None:
-        end = now if self.status == "running" else self.ended_at
-        return None if end is None else max(0, end - self.at)
-
 
 @dataclass(frozen=True, slots=True)
 class Notice:

@@ -4,14 +4,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from ..config.prices import (
-    GUESSED_AS,
-    LONG_PROMPT_TOKENS,
-    PRICES,
-    WEB_SEARCH_USD,
-    Price,
-    Prices,
-)
+from ..config.prices import Prices
 from ..sources.transcripts.rows import Usage
 
 
@@ -68,35 +61,39 @@ def prompt_tokens(usage: Usage) -> int:
 
 def context_tokens(usage: Usage) -> int:
     """Of a reply made in several steps, the top level adds them up. The context is that of the last."""
-    own = usage.iterations and [step for step in usage.iterations if step.type == "message"]
+    own = [step for step in usage.iterations or () if step.type in ("message", "fallback_message")]
     return prompt_tokens(own[-1] if own else usage)
 
 
-def _step(usage: Usage, price: Price | None, is_us_only: bool) -> Tally:
+def is_charged_apart(step: Usage) -> bool:
+    """Of a reply's `iterations`, the client charges only an advisor's, besides the top level."""
+    return step.type == "advisor_message" and bool(step.model)
+
+
+def _step(usage: Usage, model_id: str, prices: Prices, is_us_only: bool) -> Tally:
     written, for_an_hour = cache_writes(usage)
     given = usage.input_tokens or 0
     output = usage.output_tokens or 0
     read = usage.cache_read_input_tokens or 0
-    if price is None:
-        return Tally(
-            0.0, 1, 1, given, output, read, written, _step(usage, PRICES[GUESSED_AS], is_us_only).usd
-        )
-    usd = price.usd(given, output, read, written - for_an_hour, for_an_hour)
-    usd *= price.factor(given + read + written > LONG_PROMPT_TOKENS, usage.speed == "fast", is_us_only)
+    known = prices.of(model_id)
+    price = known or prices.guess
+    rates, factor = price.of_request(given + read + written, usage.speed == "fast", is_us_only)
+    usd = rates.usd(given, output, read, written - for_an_hour, for_an_hour) * factor
+    if usage.server_tool_use:
+        usd += price.searches_usd(usage.server_tool_use.web_search_requests or 0)
+    if known is None:
+        return Tally(0.0, 1, 1, given, output, read, written, usd)
     return Tally(usd, 1, 0, given, output, read, written)
 
 
 def priced(model_id: str, usage: Usage, prices: Prices) -> tuple[Tally, list[str]]:
     """One request, and the models in it that have no price."""
     is_us_only = usage.inference_geo == "us"
-    tally = _step(usage, prices.of(model_id), is_us_only)
+    tally = _step(usage, model_id, prices, is_us_only)
     unpriced = [model_id] if tally.unpriced else []
-    for step in usage.iterations or ():
-        if step.type != "message":  # An advisor's tokens, or a compaction's, are not in the top level.
-            extra = _step(step, prices.of(step.model or model_id), is_us_only)
-            unpriced += [step.model or model_id] * extra.unpriced
-            tally.add(extra)
-            tally.requests, tally.unpriced = 1, min(1, tally.unpriced)
-    if usage.server_tool_use and not unpriced:
-        tally.usd += (usage.server_tool_use.web_search_requests or 0) * WEB_SEARCH_USD
+    for step in filter(is_charged_apart, usage.iterations or ()):
+        extra = _step(step, step.model or "", prices, is_us_only)
+        unpriced += [step.model or ""] * extra.unpriced
+        tally.add(extra)
+        tally.requests, tally.unpriced = 1, min(1, tally.unpriced)
     return tally, unpriced

@@ -5,7 +5,10 @@ import shlex
 from ..config import paths
 
 
+def profile_prefix(profile: str) -> str:
+    """What stands before `claude` in a shell, to run it in that profile."""
+    return "" if profile == paths.default_profile() else f"CLAUDE_CONFIG_DIR={shlex.quote(profile)} "
+
+
 def resume_command(session_id: str, profile: str, project: str) -> str:
-    is_default = profile == paths.default_profile()
-    variable = "" if is_default else f"CLAUDE_CONFIG_DIR={shlex.quote(profile)} "
-    return f"cd {shlex.quote(project)} && {variable}claude --resume {shlex.quote(session_id)}"
+    return f"cd {shlex.quote(project)} && {profile_prefix(profile)}claude --resume {shlex.quote(session_id)}"

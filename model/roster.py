@@ -115,6 +115,8 @@ class Roster:
             is_asking = session.activity.state == "waiting" and (MAIN in questions or not questions)
             if not session.alive:
                 member.status = "ended"
+            elif session.activity.state == "suspended":
+                member.status = "idle"
             elif is_asking:
                 member.status = "waiting"
             else:

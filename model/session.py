@@ -4,12 +4,14 @@ import math
 from collections import Counter
 
 from ..config.prices import Prices
+from ..state import holds
 from ..state.activity import Activity, activity, conversation, running_agents
 from ..state.context import Context
 from ..state.prompts import JITTER_S
 from . import agents, turns
 from .agents import Agent
 from .cached import Cached, is_of_an_earlier_process
+from .call_times import CallTimes
 from .context import context_now
 from .heard import Heard
 from .known import QUIET_S, Known
@@ -35,7 +37,7 @@ class Session:
         """Past its patience, it leaves the transcripts of further agents to the next `refresh`."""
         self.id, self._prices = known.id, prices
         self.cached, self._heard = Cached(known), Heard(known.id)
-        self.transcripts = Transcripts("", known.id, prices)
+        self.transcripts, self._call_times = Transcripts("", known.id, prices), CallTimes(known.id)
         self.agents, self.alive = {}, False
         self.is_working = False  # Its own conversation is in a turn.
         self.unrecorded: list[Stretch] = []
@@ -93,7 +95,7 @@ class Session:
 
     def _is_stale(self, now: float) -> bool:
         has_rested = bool(self._watched) and not self.activity.agents and now - self._changed_at > QUIET_S
-        return has_rested or self._problems() != self.problems
+        return has_rested or 0 < self.activity.resumes_at <= now or self._problems() != self.problems
 
     def _is_alive(self, now: float) -> bool:
         """With no word of a process, a transcript that is still being written counts."""
@@ -159,10 +161,10 @@ class Session:
             call.status = "running" if goes_on else "stopped"
 
     def _activity(self, is_working: bool, now: float) -> Activity:
-        found = activity(self.cached.live, self.cached.slow, True, now)
+        found = activity(self.cached.live, self.cached.client, self.cached.slow, True, now)
         if not self.alive:
             found = Activity("ended")
-        elif is_working and found.state not in ("working", "waiting"):
+        elif is_working and found.state not in ("working", "waiting", "suspended"):
             found = Activity("working", self.turns[-1].first.at)
         found.agents = sum(agent.status == "running" for agent in self.agents.values())
         return found
@@ -185,6 +187,14 @@ class Session:
             return False
         questions = self.cached.live.open_questions()
         return questions.get(call.agent_id, (0, ""))[1] == call.tool if questions else call.agent_id == MAIN
+
+    def is_held(self, call: Call, now: float) -> bool:
+        """Whether it has yet to begin, since it waits at the gate."""
+        may_be = call.status == "running" and self.cached.slow.is_held
+        return may_be and any(waiter.call_id == call.id for waiter in holds.waiters(now))
+
+    def elapsed_s(self, call: Call, now: float) -> float | None:
+        return None if self.is_held(call, now) else self._call_times.elapsed_s(call, now)
 
     def uses(self) -> Counter[str]:
         """By tool."""

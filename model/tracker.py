@@ -99,6 +99,7 @@ class Tracker:
         if not self._keeps and self._changed("slow", files.stamp(slow_file)):
             kept = Slow.load(slow_file) or Slow()
             self.slow.budget, self.slow.inherited_agents, changed = kept.budget, kept.inherited_agents, True
+            self.slow.suspended_at = kept.suspended_at or self.slow.suspended_at
         return changed or has_moved
 
     def _fold(self, stamp: files.Stamp | None, is_first: bool) -> None:
@@ -163,6 +164,8 @@ class Tracker:
             slow.compacted_at, slow.compacted_to_tokens = tail.compacted_at, tail.compacted_to_tokens
         slow.cache_expires_at = tail.cache_expires_at or slow.cache_expires_at
         slow.refused_at = tail.refused_at or slow.refused_at
+        slow.limit_resets_at = tail.limit_resets_at or slow.limit_resets_at
+        slow.note_suspension(bool(self.process and self.process.is_suspended()), now)
         note_turn_end(self.live, slow, tail.interrupted_at, now)
         note_agent_ends(self.live, slow, tail.path, now)
         return vars(slow) != before

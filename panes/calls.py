@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import partial
 
-from ..config.prices import model_label
+from ..config.model_names import model_label
 from ..model.agents import Agent
 from ..model.records import Call
 from ..text.folders import with_relative_paths
@@ -44,10 +44,11 @@ def outcome(call: Call) -> Span:
 
 def call_line(call: Call, scene: Scene, width: int, named: bool = True, indent: int = 0) -> Line:
     name = [Span(f"{tool_name(call.tool)} ", "purple")] if named else []
-    elapsed_s = call.elapsed_s(scene.now)
-    elapsed = duration(elapsed_s or 0) if call.status == "running" else took(elapsed_s)
+    elapsed_s = scene.session.elapsed_s(call, scene.now)
+    elapsed = duration(elapsed_s) if call.status == "running" and elapsed_s is not None else took(elapsed_s)
     said = [outcome(call)] if width >= 40 or call.status != "done" else []
     said = [Span("waiting", "amber")] if scene.session.is_asking(call) else said
+    said = [Span("held", "red")] if scene.session.is_held(call, scene.now) else said
     right = joined(
         [line_counts(call.added, call.removed), said, soft(elapsed)],
         width,

@@ -2,7 +2,7 @@
 
 import os
 
-from ..text.numbers import counted, duration, money
+from ..text.numbers import clock, counted, duration, money
 from .catalog import TABS
 from .line import Line, Span, joined, plain, shown, soft, spread, width_of
 from .scene import Scene
@@ -14,11 +14,16 @@ _SHORT = {"context": "Ctx", "inventory": "Inv", "sessions": "All"}
 def _activity(scene: Scene) -> Span:
     activity = scene.session.activity
     elapsed = duration(scene.now - activity.since)
+    if scene.session.cached.slow.is_held and activity.state not in ("waiting", "suspended", "ended"):
+        return Span("■ held", "bold red")
+    if activity.state == "limited":
+        return Span(f"◷ limited, resumes {clock(activity.resumes_at, scene.now)}", "amber")
     return {
         "working": Span(f"● {elapsed}", "bold blue"),
         "waiting": Span(f" ◆ waiting {elapsed} ", "chip-amber"),
         "interrupted": Span("■ interrupted", "amber"),
         "failed": Span("✗ API error", "red"),
+        "suspended": Span("‖ suspended", "amber"),
         "ended": soft("ended"),
     }.get(activity.state, soft(""))
 

@@ -19,8 +19,8 @@ from ..model.session import Session
 from ..model.touches import Files, merged, touched_by
 from ..reports.report import Report
 from ..reports.team import Team
+from ..sources.checkouts import Checkout, find_checkout
 from ..sources.client_settings import read_client_settings
-from ..sources.git import Checkout, find_checkout
 from ..sources.git_changes import Changes, read_changes
 from ..sources.inventory.setup import Setup
 from ..state import files

@@ -7,7 +7,7 @@ from functools import partial
 from ..config.settings import Settings
 from ..reports.board import Board, Entry
 from ..state.limits import SHORT_NAMES, SPANS_S
-from ..text.numbers import countdown, duration, money, percent
+from ..text.numbers import clock, countdown, duration, money, percent
 from .line import Line, Span, cells_of, joined, padded, shown, soft, spread, width_of
 from .page import Row
 from .widgets import TONES, bar, context_figure, facts
@@ -21,6 +21,8 @@ _STANDINGS = {
     "held": ("■", "held", "red"),
     "error": ("✗", "failed", "red"),
     "finished": ("✓", "finished", "green"),
+    "limited": ("◷", "limited", "amber"),
+    "suspended": ("‖", "suspended", "amber"),
     "working": ("●", "working", "blue"),
     "idle": ("○", "idle", "soft"),
     "ended": ("⊘", "crashed", "soft"),
@@ -30,7 +32,7 @@ _STANDINGS = {
 def summary_line(board: Board, width: int) -> Line:
     counts, usd = Counter(entry.standing for entry in board.entries), board.today.cost_usd
     right: Line = []
-    for is_long, most in ((True, 7), (False, 7), (False, 5)):
+    for is_long, most in ((True, 9), (False, 9), (False, 7)):
         figures = [
             Span(f" {text} ", "chip-amber") if state == "waiting" else Span(text, color)
             for state, (mark, word, color) in list(_STANDINGS.items())[:most]
@@ -73,6 +75,10 @@ def _status(entry: Entry, now: float) -> tuple[Span, Span, Span]:
 
 def doing(entry: Entry, now: float) -> Line:
     need, action = entry.need, entry.action
+    if entry.standing == "limited":
+        return [Span(f"resumes {clock(entry.resumes_at, now)}", "amber")]
+    if entry.standing == "suspended":
+        return [soft("to go on: fg, in its terminal")]
     if need and need.kind != "finished":
         return [Span(need.what, "amber" if entry.state == "waiting" else "red")]
     if action:
@@ -101,7 +107,8 @@ def _figures(entry: Entry, settings: Settings) -> tuple[Span, Span, Span]:
 def _names(entry: Entry) -> tuple[Span, Span, Span]:
     origin = entry.origin
     project = Span(origin.project, "soft" if entry.state == "ended" else "bold")
-    return project, Span(origin.branch, "cyan"), Span(entry.name, "pink" if origin.name else "soft")
+    name = f"{entry.name} (background)".lstrip() if origin.job_id else entry.name
+    return project, Span(origin.branch, "cyan"), Span(name, "pink" if origin.name else "soft")
 
 
 def _right(span: Span, width: int) -> Line:

@@ -4,13 +4,12 @@ from collections import Counter
 from functools import partial
 
 from ..budget.orders import PAUSED
-from ..config.prices import model_label
+from ..config.model_names import model_label
 from ..reports import words
 from ..reports.report import AgentLine, Alert, MessageLine, Report, TaskLine
 from ..state.slow import budget_percent, budget_tone
 from ..text.cells import clip
-from ..text.numbers import counted, duration, tokens
-from ..text.times import clock
+from ..text.numbers import clock, counted, duration, tokens
 from .line import Line, Span, cells_of, flowed, padded, soft, spread, width_of, wrapped
 from .page import BLANK, Row
 from .widgets import STATUSES, TONES, bar, facts, heading, note

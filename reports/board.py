@@ -1,7 +1,7 @@
 """Every session at a glance: those that run, those that wait first, and those that a crash ended."""
 
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..alerts.alert import Alert, Origin, origin_of
@@ -25,10 +25,11 @@ from ..state.journal import Event
 from ..state.limits import SPANS_S, Limit, limit_path
 from ..state.slow import Slow
 from ..text.clean import printable, summary
+from ..text.folders import labels_of
 from ..text.times import iso
 from ..tmux.overview import Overview
 
-_ORDER = ("waiting", "held", "error", "finished", "working", "idle", "ended")
+_ORDER = ("waiting", "held", "error", "finished", "limited", "suspended", "working", "idle", "ended")
 _SLOW_S = 5.0
 _COUNTING_SHARE = 0.05
 
@@ -56,6 +57,10 @@ class Entry:
     cost_usd: float | None = None
     waited_s: float = 0.0
     remedy: str = ""  # The command that releases or resumes it.
+    word: str = ""  # Its state, or `suspended` or `limited`.
+    flags: Sequence[str] = ()
+    resumes_at: float = 0.0
+    is_forwarded: bool = False  # Its need is in its lead's dialog.
 
     @property
     def id(self) -> str:
@@ -68,7 +73,8 @@ class Entry:
     @property
     def standing(self) -> str:
         """Its state, or the news of it that the person has not seen."""
-        return self.need.kind if self.state == "idle" and self.need and not self.is_seen else self.state
+        word = self.word or self.state
+        return self.need.kind if word == "idle" and self.need and not self.is_seen else word
 
 
 def open_call(tracker: Tracker, agents: list[str]) -> tuple[Event, float] | None:
@@ -104,6 +110,7 @@ class Board:
         self._crashed: list[Crashed] = []
         self._live: dict[str, Entry] = {}
         self._origins: dict[Tracker, Origin] = {}
+        self._labels: dict[str, str] = {}  # By project.
         self._stamps: object = None
         self._slow_at = self._counted_at = 0.0
         self._ended: set[str] = set()
@@ -128,6 +135,9 @@ class Board:
         if is_slow := is_all or is_other or abs(now - self._slow_at) >= _SLOW_S:
             self._slow_at = now
             self._look_around(now)
+            everyone = (*situation.fleet.trackers.values(), *self._crashed)
+            if (labels := labels_of(filter(None, (each.known.project for each in everyone)))) != self._labels:
+                self._labels, self._origins, is_all = labels, {}, True
         if not (changed or is_slow or situation.version != before):
             return False
         self._assemble(situation.statuses.keys() if is_all or situation.version != before else changed)
@@ -173,9 +183,9 @@ class Board:
         self.version += 1
 
     def _entry(self, status: Status) -> Entry:
-        tracker, need = status.tracker, status.need
+        tracker, need = status.tracker, status.need or status.forwarded
         if tracker not in self._origins:
-            self._origins[tracker] = origin_of(tracker)
+            self._origins[tracker] = origin_of(tracker, self._labels)
         told, prompt = need and self._memory.told.get(need.key), tracker.doings.prompt
         context = status.context
         if context is None and tracker.tail.tokens:
@@ -196,13 +206,22 @@ class Board:
             self.today.session_usd(tracker.id, tracker.live.cost_usd),
             self.today.waited_s(tracker.id),
             tracker.slow.budget.release if tracker.slow.budget and status.state == "held" else "",
+            status.word,
+            status.flags,
+            status.activity.resumes_at,
+            bool(status.forwarded),
         )
 
     def _ended_entry(self, crashed: Crashed) -> Entry:
         known = crashed.known
         return Entry(
             known.id,
-            Origin(known, name=note_of(known.id).nickname, branch=crashed.branch),
+            Origin(
+                known,
+                name=note_of(known.id).nickname,
+                branch=crashed.branch,
+                label=self._labels.get(known.project, ""),
+            ),
             "ended",
             known.heard_at,
             crashed.client.name,
@@ -259,6 +278,8 @@ class Board:
         return {
             "id": printable(entry.id),
             "status": entry.state,
+            "flags": list(entry.flags),
+            "resumes_at": iso(entry.resumes_at),
             "since": iso(entry.since),
             "cwd": told["project"],
             "branch": told["branch"],

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..config.prices import model_label
+from ..config.model_names import model_label
 from ..text.numbers import tokens
 from . import words
 from .report import Report

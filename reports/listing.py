@@ -1,5 +1,6 @@
 """The sessions and teams that run, that ran lately, and that were saved."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..alerts import memory
@@ -35,6 +36,9 @@ class SessionLine:
     pane: str = ""
     waiting_for: str = ""
     name: str = ""  # Of a teammate.
+    word: str = ""  # Its status, or `suspended` or `limited`.
+    flags: Sequence[str] = ()
+    resumes_at: float = 0.0
 
 
 @dataclass
@@ -71,13 +75,18 @@ def _line(meter: Meter, held: set[str], statuses: dict[str, Status]) -> SessionL
         line.pane = summary(session.place()[1] or meter.known.pane)
         line.cwd = summary(session.cwd, 1000)
         status = statuses.get(meter.id)
-        if status and status.need and status.state == "waiting":
-            line.status, line.waiting_for = "waiting", status.need.what
+        if status and status.state == "waiting" and (need := status.need or status.forwarded):
+            line.status, line.waiting_for = "waiting", need.what
         elif meter.id in held:
             line.status = "held"
+        elif status and status.word in ("suspended", "limited"):
+            line.status = status.state
         else:
             is_busy = session.activity.state in ("working", "waiting") or session.activity.agents
             line.status = "working" if is_busy or (status and status.state == "working") else "idle"
+        if status:
+            line.flags, line.resumes_at = status.flags, status.activity.resumes_at
+            line.word = status.word if status.word != status.state else ""
     return line
 
 
@@ -124,6 +133,8 @@ def data(found: list[Group]) -> Json:
         {
             "id": session.id,
             "status": session.status,
+            "flags": list(session.flags),
+            "resumes_at": iso(session.resumes_at),
             "cwd": session.cwd or None,
             "pane": session.pane or None,
             "cost_usd": session.cost_usd,

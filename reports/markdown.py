@@ -2,7 +2,7 @@
 
 import time
 
-from ..config.prices import model_label
+from ..config.model_names import model_label
 from ..text.markdown import escaped
 from ..text.numbers import duration, tokens
 from . import words

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from ..config.prices import model_label, plain_name
+from ..config.model_names import model_label, plain_name
 from ..state.codec import Json
 from ..text.clean import summary
 from ..text.numbers import counted

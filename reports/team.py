@@ -8,7 +8,8 @@ from ..budget import actions
 from ..budget.memory import recall
 from ..budget.orders import PAUSED_BY_YOU
 from ..config import paths
-from ..config.prices import GUESSED_AS, Prices, public_id
+from ..config.model_names import public_id
+from ..config.prices import GUESSED_AS, Prices
 from ..model.calls import input_of
 from ..model.census import Census
 from ..model.crew import Crew

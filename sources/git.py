@@ -2,29 +2,22 @@
 
 import os
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from ..state.slow import Git
 from ..text.clean import summary
 from . import programs
+from .checkouts import Checkout, find_checkout, first_line
 
 TIMEOUT_S = 5.0
 _MAX_BYTES = 8 << 20
-_SAFE_SETTINGS = {"core.fsmonitor": "false", "core.hooksPath": os.devnull, "diff.autoRefreshIndex": "false"}
+# To git before 2.36, `core.fsmonitor=false` names a program.
+_SAFE_SETTINGS = {"core.fsmonitor": "", "core.hooksPath": os.devnull, "diff.autoRefreshIndex": "false"}
 # A partial clone would otherwise fetch what it lacks, through a program that it names.
-_SAFE_ENV = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "LC_ALL": "C"}
+_SAFE_ENV = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "LC_ALL": "C"}
 
 
 class GitError(Exception):
     pass
-
-
-@dataclass(frozen=True)
-class Checkout:
-    root: str
-    git_dir: str
-    repository: str
-    worktree: str  # Empty for the main checkout.
 
 
 @dataclass
@@ -38,38 +31,17 @@ class Status:
     conflicted: set[str] = field(default_factory=set[str])
 
 
-def _first_line(path: Path) -> str:
-    with open(path, "rb") as file:
-        return os.fsdecode(file.readline(4096)).strip()
-
-
-def find_checkout(folder: str) -> Checkout | None:
-    """The checkout that holds `folder`, found without starting git."""
-    try:
-        start = Path(folder).resolve(strict=True)
-        for root in (start, *start.parents):
-            git_dir = root / ".git"
-            if git_dir.is_file():
-                git_dir = root / _first_line(git_dir).removeprefix("gitdir: ")
-            if not (git_dir / "HEAD").is_file():
-                continue
-            if not (git_dir / "commondir").is_file():
-                return Checkout(str(root), str(git_dir), root.name, "")
-            common = (git_dir / _first_line(git_dir / "commondir")).resolve()
-            name = common.parent.name if common.name.startswith(".") else common.name.removesuffix(".git")
-            return Checkout(str(root), str(git_dir), name, root.name)
-    except (OSError, ValueError, RuntimeError):
-        pass  # The folder is gone, or is closed to us.
-    return None
-
-
 def _git(root: str, *arguments: str, settings: dict[str, str]) -> programs.Output:
     env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")} | _SAFE_ENV
-    env["GIT_CONFIG_COUNT"] = str(len(settings))  # Unlike `-c`, this takes a key that holds `=`.
-    for index, (key, value) in enumerate(settings.items()):
-        env |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
+    env["COCKPIT_EMPTY"] = ""
+    # Each is an option, since an old git refuses one that it lacks, and would ignore a variable.
+    options = ["--no-optional-locks"]
+    for key, value in settings.items():  # `-c` takes no key that holds `=`.
+        options += [f"--config-env={key}=COCKPIT_EMPTY"] if "=" in key else ["-c", f"{key}={value}"]
     try:
-        return programs.run(["git", "-C", root, *arguments], "/", TIMEOUT_S, env, max_bytes=_MAX_BYTES)
+        return programs.run(
+            ["git", "-C", root, *options, *arguments], "/", TIMEOUT_S, env, max_bytes=_MAX_BYTES
+        )
     except FileNotFoundError:
         raise GitError("git is not installed") from None
     except OSError as error:
@@ -78,17 +50,18 @@ def _git(root: str, *arguments: str, settings: dict[str, str]) -> programs.Outpu
 
 def _without_own_filters(root: str) -> dict[str, str]:
     """`git status` runs a file's clean filter to compare it. The user's own, such as LFS, may stay."""
-    found = _git(
-        root, "config", "-z", "--show-scope", "--name-only", "--get-regexp", r"^filter\.", settings={}
-    )
+    asked = ("-z", "--name-only", "--get-regexp", r"^filter\.")
+    found = _git(root, "config", "--show-scope", *asked, settings={})
     fields = os.fsdecode(found.out).split("\0")
-    drivers = {
-        key.rpartition(".")[0]
-        for scope, key in zip(fields[::2], fields[1::2], strict=False)
-        if scope not in ("global", "system")
-    }
+    scoped = zip(fields[::2], fields[1::2], strict=False)
+    keys = [key for scope, key in scoped if scope not in ("global", "system")]
+    if found.code > 1:  # 1 is for no match. Git before 2.26 cannot say whose a filter is.
+        found = _git(root, "config", *asked, settings={})
+        keys = os.fsdecode(found.out).split("\0")[:-1]
+    if found.code > 1:
+        raise GitError(f"git config in {root}: {found.err.decode(errors='replace')}")
     off = {"clean": "", "smudge": "", "process": "", "required": "false"}
-    return {f"{driver}.{key}": value for driver in drivers for key, value in off.items()}
+    return {f"{key.rpartition('.')[0]}.{name}": value for key in keys for name, value in off.items()}
 
 
 def parse_status(output: bytes) -> Status:
@@ -131,7 +104,7 @@ def read_status(root: str) -> Status:
 
 def _head(checkout: Checkout) -> Status | None:
     try:
-        head = _first_line(Path(checkout.git_dir, "HEAD"))
+        head = first_line(f"{checkout.git_dir}/HEAD")
     except OSError:
         return None
     if not head.startswith("ref: "):

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from ..state import files
 from ..state.files import Stamp
 from . import git
-from .git import Checkout, Status
+from .checkouts import Checkout
+from .git import Status
 from .hunks import Hunk, parse_unified, whole_file
 
 MAX_FILE_BYTES = 2 << 20

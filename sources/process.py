@@ -6,6 +6,8 @@ from contextlib import suppress
 
 import psutil
 
+from .client_settings import option_that_silences
+
 # On macOS, psutil lets the last two through when it reads a process that is just starting or ending.
 _UNREADABLE = (psutil.Error, OSError, SystemError)
 _CLOCK_SLACK_S = 2
@@ -72,6 +74,32 @@ class ClientProcess:
 
     def has(self, *flags: str) -> bool:
         return any(flag in self._arguments for flag in flags)
+
+    def option_that_silences(self) -> str:
+        """What it was started with that leaves out the user's hooks; empty if nothing."""
+        sources = self.option("--setting-sources")
+        if any(each.startswith("--setting-sources") for each in self._arguments) and "user" not in sources:
+            return "--setting-sources"
+        return option_that_silences(self._arguments, self.environment() or {})
+
+    def is_suspended(self) -> bool:
+        with suppress(*_UNREADABLE):
+            return bool(self._process and self._process.status() == psutil.STATUS_STOPPED)
+        return False
+
+    def has_child_since(self, at: float, but: tuple[str, ...]) -> bool:
+        """Whether a process that it has started since then still runs, with none of `but` in its command."""
+        for child in self._children():
+            with suppress(*_UNREADABLE):
+                command = " ".join(child.cmdline()) if child.create_time() > at - _CLOCK_SLACK_S else ""
+                if command and not any(each in command for each in but):
+                    return True
+        return False
+
+    def _children(self) -> list[psutil.Process]:
+        with suppress(*_UNREADABLE):
+            return self._process.children() if self._process else []
+        return []
 
     def terminate(self) -> None:
         with suppress(*_UNREADABLE):

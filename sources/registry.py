@@ -19,6 +19,7 @@ class Entry:
     pane: str = ""  # On a tmux server that it does not name.
     started_at: float = 0.0
     name: str = ""
+    job_id: str = ""  # Of a background session, for `claude attach`.
 
 
 def entry_path(profile: str, pid: int) -> str:
@@ -40,6 +41,7 @@ def read_entry(path: str) -> Entry | None:
         string(fields.get("tmux")).rpartition(".")[2],
         (number(fields.get("startedAt")) or 0) / 1000,
         summary(string(fields.get("name")), 60),
+        summary(string(fields.get("jobId")), 60) if fields.get("kind") == "bg" else "",
     )
 
 

@@ -10,7 +10,7 @@ _MAX_BYTES = 2 << 20  # Only the latest of each fact counts, so whatever lies fu
 _INTERRUPTED = "[Request interrupted by user"
 _MARKERS = (
     *(b'"compact_boundary"', _INTERRUPTED.encode(), b'"preventContinuation"'),
-    *(b'"cache_read_input_tokens"', b'"cache_creation'),
+    *(b'"cache_read_input_tokens"', b'"cache_creation', b'"quotaLimits"'),
 )
 _INPUTS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 _CACHE_LIVES_S = {"ephemeral_1h_input_tokens": 3600, "ephemeral_5m_input_tokens": 300}
@@ -24,6 +24,7 @@ class TranscriptTail:
         self.compacted_at = 0.0
         self.compacted_to_tokens: float | None = None
         self.interrupted_at = self.refused_at = 0.0
+        self.limit_resets_at = 0.0  # By the last refusal for a usage limit.
         self.cache_expires_at: float | None = None
         self._cache_life_s = 300
         self._stamp: files.Stamp | None = None
@@ -69,6 +70,8 @@ class TranscriptTail:
             self.compacted_to_tokens = number(table(row.get("compactMetadata")).get("postTokens"))
         elif row.get("preventContinuation") is True:
             self.refused_at = at
+        elif row.get("isApiErrorMessage") is True:
+            self.limit_resets_at = number(table(row.get("quotaLimits")).get("resetsAt"), 1e11) or 0
         elif row.get("type") == "user":
             content = message.get("content")
             texts = [string(content), *(string(table(block).get("text")) for block in items(content))]

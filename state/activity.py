@@ -1,21 +1,24 @@
 """Whether a session works or waits, and how many agents run, by its hooks and the keeper's findings."""
 
+from .client import Client
 from .live import Live
 from .prompts import JITTER_S
 from .slow import Slow
 
 _QUESTIONS = {"AskUserQuestion": "question", "ExitPlanMode": "plan"}
 _REGISTRY_WAITS = {"permission prompt": "permission", "input needed": "question"}
+_FULL_PERCENT = 95  # The last reply that got through can have reported a little less than all.
 
 
 class Activity:
-    __slots__ = ("agents", "detail", "since", "state")
+    __slots__ = ("agents", "detail", "resumes_at", "since", "state")
 
     def __init__(self, state: str = "idle", since: float = 0.0, detail: str = "", agents: int = 0) -> None:
-        self.state = state  # working, waiting, interrupted, failed or idle
+        self.state = state  # working, waiting, interrupted, failed, limited, suspended or idle
         self.since = since
         self.detail = detail  # What it waits for, or the API's error.
         self.agents = agents
+        self.resumes_at = 0.0  # When the limit of one that is limited resets.
 
 
 def running_agents(live: Live, slow: Slow) -> list[str]:
@@ -78,14 +81,35 @@ def _is_ahead_of_registry(question: Activity, slow: Slow, now: float) -> bool:
     return question.since > max(slow.status_at, now - JITTER_S)
 
 
-def activity(live: Live, slow: Slow, keeper_runs: bool, now: float) -> Activity:
+def _at_limit(failed: Activity, client: Client, slow: Slow, now: float) -> Activity:
+    """A refusal whose limit has a reset is no failure. The transcript names it, or else the status line."""
+    reported = (limit[1] for limit in (client.limits or {}).values() if limit and limit[0] >= _FULL_PERCENT)
+    resumes_at = slow.limit_resets_at if slow.limit_resets_at > failed.since else max(reported, default=0)
+    if failed.detail != "rate_limit" or resumes_at <= failed.since:
+        return failed
+    if resumes_at <= now:
+        return Activity("idle", resumes_at)
+    limited = Activity("limited", failed.since)
+    limited.resumes_at = resumes_at
+    return limited
+
+
+def activity(live: Live, client: Client, slow: Slow, keeper_runs: bool, now: float) -> Activity:
     agents = running_agents(live, slow)
     found, heard_at = conversation(live, slow)
     question = _open_question(live, slow, agents)
     status = slow.status if keeper_runs else ""  # Without the keeper, its copy of the registry only ages.
 
     is_open = question or slow.status_at > heard_at - JITTER_S  # The conversation can work behind an agent's.
-    if status == "waiting" and slow.waiting_for != "dialog open" and is_open:
+    if keeper_runs and slow.suspended_at:
+        return Activity("suspended", slow.suspended_at)  # Its agents stand still with it.
+    if found.state == "failed":
+        found = _at_limit(found, client, slow, now)
+    if keeper_runs and slow.asked_at:
+        found = question or Activity("waiting", slow.asked_at, "permission")
+    elif status == "waiting" and slow.is_deciding:
+        pass
+    elif status == "waiting" and slow.waiting_for != "dialog open" and is_open:
         found = question or Activity("waiting", slow.status_at, _REGISTRY_WAITS.get(slow.waiting_for, ""))
     elif question and not slow.teammate and (not status or _is_ahead_of_registry(question, slow, now)):
         # No hook tells of an answer, so a question counts only until the registry has had its say.

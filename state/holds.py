@@ -39,6 +39,7 @@ class Waiter(Stored):
     pid: int = 0  # The client's.
     agent_id: str = ""  # Empty for the conversation.
     event: str = ""
+    call_id: str = ""  # Of a tool call that has yet to begin.
     since: float = 0.0
 
 
@@ -68,6 +69,16 @@ def _names(folder: str) -> list[str]:
 
 def flag_names() -> list[str]:
     return _names(paths.holds_dir())
+
+
+def why_unwritable() -> str:
+    """Why no flag can be set; empty if one can."""
+    folder = paths.holds_dir() if files.stamp(paths.holds_dir()) else paths.state_dir()
+    return (
+        ""
+        if not files.stamp(folder) or posix.access(f"{folder}/.", posix.W_OK)
+        else f"{folder} cannot be written"
+    )
 
 
 def release_all() -> None:

@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 VERSION = 1
-# The status line's own event, and the keeper's. The others are named as Claude Code's hooks are.
-READING, WAITED = "Reading", "Waited"
+# The status line's own event, the keeper's and the gate's. The others are named as Claude Code's hooks are.
+READING, WAITED, RELEASED = "Reading", "Waited", "Released"
 
 
 class Event(Stored):
@@ -34,6 +34,7 @@ class Event(Stored):
     tasks: dict[str, str] | None = None  # id: type, of what still runs in the background.
     cwd: str = ""
     transcript: str = ""
+    dot_git: str = ""  # What the `.git` file of a worktree says. The worktree may be gone when we read this.
     env: dict[str, str] | None = None
     usd: float | None = None
     earlier_usd: float | None = None  # What this process last reported for the session before.

@@ -5,7 +5,7 @@ import sys
 import time
 
 from ..config import paths
-from . import files
+from . import files, holds
 
 _RETRY_S = 5  # A keeper that cannot start is not started again by every hook.
 # All that the keeper is given. It serves every session, so it gets no session's keys.
@@ -25,6 +25,11 @@ def keeper_runs() -> bool:
     return files.is_locked(paths.keeper_lock())
 
 
+def keeper_has_died() -> bool:
+    """One that ends in good order takes its process id out of the lock file."""
+    return files.size(paths.keeper_lock()) > 0 and not keeper_runs()
+
+
 def keeper_env() -> dict[bytes, bytes]:
     return {name: posix.environ[name] for name in _KEEPER_ENV if name in posix.environ}
 
@@ -35,15 +40,28 @@ def start_mark() -> str:
 
 
 def announce(session_id: str) -> None:
-    files.touch(paths.active_mark(session_id))
-    start_keeper()
+    try:
+        files.touch(paths.active_mark(session_id))
+    finally:
+        start_keeper()
+
+
+def why_no_keeper() -> str:
+    """For a time when none runs. Empty if one is simply on its way."""
+    return holds.why_unwritable() or (
+        "our background process does not start" if files.size(start_mark()) else ""
+    )
 
 
 def start_keeper() -> None:
     """Unless it runs, or is on its way."""
     if keeper_runs() or abs(time.time() - files.modified_at(start_mark())) < _RETRY_S:
         return
-    files.touch(start_mark())
+    try:  # A mark that is still there is of a start that failed. It then holds a byte.
+        files.replace(start_mark(), b"!" if files.stamp(start_mark()) else b"")
+    except OSError:
+        if holds.why_unwritable():
+            raise
     posix.posix_spawn(
         sys.executable,
         paths.module_command("keeper"),

@@ -42,6 +42,8 @@ class Gauge(Stored):
     release: str = ""  # and the command that ends that. Empty while it is not.
     held_at: float = 0.0
     passes: bool = False  # It should be held, and runs no gate.
+    obstacle: str = ""  # Why its budget cannot be enforced, whether that is spent or not.
+    is_damaged: bool = False  # The file of rules is, and the last good ones stand.
 
     @property
     def is_held(self) -> bool:
@@ -65,12 +67,16 @@ class Slow(Stored):
     status_at: float = 0.0
     waiting_for: str = ""
     teammate: bool = False  # A client in a team's pane, which the registry leaves out.
+    asked_at: float = 0.0  # Since when such a one has waited for the person.
+    is_deciding: bool = False  # A dialog shows, but a hook of the user's may still answer it.
+    suspended_at: float = 0.0
     # Ends that no hook told of.
     turn_over_at: float = 0.0
     agents_over_at: dict[str, float] | None = None
     inherited_agents: list[str] | None = None  # Those that ran on through the `/clear` that began it.
     # From the transcript.
     refused_at: float = 0.0  # When another tool's hook last blocked a prompt.
+    limit_resets_at: float = 0.0  # Of the usage limit that last refused it.
     compacted_at: float = 0.0
     compacted_to_tokens: float | None = None
     cache_expires_at: float | None = None
@@ -81,6 +87,13 @@ class Slow(Stored):
         self.git = Git(**fields["git"]) if fields.get("git") else None
         self.budget = Gauge(**fields["budget"]) if fields.get("budget") else None
         self.settings = ClientSettings(**fields.get("settings", {}))
+
+    @property
+    def is_held(self) -> bool:
+        return bool(self.budget and self.budget.is_held)
+
+    def note_suspension(self, is_suspended: bool, now: float) -> None:
+        self.suspended_at = (self.suspended_at or now) if is_suspended else 0.0
 
     @property
     def is_idle(self) -> bool:

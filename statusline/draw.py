@@ -17,9 +17,8 @@ def draw(session: Session, columns: int, color: bool = True, colorfgbg: str = ""
     settings, clients = session.settings, session.slow.settings
     style = Style(settings.statusline_style, color)
     names, first = settings.statusline_pills, settings.statusline_priority
-    if (
-        session.slow.budget and session.slow.budget.release
-    ):  # Whatever the settings say, nobody is held without being told.
+    # Whatever the settings say, nobody is held without being told, and no budget fails in silence.
+    if (gauge := session.slow.budget) and (gauge.release or gauge.obstacle or gauge.is_damaged):
         names, first = names if "budget" in names else ["budget", *names], ["budget", *first]
     pills = [(name, None if name == ROW_BREAK else PILLS[name](session)) for name in names]
     width = columns - _MARGIN - 2 * clients.padding

@@ -26,10 +26,6 @@ class Session:
         self.slow = slow
         self.now = now
         self.limits = limits or as_reported(client.limits or {}, now)
-        self.activity = activity(live, slow, keeper_runs, now)
+        self.activity = activity(live, client, slow, keeper_runs, now)
         self.context = context_of(client, live, slow)
         self.duration_s: float | None = None
-
-    @property
-    def is_held(self) -> bool:
-        return bool(self.slow.budget and self.slow.budget.is_held)

@@ -1,11 +1,12 @@
 """Joins the status line's input to the cached state, and stores what only this input knows."""
 
+from ..config import paths
 from ..config.settings import Settings
 from ..state import codec, files, fold, journal, limits, presence
 from ..state.client import Client, LastSession, client_path, last_session_path, payload_path
 from ..state.live import Live, reading_key
 from ..state.log import log
-from ..state.slow import Slow, slow_path
+from ..state.slow import Gauge, Slow, slow_path
 from .session import Session
 
 
@@ -21,7 +22,15 @@ def updated_session(session_id: str, reported: Client | None, settings: Settings
     fresh = bool(stored and (changed or stored.cost_usd != client.cost_usd))
     shared = limits.share(client.profile, client.limits or {}, changed or fresh, fresh, now)
     slow = Slow.load(slow_path(session_id)) or Slow()
-    session = Session(settings, client, live, slow, now, shared, presence.keeper_runs())
+    keeper_runs = presence.keeper_runs()
+    if (
+        not keeper_runs
+        and files.stamp(paths.budgets_file())
+        and not slow.is_held
+        and (why := presence.why_no_keeper())
+    ):
+        slow.budget = Gauge(obstacle=why)
+    session = Session(settings, client, live, slow, now, shared, keeper_runs)
     if session.context and session.context.confirmed:
         client.compaction_window = session.context.window
     if reported and (not stored or vars(stored) != vars(client)):

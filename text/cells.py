@@ -1,7 +1,7 @@
 """Text measured in terminal cells."""
 
 # Our own symbols: knowing them spares a render the import of `unicodedata`.
-_NARROW = frozenset("✦●◆■✗◈▲▰▱↻↯↑↓±·−…│€£¥×━╸")
+_NARROW = frozenset("✦‖◷●◆■✗◈▲▰▱↻↯↑↓±·−…│€£¥×━╸")
 
 
 def cells(text: str) -> int:

@@ -1,4 +1,6 @@
-"""Paths without the project's folder, which would fill the line."""
+"""Short names for folders, and paths without the project's folder, which would fill the line."""
+
+from collections.abc import Iterable
 
 _BEFORE_A_PATH = ("", *" \t\n\"'`=(<>")  # Not a colon: `host:/app/x` is another machine's.
 
@@ -19,3 +21,16 @@ def with_relative_paths(command: str, folder: str) -> str:
         pieces.append(rest if is_inside else prefix + rest)
         before = rest[-1:] or "/"
     return "".join(pieces)
+
+
+def labels_of(folders: Iterable[str]) -> dict[str, str]:
+    """The name of each, with as many of the folders above it as tell it from the others."""
+    parts = {folder: [name for name in folder.split("/") if name] for folder in folders}
+    labels: dict[str, str] = {}
+    for folder, own in parts.items():
+        namesakes = [other for other in parts.values() if other != own and other[-1:] == own[-1:]]
+        depth = 1
+        while any(other[-depth:] == own[-depth:] for other in namesakes):
+            depth += 1
+        labels[folder] = "/".join(own[-depth:]) or folder or "(none)"
+    return labels

@@ -1,5 +1,7 @@
 """Figures as people read them."""
 
+import time
+
 
 def money(amount: float, symbol: str = "$") -> str:
     return f"{symbol}{amount:,.2f}"
@@ -66,3 +68,8 @@ def gauge(share: float, width: int = 5) -> str:
     """A bar for a share of 0 to 100. Anything above nothing shows."""
     filled = min(width, max(share > 0, int(share * width / 100 + 0.5)))
     return "▰" * filled + "▱" * (width - filled)
+
+
+def clock(at: float, now: float) -> str:
+    local = time.localtime(at)
+    return time.strftime("%H:%M" if local[:3] == time.localtime(now)[:3] else "%b %d %H:%M", local)

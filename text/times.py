@@ -1,12 +1,6 @@
 """Moments, for people and for programs."""
 
-import time
 from datetime import UTC, datetime, timedelta
-
-
-def clock(at: float, now: float) -> str:
-    local = time.localtime(at)
-    return time.strftime("%H:%M" if local[:3] == time.localtime(now)[:3] else "%b %d %H:%M", local)
 
 
 def iso(at: float | None) -> str | None:

@@ -10,7 +10,15 @@ _ADDED = f"{FORMAT} "
 _ROOM = 60  # What `status-right-length` grows by.
 # Only a chip has colours: nobody knows what the bar behind the rest looks like.
 _CHIPS = {"waiting": "fg=black bg=yellow bold", "held": "fg=brightwhite bg=red bold"}
-_SIGNS = {"waiting": "◆?", "held": "■#", "working": "●>", "finished": "✓+", "error": "✗x"}
+_SIGNS = {
+    "waiting": "◆?",
+    "limited": "◷~",
+    "suspended": "‖=",
+    "held": "■#",
+    "working": "●>",
+    "finished": "✓+",
+    "error": "✗x",
+}
 
 
 def _chip(state: str, text: str) -> str:
@@ -25,7 +33,7 @@ def window_mark(state: str, is_ascii: bool) -> str:
 
 def segment(counts: dict[str, int], today_usd: float | None, is_ascii: bool, styled: bool = True) -> str:
     parts: list[str] = []
-    for state in ("waiting", "held", "working"):
+    for state in ("waiting", "held", "limited", "suspended", "working"):
         if count := counts.get(state):
             text = f"{_SIGNS[state][is_ascii]} {count} {state}"
             parts.append(_chip(state, f" {text} ") if styled and state in _CHIPS else text)

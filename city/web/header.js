@@ -21,14 +21,14 @@ function gauge(label, share, text, isHeld = false) {
 }
 
 /** @param {Budget} budget */
-function budgetChip({ title, used, amount, unit, release }) {
+function budgetChip({ title, used, amount, unit, release, obstacle }) {
   const spell = unit === "usd" ? dollars : percent;
   const figures = amount === null ? "" : used === null ? spell(amount) : `${spell(used)} of ${spell(amount)}`;
   return gauge(
-    release ? `held: ${title}` : title,
+    obstacle ? `not enforced: ${title}` : release ? `held: ${title}` : title,
     used !== null && amount ? (used * 100) / amount : null,
     figures,
-    Boolean(release),
+    Boolean(release || obstacle),
   );
 }
 

@@ -53,7 +53,7 @@ function onKey(event) {
   event.preventDefault();
 }
 
-history.replaceState(null, "", "/"); // The secret is in a cookie by now, and should be in no screenshot.
+history.replaceState(null, "", "/"); // The page has its key by now, and the address should be in no screenshot.
 find("link[rel=icon]").setAttribute("href", iconUrl("town_hall"));
 watchers.push(tellNews, render);
 for (const kind of ["click", "keydown", "input", "change"])

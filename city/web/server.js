@@ -1,5 +1,6 @@
-// All talk with the server. The cookie that came with the page carries the secret.
+// All talk with the server.
 
+import { forgetToken, signedFetch } from "./access.js";
 import { changed, choose, store } from "./store.js";
 import { secondsOf } from "./words.js";
 
@@ -9,7 +10,7 @@ const EVENTS_KEPT = 300;
 
 /** @param {string} path @param {RequestInit} [options] */
 export async function request(path, options) {
-  const response = await fetch(path, options).catch(() => {
+  const response = await signedFetch(path, options).catch(() => {
     throw new Error("the server does not answer");
   });
   const answer = await response.json();
@@ -60,22 +61,32 @@ function take({ time, events = [], ...parts }) {
   choose({ state: { ...store.state, ...parts, events: latest }, trouble: "", skew: Math.abs(skew) > 2 ? skew : 0 });
 }
 
-function listen() {
-  const source = new EventSource("/api/stream");
-  let watchdog = setTimeout(lost, SILENCE_MS);
-  function lost() {
-    const isRefused = source.readyState === EventSource.CLOSED;
-    source.close();
+/** Until the stream ends or falls silent. An EventSource could not send our header. Returns the status. */
+async function readStream() {
+  const silence = new AbortController();
+  let watchdog = setTimeout(() => silence.abort(), SILENCE_MS);
+  try {
+    const response = await signedFetch("/api/stream", { signal: silence.signal });
+    const reader = response.ok ? response.body?.pipeThrough(new TextDecoderStream()).getReader() : null;
+    let rest = "";
+    for (let chunk = await reader?.read(); chunk && !chunk.done; chunk = await reader?.read()) {
+      clearTimeout(watchdog);
+      watchdog = setTimeout(() => silence.abort(), SILENCE_MS);
+      const messages = (rest + chunk.value).split("\n\n");
+      rest = messages.pop() ?? "";
+      for (const message of messages) take(JSON.parse(message.slice("data: ".length)));
+    }
+    return response.status;
+  } finally {
     clearTimeout(watchdog);
-    choose({ trouble: isRefused ? "Refused: open the address that `cockpit city` prints" : "Reconnecting…" });
-    setTimeout(listen, isRefused ? 5000 : 1000);
   }
-  source.onerror = lost;
-  source.onmessage = (event) => {
-    clearTimeout(watchdog);
-    watchdog = setTimeout(lost, SILENCE_MS);
-    take(JSON.parse(event.data));
-  };
+}
+
+async function listen() {
+  const isRefused = (await readStream().catch(() => 0)) === 401;
+  forgetToken();
+  choose({ trouble: isRefused ? "Locked: run cockpit city, and open the address that it prints" : "Reconnecting…" });
+  setTimeout(listen, isRefused ? 5000 : 1000);
 }
 
 /** A browser has only six connections for all its tabs of one server. Past a few, a tab asks each second. */

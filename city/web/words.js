@@ -1,6 +1,6 @@
 // Figures and names as people read them, spelled as in the terminal.
 
-import { moment } from "./store.js";
+import { moment, store } from "./store.js";
 
 /** Seconds since 1970. @param {string | null} time */
 export const secondsOf = (time) => (time ? Date.parse(time) / 1000 : 0);
@@ -50,9 +50,29 @@ export function dayOf(at) {
 export const dayName = (day) =>
   new Date(`${day}T12:00`).toLocaleDateString("en-GB", { weekday: "short", day: "numeric", month: "short" });
 
-/** @param {string | null} project */
+/** @type {{of: unknown[], byName: Map<string, string[]>}} */
+let known = { of: [], byName: new Map() };
+
+/** The projects whose folders have this name. @param {string} name */
+function projectsNamed(name) {
+  const { projects, inhabitants } = store.state;
+  if (known.of[0] !== projects || known.of[1] !== inhabitants) {
+    known = { of: [projects, inhabitants], byName: new Map() };
+    for (const path of new Set([...projects, ...inhabitants].map((each) => each.project ?? ""))) {
+      const last = path.split("/").pop() ?? "";
+      known.byName.set(last, [...(known.byName.get(last) ?? []), path]);
+    }
+  }
+  return known.byName.get(name) ?? [];
+}
+
+/** With as many of the folders above it as tell it from the others. @param {string | null} project */
 export function projectName(project) {
-  const name = [...(project?.split("/").pop() || project || "no project")];
+  const parts = project?.split("/") ?? [""];
+  const others = projectsNamed(parts[parts.length - 1]).filter((each) => each !== project);
+  let depth = 1;
+  while (depth < parts.length && others.some((each) => each.endsWith(`/${parts.slice(-depth).join("/")}`))) depth++;
+  const name = [...(parts.slice(-depth).join("/") || project || "no project")];
   return name.length > 28 ? `${name.slice(0, 16).join("")}…${name.slice(-10).join("")}` : name.join("");
 }
 
@@ -79,7 +99,9 @@ export function deedWords(deed) {
 }
 
 /** @param {Inhabitant} who */
-export function doingWords({ status, action }) {
+export function doingWords({ status, action, flags, resumes_at }) {
+  if (flags?.includes("suspended")) return "Suspended";
+  if (status === "idle" && resumes_at) return `Limited, resumes ${clock(secondsOf(resumes_at))}`;
   const resting = { idle: "Resting", held: "Held", ended: "Gone home", waiting: "Waits for you" }[status];
   if (resting || !action) return resting ?? "Thinking";
   return action.tool ? callWords(action) : `“${action.text}”`;

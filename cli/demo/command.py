@@ -80,7 +80,7 @@ def demo(style: str, theme: str, speed: float, city: bool, port: int | None, no_
             from .town import playing
 
             with playing(home, speed):
-                serve(port or 0, lambda url: announce(url, no_open, "Ctrl+C ends the demo.", desktop))
+                serve(port or 0, lambda taken: announce(taken, no_open, "Ctrl+C ends the demo.", desktop))
             return
         if not terminal_columns() or os.environ.get("TERM", "dumb") == "dumb":
             _print_frames(Stage(home))

@@ -25,13 +25,21 @@ def of_money(db: sqlite3.Connection) -> Iterator[Session | Reset | Requests]:
             yield Requests(VERSION, *sources[source], rows=some)
 
 
-def of_events(db: sqlite3.Connection) -> Iterator[Events]:
+def of_events(db: sqlite3.Connection, condition: str = "true", *values: object) -> Iterator[Events]:
     names = {row[0]: row[1:] for row in db.execute("SELECT number, id, title FROM sessions")}
     fields = "key, at, kind, tool, agent, text, seconds, call, actor"
-    rows = db.execute(f"SELECT session, {fields} FROM events ORDER BY session, at")
+    rows = db.execute(f"SELECT session, {fields} FROM events WHERE {condition} ORDER BY session, at", values)
     for session, own in groupby(rows, itemgetter(0)):
         for some in in_parts(row[1:] for row in own):
             yield Events(VERSION, *names[session], rows=some)
+
+
+def of_texts(db: sqlite3.Connection) -> Iterator[Events]:
+    yield from (
+        Events(VERSION, *row, rows=[])
+        for row in db.execute("SELECT id, title FROM sessions WHERE title != ''")
+    )
+    yield from of_events(db, "text != ''")
 
 
 def without_text(row: Event) -> Event:

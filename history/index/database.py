@@ -16,7 +16,8 @@ MONEY, EVENTS = "money", "events"  # The two readers of each file.
 TOTALS = ", ".join(f"sum({name})" for name in FIGURES)
 # Few events are such, so a query with exactly this text has an index. `NOT IN` would slow every insert.
 IS_NO_ACTION = " AND ".join(f"kind != '{kind}'" for kind in ACTIONS)
-WITH_SESSIONS = "JOIN sources ON sources.number = source JOIN sessions ON sessions.number = session"
+IS_LONG = "seconds > 300"  # Likewise.
+WITH_SESSIONS = "JOIN sessions ON sessions.number = session"
 ADD_TO_SUMS = (
     f"INSERT INTO sums VALUES (?, ?{', ?' * len(FIGURES)}) ON CONFLICT (source, slot) DO UPDATE SET "
     + ", ".join(f"{name} = {name} + excluded.{name}" for name in FIGURES)
@@ -65,7 +66,8 @@ MIGRATIONS = [
     CREATE INDEX events_between_actions ON events (at, session, kind) WHERE {IS_NO_ACTION};
     CREATE TABLE forgotten_scopes (scope INTEGER PRIMARY KEY, until REAL NOT NULL);
     CREATE TABLE forgotten_keys (key INTEGER PRIMARY KEY);
-    """
+    """,
+    f"CREATE INDEX long_events ON events (at) WHERE {IS_LONG}",
 ]
 
 
@@ -91,7 +93,29 @@ def connect() -> sqlite3.Connection:
 
 def is_damage(error: sqlite3.DatabaseError) -> bool:
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or "no such table" in str(error)
+    signs = ("no such table", "no such column", "Could not decode", "malformed", "unsupported file format")
+    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or any(map(str(error).__contains__, signs))
+
+
+def check_whole(db: sqlite3.Connection) -> None:
+    """Before the files that could mend it are written anew from it."""
+    if (found := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+        raise sqlite3.DatabaseError(f"it is malformed: {found}")
+
+
+def compact(db: sqlite3.Connection) -> None:
+    """Leaves no trace of what was deleted."""
+    db.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def set_aside_files() -> list[str]:
+    return [f"{folder()}/{name}" for name in os.listdir(folder()) if name.startswith("index.sqlite.damaged-")]
+
+
+def remove_set_aside(before: float = float("inf")) -> None:
+    for path in set_aside_files():
+        if files.modified_at(path) < before:
+            files.remove(path)
 
 
 def set_aside() -> str:

@@ -4,8 +4,8 @@ import sqlite3
 from collections.abc import Iterator
 from typing import TypeVar
 
-from . import packs, words
-from .database import SLOT_S, TOTALS, listed
+from . import merging, packs, words
+from .database import listed
 from .records import EVERYTHING, VERSION, Event, Forgetting, Request, Session, in_parts, key_of
 
 T = TypeVar("T", Request, Event)
@@ -68,6 +68,4 @@ def erase(db: sqlite3.Connection, untils: dict[int, float]) -> None:
         "(SELECT until FROM untils JOIN sources USING (session) WHERE number = source)"
     )
     db.execute("DROP TABLE untils")
-    db.execute("DELETE FROM sums")
-    db.execute(f"INSERT INTO sums SELECT source, at / {SLOT_S}, {TOTALS} FROM requests GROUP BY 1, 2")
-    db.execute("DELETE FROM sources WHERE number NOT IN (SELECT source FROM sums)")
+    merging.sum_anew(db)

@@ -1,4 +1,8 @@
-"""The figures of every request and event, and what was forgotten. The index can be made again from it."""
+"""The two files from which the index can be made again.
+
+The ledger has the figures of every request and event, and what was forgotten. The events' text is in a
+file of its own, because that expires.
+"""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -8,20 +12,9 @@ from ...state import files
 from ...state.log import log
 from .records import Record, decode, encode
 
-Position = tuple[int, int]  # The file's inode, and its size.
-
 
 def folder() -> str:
     return f"{paths.state_dir()}/history"
-
-
-def ledger_path() -> str:
-    return f"{folder()}/ledger.jsonl"
-
-
-def position() -> Position:
-    _, size, inode = files.stamp(ledger_path()) or (0, 0, 0)
-    return inode, size
 
 
 def _write(path: str, flags: int, records: Iterable[Record]) -> None:
@@ -32,22 +25,31 @@ def _write(path: str, flags: int, records: Iterable[Record]) -> None:
         os.fsync(file.fileno())
 
 
-def append(records: list[Record]) -> None:
-    if records:
-        _write(ledger_path(), os.O_APPEND, records)
+class RecordFile:
+    def __init__(self, name: str) -> None:
+        self.name, self.path = name, f"{folder()}/{name}.jsonl"
+        self.news: list[Record] = []  # What it has yet to get.
 
+    def position(self) -> tuple[int, int]:
+        """Its inode and its size. Both are 0 while there is none."""
+        _, size, inode = files.stamp(self.path) or (0, 0, 0)
+        return inode, size
 
-def replace(records: Iterable[Record]) -> None:
-    """Only to be rid of what was forgotten, or to make a lost one again."""
-    _write(draft := f"{ledger_path()}.tmp", os.O_TRUNC, records)
-    os.replace(draft, ledger_path())
+    def append_news(self) -> None:
+        if self.news:
+            _write(self.path, os.O_APPEND, self.news)
+            self.news = []
 
+    def replace(self, records: Iterable[Record]) -> None:
+        _write(draft := f"{self.path}.tmp", os.O_TRUNC, records)
+        os.replace(draft, self.path)
+        self.news = []
 
-def read(offset: int) -> Iterator[Record]:
-    with open(ledger_path(), "rb") as file:
-        file.seek(offset)
-        for line in filter(bytes.strip, file):
-            try:
-                yield decode(line, ledger_path())
-            except ValueError as error:
-                log("history", f"a line of {ledger_path()} was skipped: {error}")
+    def read(self, offset: int) -> Iterator[Record]:
+        with open(self.path, "rb") as file:
+            file.seek(offset)
+            for line in filter(bytes.strip, file):
+                try:
+                    yield decode(line, self.path)
+                except ValueError as error:
+                    log("history", f"a line of {self.path} was skipped: {error}")

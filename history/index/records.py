@@ -33,7 +33,10 @@ FIGURES = (
     "missed_5m",
     "missed_1h",
 )
-# Its key, its time, its rank (of copies, the lowest owns it), the key that it replaces, and the FIGURES.
+# A rank is made of the first two, plus RANKS times a hash of the request's own id. Of copies, the one with
+# the lowest remainder owns it.
+AGENTS, COPY, RANKS = 1, 2, 4
+# Its key, its time, its rank, the key that it replaces, and the FIGURES.
 Request = tuple[
     Key,
     Annotated[int, Meta(ge=0, le=MAX_TIME)],

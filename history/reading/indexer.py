@@ -21,9 +21,6 @@ Progress = Callable[[str, int, int], None]  # The reader, and how many bytes it 
 _COMMIT_S = 1.0
 _SOONEST_COMMIT_S = 0.1
 _TRANSCRIPT_COMES_WITHIN_S = 30
-_END_CALL = (
-    "UPDATE events SET seconds = iif(?3, ?1, max(0, ?1 - at)) WHERE key = ?2 AND (?3 OR seconds IS NULL)"
-)
 
 
 def _commit_after_s(taken_s: float, share_done: float) -> float:
@@ -125,7 +122,7 @@ class Indexer:
         if reader == MONEY and file.kind == "main":
             store.describe(file.session, batch.title, file.path)
         if batch.ends:
-            self._db.executemany(_END_CALL, batch.ends)
+            store.end_calls(batch.ends)
         stamp = file.stamp if batch.is_whole else ""
         fault = f"{file.path}: {batch.error}" if batch.error else file.path if task.broken else None
         self._db.execute(

@@ -33,6 +33,7 @@ class _Line(Struct):
     returned: bool = False
     duration_ms: float | None = None
     cwd: str = ""
+    dot_git: str = ""
     env: dict[str, str] | None = None
     usd: float | None = None
     earlier_usd: float | None = None
@@ -65,7 +66,8 @@ def scan_totals(task: Task) -> Batch:
         session.last_at = max(session.last_at, line.t)
         if line.env is not None:
             carry.profile = session.profile = line.env.get("CLAUDE_CONFIG_DIR") or task.file.profile
-            session.project = session.project or project_of(line.env.get("CLAUDE_PROJECT_DIR") or line.cwd)
+            folder = line.env.get("CLAUDE_PROJECT_DIR") or line.cwd
+            session.project = session.project or project_of(folder, line.dot_git)
         if line.event == "SessionStart" and not carry.born_of:
             carry.born_of, session.started_at = summary(line.cause), line.t
         if line.event == READING and codec.number(line.usd) is not None:

@@ -10,17 +10,21 @@ from msgspec import Struct
 from msgspec.structs import replace
 from xxhash import xxh3_64_intdigest
 
-from ...config.prices import LONG_PROMPT_TOKENS, public_id
-from ...model.requests import cache_writes, prompt_tokens
+from ...config.model_names import public_id
+from ...config.prices import LONG_PROMPT_TOKENS
+from ...model.requests import cache_writes, is_charged_apart, prompt_tokens
 from ...sources.transcripts.rows import ROW, BilledMessage, BilledRow, Message, Row, Usage, time_of
 from ...state.codec import number
 from ...text.clean import summary
 from ..index.packs import packed
 from ..index.records import (
+    AGENTS,
+    COPY,
     FAST,
     KEY_OFFSET,
     LONG,
     MAIN,
+    RANKS,
     US_ONLY,
     VERSION,
     Request,
@@ -34,7 +38,6 @@ from .scan import AnyRow, Batch, Scan, Task, agent_of
 
 _BILLED = msgspec.json.Decoder(BilledRow, strict=False)
 _summary = lru_cache(256)(summary)
-_COPY, _AGENTS = 2, 1  # What a rank is made of.
 
 
 class _Carry(Struct, omit_defaults=True, gc=False):
@@ -130,10 +133,12 @@ class _MoneyScan(Scan):
             return
         given, read = usage.input_tokens or 0, usage.cache_read_input_tokens or 0
         prompt = given + read + (usage.cache_creation_input_tokens or cache_writes(usage)[0])
-        rank = _AGENTS if row.is_sidechain or self._agent != MAIN else 0
+        rank = AGENTS if row.is_sidechain or self._agent != MAIN else 0
+        if row.request_id:
+            rank += RANKS * (xxh3_64_intdigest(row.request_id.encode()) % 2**30 + 1)
         origin = row.first_session_id or row.session_id
         if origin and origin != session.id:  # Or it came after a `/clear`, and then no other file has it.
-            session.origin, rank = session.origin or summary(origin), rank + _COPY
+            session.origin, rank = session.origin or summary(origin), rank + COPY
         if not prompt and not usage.output_tokens:  # What a fork copied of what a compaction kept.
             session.parent = session.parent or session.origin
             return
@@ -192,10 +197,11 @@ class _MoneyScan(Scan):
         rows = self._rows[agent, row.git_branch, model, flags]
         if output > (before := rows.setdefault(key, new))[6]:
             rows[key] = before[:5] + new[5:]
-        if usage.iterations:  # An advisor's tokens, or a compaction's, are not in the top level.
+        if usage.iterations:
             for index, step in enumerate(step for step in usage.iterations if step.type != "message"):
-                step = replace(step, inference_geo=usage.inference_geo, iterations=None)
-                self._charge(row, step.model or model, step, key_of(key, index), at, rank, count=0)
+                if is_charged_apart(step):
+                    step = replace(step, inference_geo=usage.inference_geo, iterations=None)
+                    self._charge(row, step.model or "", step, key_of(key, index), at, rank, count=0)
 
 
 def _scan_alone(task: Task) -> Batch:

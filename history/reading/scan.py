@@ -8,11 +8,12 @@ import msgspec
 from msgspec import Struct
 
 from ...sources.agent_files import meta_path, read_meta
-from ...sources.transcripts.lines import Lines, Rewritten
+from ...sources.transcripts.lines import Lines, Rewritten, may_end_in_a_reply
 from ...sources.transcripts.rows import ROW, BilledRow, Row, parse_as
 from ...text.clean import summary
 from ..index.packs import Pack
 from ..index.records import MAIN, Record
+from ..index.store import CallEnd
 from .finding import Found
 
 STEP_BYTES = 32 << 20
@@ -54,7 +55,7 @@ class Batch(Struct):
     records: list[Record] = []
     packs: list[Pack] = []
     title: str = ""
-    ends: list[tuple[float, int, bool]] = []  # Of earlier calls: when or after how long, the key, and which.
+    ends: list[CallEnd] = []  # Of earlier calls.
     is_whole: bool = True
     error: str = ""
     also: "Batch | None" = None
@@ -105,7 +106,7 @@ class Scan:
                 if len(line) > _SHORT_BYTES and line.endswith(_ENDINGS):
                     if not line.startswith(sign, at):  # Most are like the last, and this is far quicker.
                         kind, sign, at = _kind_of(line)
-                    if kind in stand_ins:
+                    if kind in stand_ins and not may_end_in_a_reply(line):
                         rows.append(stand_ins[kind])
                         continue
                 try:

@@ -20,9 +20,10 @@ def examine(project: str) -> list[Finding]:
         findings.append(Finding("settings", "fail", str(error)))
     findings += [
         *settings.check_overrides(layers, project),
+        *settings.check_running(),
         *running.check_launchers(commands),
         running.check_keeper(commands),
-        *budgets.check_budgets(layers, project),
+        *budgets.check_budgets(layers),
         *history.check_history(),
         *machine.check_config(),
         machine.check_storage(),

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...config import paths
+from ...config import paths, places
 from ...keeper.control import keeper_pid
 from ...sources import programs
 from ...state import files, presence
@@ -29,11 +29,19 @@ def _trial(name: str, command: str) -> str | None:
             return f"{path} is gone"
     with tempfile.TemporaryDirectory() as scratch:
         env = {"HOME": scratch, "NO_COLOR": "1"}
+        copy = f"{scratch}/.local/state{launchers.MARK}{os.path.basename(launcher)}"
+        files.replace(copy, files.read(launcher))
+        folders = (scratch, f"{scratch}/.config", f"{scratch}/.cache")
+        files.replace(f"{os.path.dirname(copy)}/{places.FILE_NAME}", os.fsencode("\0".join(folders)))
         # As if a keeper were on its way, so that none is started.
         files.touch(f"{scratch}/.cache/agent-cockpit/{os.path.basename(presence.start_mark())}")
         try:
             done = programs.run(
-                ["/bin/sh", "-c", command], "/", _TIMEOUT_S, env, json.dumps(_SAMPLE).encode()
+                ["/bin/sh", "-c", launchers.guarded(python, copy)],
+                "/",
+                _TIMEOUT_S,
+                env,
+                json.dumps(_SAMPLE).encode(),
             )
         except OSError as error:
             return f"{launcher} {error}"

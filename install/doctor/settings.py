@@ -6,7 +6,15 @@ from collections.abc import Iterator
 
 from ...config import paths
 from ...config.errors import CockpitError
-from ...sources.client_settings import MANAGED, hook_silencers, local_file, settings_files, user_file
+from ...config.managed import is_managed
+from ...model.known import live_sessions
+from ...sources.client_settings import (
+    hook_silencers,
+    local_file,
+    option_that_silences,
+    settings_files,
+    user_file,
+)
 from ...state.codec import Json, string, table
 from .. import entries, records
 from ..client_version import EVENTS, Version, events_for, spelled
@@ -80,15 +88,26 @@ def check_overrides(layers: list[SettingsFile], project: str) -> Iterator[Findin
         return
     findings: list[Finding] = []
     for key, path in hook_silencers({layer.path: layer.document for layer in layers}):
-        remedy = "Ask whoever manages this machine." if path == MANAGED else "Remove that key."
+        remedy = "Ask whoever manages this machine." if is_managed(path) else "Remove that key."
         findings.append(Finding("project", "fail", f"{key} in {path} silences us", remedy))
+    if option := option_that_silences([], os.environ):
+        findings.append(Finding("project", "fail", f"{option} silences us", "Unset that variable."))
     layer = next((each for each in reversed(layers) if each.document.get("statusLine") is not None), None)
     if layer and not entries.holds_ours(layer.document):
         remedy = f"Run {install_command(local_file(project))}, which outranks it for you alone."
-        if layer.path == MANAGED:
+        if is_managed(layer.path):
             remedy = "Ask whoever manages this machine."
         findings.append(Finding("project", "fail", f"the status line in {layer.path} hides ours", remedy))
     yield from findings or [Finding("project", "ok", f"nothing overrides us in {project}")]
+
+
+def check_running() -> Iterator[Finding]:
+    for known in live_sessions():
+        if (process := known.process()) and (option := process.option_that_silences()):
+            detail = f"session {known.id[:8]} was started with {option}, which leaves out your hooks"
+            yield Finding(
+                "session", "warn", detail, "Start it without that, to have pills and budgets there."
+            )
 
 
 def registered(layers: list[SettingsFile]) -> dict[str, tuple[str, str]]:

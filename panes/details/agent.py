@@ -6,7 +6,7 @@ from ...model.agents import Agent
 from ...model.edited import edited_files
 from ...model.prompts import full_prompt, text_at
 from ...model.records import Call
-from ...text.times import clock
+from ...text.numbers import clock
 from ..calls import agent_facts, agent_time, agent_title, call_rows, tool_bars, who
 from ..family import origin_of, origins
 from ..line import Line, Span, shown, soft, spread

@@ -11,8 +11,7 @@ from ...sources.transcripts.lines import Ref
 from ...state import files
 from ...state.codec import string
 from ...text.clean import paragraphs
-from ...text.numbers import counted, duration
-from ...text.times import clock
+from ...text.numbers import clock, counted, duration
 from ..calls import outcome, tool_name, who
 from ..line import Line, Span, joined, shown, soft
 from ..page import Row
@@ -38,7 +37,7 @@ class CallDetail(Detail):
         self.title = "Command" if call.tool == "Bash" else "Call"
 
         def state() -> Line:
-            elapsed_s, said = call.elapsed_s(scene.now), outcome(call)
+            elapsed_s, said = scene.session.elapsed_s(call, scene.now), outcome(call)
             elapsed = duration(elapsed_s or 0) if call.status == "running" else took(elapsed_s)
             status = Span(call.status, STATUSES[call.status][1])
             name = [mark(call.status), Span(tool_name(call.tool), "bold")]

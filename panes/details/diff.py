@@ -8,8 +8,7 @@ from ...model.edited import ChangedFile, edited_files
 from ...model.records import Call
 from ...sources.git_changes import MAX_FILE_BYTES
 from ...sources.hunks import Hunk
-from ...text.numbers import counted
-from ...text.times import clock
+from ...text.numbers import clock, counted
 from ..background import Outcome
 from ..calls import tool_name, who
 from ..file_tree import letter

@@ -6,8 +6,7 @@ from collections.abc import Callable
 from ...config import paths
 from ...reports.board import Board, Entry
 from ...text.clean import paragraphs
-from ...text.numbers import duration
-from ...text.times import clock
+from ...text.numbers import clock, duration
 from ...tmux.server import Tmux
 from ..background import Background, Outcome
 from ..line import Span, fit, shown, soft

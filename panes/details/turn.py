@@ -4,8 +4,7 @@ from collections import Counter
 
 from ...model.prompts import full_prompt, text_at
 from ...model.turns import Turn
-from ...text.numbers import counted, duration, tokens
-from ...text.times import clock
+from ...text.numbers import clock, counted, duration, tokens
 from ..calls import agent_card, call_rows, tool_bars
 from ..family import family_rows, origins
 from ..line import Line, Span, shown, soft

@@ -4,12 +4,12 @@ from collections import Counter
 from functools import partial
 from itertools import groupby
 
-from ...config.prices import public_id
+from ...config.model_names import public_id
 from ...model.agents import Agent
 from ...model.calls import input_of
 from ...state.codec import Json, string
-from ...text.numbers import counted, duration
-from ...text.times import clock, iso
+from ...text.numbers import clock, counted, duration
+from ...text.times import iso
 from ..calls import agent_card, agent_time, agent_title
 from ..details.opening import opened, text_of
 from ..family import family_rows, origin_of, origins

@@ -7,8 +7,8 @@ from ...model.weights import Item
 from ...sources.exact_count import Count, count_context
 from ...state.codec import Json
 from ...state.context import Context, context_tone
-from ...text.numbers import counted, percent, tokens
-from ...text.times import clock, iso
+from ...text.numbers import clock, counted, percent, tokens
+from ...text.times import iso
 from ..background import Outcome
 from ..calls import subject, tool_name
 from ..details.opening import opened, text_of

@@ -129,7 +129,9 @@ class TurnsTab(Tab):
                         "exit_code": call.exit_code,
                         "background": bool(call.task_id),
                         "agent_id": call.agent_id or None,
-                        "duration_s": None if (seconds := call.elapsed_s(now)) is None else round(seconds, 3),
+                        "duration_s": None
+                        if (seconds := self.scene.session.elapsed_s(call, now)) is None
+                        else round(seconds, 3),
                     }
                     for call in turn.commands
                 ],

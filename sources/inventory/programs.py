@@ -1,9 +1,10 @@
-"""Hooks and MCP servers. Of their commands and addresses only what cannot be a secret leaves here."""
+"""Hooks and MCP servers. A Program has only those parts of a command or an address that are no secret."""
 
 import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from ...state.codec import Json, items, string, table
@@ -86,7 +87,15 @@ def _of_plugin(setup: Setup, plugin: Plugin, key: str, usual_file: str) -> Itera
         yield table(document.get(key, document))
 
 
-def hooks(setup: Setup) -> Iterator[Program]:
+class HookEntry(NamedTuple):
+    event: str
+    matcher: str
+    hook: Json  # As it is written, so it may hold a secret.
+    origin: str
+    plugin: Plugin | None
+
+
+def hook_entries(setup: Setup) -> Iterator[HookEntry]:
     tables = [(origin, None, table(layer.get("hooks"))) for origin, layer in setup.layers]
     tables += [
         ("plugin", each, found)
@@ -96,10 +105,14 @@ def hooks(setup: Setup) -> Iterator[Program]:
     for origin, plugin, by_event in tables:
         for event, groups in by_event.items():
             for group in map(table, items(groups)):
-                matcher = string(group.get("matcher"))
                 for hook in map(table, items(group.get("hooks"))):
-                    identity = hash((event, matcher, repr(hook), plugin and plugin.folder))
-                    yield Program(f"{event} {matcher}".strip(), origin, _what_runs(hook), plugin, identity)
+                    yield HookEntry(event, string(group.get("matcher")), hook, origin, plugin)
+
+
+def hooks(setup: Setup) -> Iterator[Program]:
+    for event, matcher, hook, origin, plugin in hook_entries(setup):
+        identity = hash((event, matcher, repr(hook), plugin and plugin.folder))
+        yield Program(f"{event} {matcher}".strip(), origin, _what_runs(hook), plugin, identity)
 
 
 def servers(setup: Setup) -> Iterator[Program]:

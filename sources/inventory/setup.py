@@ -3,12 +3,11 @@
 import os
 from dataclasses import dataclass
 
+from ...config.managed import is_managed
 from ...state import files
 from ...state.codec import Json, items, string, table
 from ..client_settings import (
-    MANAGED,
     hook_silencers,
-    local_file,
     settings_layers,
     state_file,
     user_file,
@@ -32,9 +31,10 @@ class Setup:
     def __init__(self, profile: str, project: str, given_settings: str = "", plugin_dir: str = "") -> None:
         self.profile, self.project = profile, project
         self.unreadable: list[str] = []
-        origins = {MANAGED: "managed", local_file(project): "local"}
-        origins |= {f"{project}/.claude/settings.json": "project", user_file(profile): "user"}
         layers = settings_layers(profile, project, given_settings, self.read)
+        origins = {path: "local" for path in layers if path.endswith("/.claude/settings.local.json")}
+        origins |= dict.fromkeys(filter(is_managed, layers), "managed")
+        origins |= {f"{project}/.claude/settings.json": "project", user_file(profile): "user"}
         # The weakest first.
         self.layers = [(origins.get(path, "--settings"), layer) for path, layer in layers.items()]
         self.silences_hooks = bool(hook_silencers(layers))

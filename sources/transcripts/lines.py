@@ -18,7 +18,12 @@ _BATCH_BYTES = 512 << 10
 _MARK_BYTES = 256
 _UNUSED = b'{"type":"api-request'  # The client's copy of each request: most of a transcript's bytes.
 _PAST_UNUSED = _UNUSED + b"\xff"  # Two comparisons take a third of the time of `startswith`.
+_TAIL_BYTES = 2500  # A reply's usage is within so many of the end of its line.
 _WRITING_S = 5  # Half a line is no fault while its writer may still be at it.
+
+
+# By path: how much of a file is to be seen. A replay shows a transcript through a link, a part at a time.
+shown_bytes: dict[str, int] = {}
 
 
 class Ref(msgspec.Struct, frozen=True, gc=False):
@@ -36,6 +41,11 @@ class Ref(msgspec.Struct, frozen=True, gc=False):
                 return file.read(self.size)
         except OSError:
             return b""
+
+
+def may_end_in_a_reply(line: bytes) -> bool:
+    """For a line that we would not parse. After a crash, the next row is written onto a torn one's end."""
+    return line.find(b'"output_tokens"', -_TAIL_BYTES) >= 0
 
 
 class Rewritten(Exception):
@@ -74,7 +84,8 @@ class Lines:
             status = os.stat(self.path)
         except (OSError, ValueError):
             return None
-        return status.st_ctime_ns, status.st_size  # The ctime also moves when it is made readable.
+        # The ctime also moves when it is made readable.
+        return status.st_ctime_ns, shown_bytes.get(self.path, status.st_size)
 
     def was_rewritten(self) -> bool:
         try:
@@ -95,7 +106,11 @@ class Lines:
             while self.offset < end and (block := os.pread(file.fileno(), _BATCH_BYTES, self.offset)):
                 if whole := block.rfind(b"\n") + 1:
                     self.offset += whole
-                    lines = [line for line in io.BytesIO(block) if not _UNUSED <= line < _PAST_UNUSED]
+                    lines = [
+                        line
+                        for line in io.BytesIO(block)
+                        if not _UNUSED <= line < _PAST_UNUSED or may_end_in_a_reply(line)
+                    ]
                     if lines and lines[-1][-1] != 10:
                         lines.pop()  # It begins the next block.
                     yield lines
@@ -116,7 +131,7 @@ class Lines:
                     raise OSError(0, "Not a file")
                 if self._present_marks(file) != self.marks:
                     raise Rewritten
-                self.size, self.modified_at = status.st_size, status.st_mtime
+                self.size, self.modified_at = shown_bytes.get(self.path, status.st_size), status.st_mtime
                 file.seek(self.offset)
                 yield from read(file)
                 self.marks = self._present_marks(file)
@@ -133,11 +148,12 @@ class Lines:
         )
 
     def _lines(self, file: BinaryIO) -> Iterator[tuple[Ref, bytes]]:
-        while line := file.readline(MAX_LINE_BYTES):
+        end = shown_bytes.get(self.path, float("inf"))
+        while self.offset < end and (line := file.readline(MAX_LINE_BYTES)):
             start, size = self.offset, len(line)
             if line[-1] == 10 or (size < MAX_LINE_BYTES and _is_whole(line)):
                 self.offset += size
-                if not line.startswith(_UNUSED):
+                if not line.startswith(_UNUSED) or may_end_in_a_reply(line):
                     yield Ref(self.path, start, size), line
             elif size < MAX_LINE_BYTES:
                 return

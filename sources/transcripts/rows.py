@@ -1,6 +1,7 @@
 """A transcript's rows, as far as we use them. What is large stays undecoded until it is asked for."""
 
 import re
+from contextlib import suppress
 from datetime import datetime
 from typing import Annotated, Any, TypeVar
 
@@ -12,6 +13,7 @@ from .lines import Ref
 
 T = TypeVar("T")
 Count = Annotated[int, Meta(ge=0, le=10**11)] | None  # A row with any other is a broken one.
+_TRIES = 100
 _NOTHING = Raw(b"")
 _LONE_SURROGATE = "[\ud800-\udfff]"
 
@@ -79,6 +81,7 @@ class Row(Struct, gc=False, rename="camel"):
     cwd: str | None = None
     git_branch: str | None = None
     prompt_id: str | None = None
+    request_id: str | None = None
     session_id: str | None = None
     first_session_id: str | None = field(default=None, name="session_id")  # Of the process that wrote it.
     team_name: str | None = None
@@ -114,6 +117,7 @@ class BilledRow(Struct, gc=False, rename="camel"):
     team_name: str | None = None
     agent_name: str | None = None
     message: BilledMessage | None = None
+    request_id: str | None = None
     type: str = ""
     uuid: str | None = None
     timestamp: datetime | None = None
@@ -143,7 +147,17 @@ def parse_as(decoder: "msgspec.json.Decoder[T]", line: bytes) -> T | None:
         whole = json.loads(line.decode("utf-8-sig", "replace").strip() or "{}", strict=False)
         return decoder.decode(re.sub(_LONE_SURROGATE, "\ufffd", json.dumps(whole, ensure_ascii=False)))
     except (msgspec.DecodeError, ValueError, RecursionError):
-        return None
+        return _after_a_tear(decoder, line)
+
+
+def _after_a_tear(decoder: "msgspec.json.Decoder[T]", line: bytes) -> T | None:
+    """A whole row at the end of a line whose start was cut off by a crash."""
+    starts = [found.start() for found in re.finditer(rb'\{"(?:parentUuid|type|isSidechain|uuid)":', line)]
+    for start in filter(None, reversed(starts[-_TRIES:])):
+        with suppress(msgspec.DecodeError, ValueError, RecursionError):
+            if getattr(row := decoder.decode(memoryview(line)[start:]), "timestamp", None):
+                return row
+    return None
 
 
 def time_of(stamp: datetime | None, otherwise: float) -> float:

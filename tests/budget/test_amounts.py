@@ -30,7 +30,7 @@ def test_an_amount_is_read_as_people_type_it(text, usd):
     assert parse_usd(text) == usd
 
 
-@pytest.mark.parametrize("text", ["0", "-5", "nan", "inf", "1e3", "", "10,5", "ten", "2000000", "9" * 5000])
+@pytest.mark.parametrize("text", ["0", "-5", "nan", "inf", "1e3", "", "1,2,3", "ten", "2000000", "9" * 5000])
 def test_a_wrong_amount_is_refused_and_nothing_is_stored(cockpit, text, home):
     assert "the amount must be dollars above 0" in cockpit("budget", "set", text, "--kill", status=1)
     assert list(home.iterdir()) == []
@@ -81,7 +81,7 @@ def test_an_unknown_or_ambiguous_target_is_refused(cockpit, client):
         assert cause in cockpit(*arguments, status=1)
     assert "a budget has one scope" in cockpit("budget", "set", 5, "--daily", "--each", status=2)
     assert "go with --budget" in cockpit("watch", "--kill", status=2)
-    assert "seconds above 0" in cockpit("watch", "--stuck-timeout", "nan", status=2)
+    assert "a number from 1" in cockpit("watch", "--stuck-timeout", "nan", status=2)
 
 
 @pytest.mark.parametrize(("used", "more"), [(10, 5), (10.04, 6), (13, 8)])
@@ -102,6 +102,7 @@ def test_a_budget_that_is_far_from_its_end_leaves_no_note_of_a_warning():
         [Standing(budget, "today", 1, []), Standing(budget, "yesterday", 7, [])],
         warned,
         Orders(budgets=[budget]),
+        {},
     )
     assert warned == {}
 

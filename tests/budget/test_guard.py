@@ -184,7 +184,7 @@ def test_a_damaged_file_of_budgets_lifts_no_hold_and_is_kept(client, cockpit):
     assert "$3.00 of $2.00" in cockpit("budget", "show")
     path.write_text('{"budgets": [')
     until(lambda: "is damaged" in logged())
-    assert "`cockpit budget clear` sets it aside" in cockpit("budget", "raise", 5, status=1)
+    assert "`cockpit budget clear` sets it aside" in cockpit("budget", "show")
     assert one.is_held
     cockpit("budget", "clear")
     assert (one.is_held, [each.read_text() for each in path.parent.glob("*.unread")]) == (
@@ -212,7 +212,7 @@ def test_a_client_that_runs_no_gate_is_nowhere_called_held(one, cockpit, told):
     cockpit("budget", "set", 2, "--pause")
     Path(paths.profile(), "settings.json").write_text("{}")
     one.player.wait_for("▲▲ not held budget $3.00 of $2.00", status(0))
-    assert "Not all held" in cockpit("budget", "show")
+    assert "Not held" in cockpit("budget", "show")
     assert "▲ not held" in cockpit("report")
     assert told("ls")["sessions"][0]["status"] == "working"
 

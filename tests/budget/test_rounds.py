@@ -46,7 +46,9 @@ def test_only_a_session_at_work_keeps_the_guard_busy(rounds, client):
     one.hook("SubagentStart", agent_id="a1", agent_type="Explore"), one.end_turn()
     assert rounds.turn(0.1).guard.is_busy
     one.player.die()
-    assert not rounds.turn(3, 3).guard.has_sessions
+    assert not rounds.turn(3, 3).guard.is_busy
+    assert rounds.guard.has_sessions, "one that runs no hooks may start, and would start no keeper"
+    assert not rounds.order(Budget("each", 2)).turn(3).guard.has_sessions
 
 
 def test_a_pause_is_told_once_and_its_end_is_not_logged_for_a_client_that_has_gone(rounds, client):
@@ -110,7 +112,8 @@ def test_a_full_disk_still_holds(rounds, client, monkeypatch):
 def test_a_guard_that_starts_on_damaged_orders_stays_for_the_holds(rounds, client):
     one = client("s1")
     rounds.order(Pause()).turn()
-    Path(paths.budgets_file()).write_text("{")
+    for path in Path(paths.state_dir()).glob("budgets*.json"):
+        path.write_text("{")
     rounds.restart()
     assert (rounds.turn().guard.has_sessions, one.is_held) == (True, True)
     holds.release_all()
@@ -157,7 +160,7 @@ def test_a_session_that_reports_no_spend_is_named_once(rounds, window, client):
     client("s1", at=Listener(window, "--no-session-persistence"))
     assert rounds.order(Budget("limit", 90, window="5h")).turn().told == []
     rounds.order(Budget("each", 2)).turn(0, 0.1)
-    assert (rounds.told, recall().unseen_sessions()) == (logged_actions("warn"), ["s1"])
+    assert rounds.told == logged_actions("warn")
     assert ["no budget counts it" in text for text in rounds.told] == [True]
 
 
@@ -192,7 +195,7 @@ def test_a_session_that_has_ended_is_stored_and_let_go_unless_a_budget_counts_it
 
 def test_what_cannot_be_written_down_is_logged_and_still_done(rounds, client):
     one = client("s1")
-    for path in (memory_path(), actions.log_path()):
+    for path in (memory_path(), paths.actions_log()):
         Path(path).mkdir()
     rounds.order(Pause()).turn()
     assert (one.is_held, "guard.json" in logged(), "actions.jsonl" in logged()) == (True, True, True)
@@ -202,13 +205,13 @@ def test_what_cannot_be_written_down_is_logged_and_still_done(rounds, client):
 def test_the_log_of_actions_is_followed_past_a_torn_line_and_read_again_when_it_is_emptied():
     reader = actions.Reader()
     actions.record("set", "token=hunter2", "")
-    files.append(actions.log_path(), b'{"t":')
+    files.append(paths.actions_log(), b'{"t":')
     actions.record("raise", "", "")
     assert [(each.action, each.reason) for each in reader.entries()] == [
         ("set", "token=[redacted]"),
         ("raise", ""),
     ]
-    Path(actions.log_path()).write_text("")
+    Path(paths.actions_log()).write_text("")
     actions.record("clear", "", "")
     assert [each.action for each in reader.entries()] == ["clear"]
 

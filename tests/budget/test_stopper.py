@@ -129,8 +129,11 @@ def test_a_reply_in_flight_is_given_time_and_only_a_client_that_passes_the_gate_
 @pytest.mark.parametrize(
     ("arguments", "why"),
     [
-        (["--bare"], "an option that leaves out your hooks"),
-        (["--setting-sources", "project,local"], "an option that leaves out your hooks"),
+        *(
+            ([flag], f"started with {flag}, which leaves out")
+            for flag in ("--bare", "--safe-mode", "--restricted")
+        ),
+        (["--setting-sources", "project,local"], "started with --setting-sources"),
         (["--setting-sources", "user,local"], "a reply is in flight"),
     ],
 )

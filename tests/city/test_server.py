@@ -28,18 +28,19 @@ DATA = (
 )
 
 
-def test_all_data_and_actions_need_the_secret_in_one_of_three_ways(city):
+def test_all_data_and_actions_need_the_secret_in_the_address_or_a_header(city):
     for wrong in (None, "Bearer ", f"Bearer {city.secret[:-1]}", "Bearer é"):
         assert {city.ask(path, Authorization=wrong).status for path in DATA} == {401}
         assert city.ask("/api/forget", "{}", Authorization=wrong).status == 401
     page = city.ask(f"/?token={city.secret}", Authorization=None)
-    cookie, *flags = page.getheader("Set-Cookie").split("; ")
-    assert {"HttpOnly", "SameSite=Strict"} <= set(flags)
+    assert page.getheader("Set-Cookie") is None
     assert (
         "default-src 'none'" in (policy := page.getheader("Content-Security-Policy"))
         and "unsafe" not in policy
     )
-    assert city.ask("/api/state", Authorization=None, Cookie=cookie).status == 200
+    cookie = f"cockpit-{city.port}={city.secret}"  # As the first release set it.
+    assert city.ask("/api/state", Authorization=None, Cookie=cookie).status == 401
+    assert "Max-Age=0" in city.ask("/", Cookie=cookie).getheader("Set-Cookie")
     assert city.ask(f"/metrics?token={city.secret}", Authorization=None).status == 200
     listening = [
         each.laddr for each in psutil.Process(city.process.pid).net_connections() if each.status == "LISTEN"

@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from agent_cockpit.history.index import contents, database, ledger, words
+from agent_cockpit.history.index import contents, database, words
+from agent_cockpit.history.index.ledger import RecordFile
 from agent_cockpit.history.index.records import (
     EVERYTHING,
     VERSION,
@@ -20,6 +21,16 @@ from agent_cockpit.history.index.records import (
     key_of,
 )
 from agent_cockpit.history.index.store import Store
+
+
+def ledger():
+    return RecordFile("ledger")
+
+
+def append(records):
+    file = ledger()
+    file.news = records
+    file.append_news()
 
 
 def opened():
@@ -47,13 +58,14 @@ def event(session, key, at=1000, text="", seconds=None, title=""):
 
 
 def sums(db):
-    asked = f"SELECT id, slot, requests, output FROM sums {database.WITH_SESSIONS} ORDER BY 1, 2"
+    joined = f"sums JOIN sources ON sources.number = source {database.WITH_SESSIONS}"
+    asked = f"SELECT id, slot, requests, output FROM {joined} ORDER BY 1, 2"
     return db.execute(asked).fetchall()
 
 
 def in_the_ledger(store, kind):
     store.commit()
-    return [record for record in ledger.read(0) if isinstance(record, kind)]
+    return [record for record in ledger().read(0) if isinstance(record, kind)]
 
 
 COPIES = [request("a", 1, 0, 2), request("a", 1, 0, 400), request("b", 1, 2, 400), request("b", 1, 2, 2)]
@@ -89,17 +101,17 @@ def test_the_ledger_gets_each_change_once_and_no_text(store):
 
 def test_an_index_that_is_behind_the_ledger_takes_in_the_rest_and_adds_nothing_to_it(store):
     store.commit()
-    ledger.append([request("a", 1, output=5)])
-    size = ledger.position()
-    store.follow_ledger(), store.commit()
-    assert (sums(store.db), ledger.position()) == ([("a", 1, 1, 5)], size)
+    append([request("a", 1, output=5)])
+    size = ledger().position()
+    store.follow_files(), store.commit()
+    assert (sums(store.db), ledger().position()) == ([("a", 1, 1, 5)], size)
 
 
 def test_a_ledger_that_was_cut_is_written_again(store):
     store.take(request("a", 1)), store.commit()
-    with open(ledger.ledger_path(), "r+") as file:
+    with open(ledger().path, "r+") as file:
         file.truncate(1)
-    store.follow_ledger()
+    store.follow_files()
     assert in_the_ledger(store, Requests) == [request("a", 1)]
 
 
@@ -165,11 +177,11 @@ def test_a_copy_that_only_has_more_web_searches_is_the_larger(store):
 def test_the_index_notes_how_far_it_has_the_ledger(store):
     def is_level():
         noted = tuple(database.fact(store.db, name) for name in ("ledger_inode", "ledger_size"))
-        return noted == ledger.position() and not store.db.in_transaction
+        return noted == ledger().position() and not store.db.in_transaction
 
     store.commit()
     assert is_level()
-    ledger.append([request("a", 1)]), store.follow_ledger()
+    append([request("a", 1)]), store.follow_files()
     assert is_level()
     store.write_ledger_anew()
     assert is_level()

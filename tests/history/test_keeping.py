@@ -62,7 +62,7 @@ def test_a_deleted_session_stays_also_through_a_rebuild_and_counts_once_when_it_
 def test_a_lost_ledger_is_written_again(past, costs):
     session = past().spend(3)
     costs()
-    for change in (session.path.unlink, Path(ledger.ledger_path()).unlink, drop_index):
+    for change in (session.path.unlink, Path(ledger.RecordFile("ledger").path).unlink, drop_index):
         change()
         assert costs("session") == {"s1": 3}
 
@@ -118,7 +118,7 @@ def test_the_schema_migrates_whole_or_not_at_all_and_a_newer_one_is_refused(
         assert costs("session") == {"s1": 3}
     assert "newer agent-cockpit" in cockpit("usage", status=1)
     drop_index()
-    with open(ledger.ledger_path(), "a") as file:
+    with open(ledger.RecordFile("ledger").path, "a") as file:
         file.write('{"v":2,"type":"novelty"}\n')
     assert "newer agent-cockpit" in cockpit("usage", status=1)
 
@@ -130,7 +130,7 @@ def test_reports_at_once_and_kills_in_the_middle_lose_nothing(past, told):
             until(
                 Path(database.database_path()).exists
                 if ending == signal.SIGINT
-                else lambda: os.path.exists(ledger.ledger_path()) or child.poll() is not None
+                else lambda: os.path.exists(ledger.RecordFile("ledger").path) or child.poll() is not None
             )
             child.send_signal(ending)
             child.stderr.read()  # It ends only with the last worker.
@@ -170,7 +170,8 @@ def test_the_keeper_takes_in_a_session_that_ends(client, costs):
     session.hook("SessionEnd", reason="prompt_input_exit")
     until(
         lambda: (
-            os.path.exists(ledger.ledger_path()) and b'"requests"' in Path(ledger.ledger_path()).read_bytes()
+            os.path.exists(ledger.RecordFile("ledger").path)
+            and b'"requests"' in Path(ledger.RecordFile("ledger").path).read_bytes()
         )
     )
     session.path.unlink()

@@ -155,7 +155,7 @@ def test_a_short_month_begins_on_its_last_day(day, month):
 
 def test_dates(cockpit):
     assert [(date.today() - day_named(text)).days for text in ("Today", " yesterday", "7D")] == [0, 1, 7]
-    for text in ("2026-02-30", "2026-0311", "11.3.", "9999-01-01", "-1d"):
+    for text in ("2026-02-30", "2026-0311", "13.13.2026", "9999-01-01", "-1d"):
         assert "is no date" in cockpit("usage", f"--since={text}", status=2)
     assert "is after --until" in cockpit("usage", "--since", "today", "--until", "7d", status=1)
 

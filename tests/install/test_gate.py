@@ -61,14 +61,14 @@ def test_what_the_person_changed_meanwhile_stays(cockpit, path):
     cockpit("install", "--yes")
     assert len(gates(path)) == 5
     path.write_text(json.dumps(json.loads(path.read_text()) | {"model": "haiku"}))
-    cockpit("budget", "set", 5)
+    cockpit("budget", "set", 5, "--warn")
     assert json.loads(path.read_text()) == installed | {"model": "haiku"}
 
 
 def test_the_settings_are_backed_up_before_it_is_taken_out(cockpit, path):
     cockpit("budget", "set", 5, "--pause")
     path.write_text(changed := json.dumps(json.loads(path.read_text()) | {"model": "haiku"}))
-    cockpit("budget", "set", 5)
+    cockpit("budget", "set", 5, "--warn")
     assert changed in [backup.read_text() for backup in Path(records.backups_dir()).iterdir()]
 
 

@@ -190,9 +190,9 @@ def test_a_command_that_hangs_is_killed_with_its_children(player, home):
 def test_the_cache_of_old_sessions_is_swept_and_their_journals_stay():
     for path in (slow_path("old"), slow_path("live"), f"{paths.active_dir()}/live", paths.journal("old")):
         files.touch(path)
-    sweep(time.time() + KEPT_S - 60)
+    sweep(time.time() + KEPT_S - 60, time.time() + 40 * 86400)
     assert len(os.listdir(paths.sessions_cache())) == 2
-    sweep(time.time() + KEPT_S + 60)
+    sweep(time.time() + KEPT_S + 60, time.time())
     assert (os.listdir(paths.sessions_cache()), Path(paths.journal("old")).exists()) == (["live"], True)
 
 
@@ -200,7 +200,7 @@ def test_a_killed_writers_draft_is_swept_once_it_is_old():
     kept = paths.journal("s1")
     for path in (kept, draft := f"{paths.state_dir()}/accounts/s1.json.123.tmp"):
         files.touch(path)
-    sweep(time.time() + 60)
+    sweep(0, time.time() + 60)
     assert os.path.exists(draft)
-    sweep(time.time() + 7200)
+    sweep(0, time.time() + 7200)
     assert (os.path.exists(draft), os.path.exists(kept)) == (False, True)

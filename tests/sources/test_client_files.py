@@ -1,7 +1,7 @@
 import json
 
 from agent_cockpit.budget.reach import obstacle
-from agent_cockpit.sources import client_settings
+from agent_cockpit.config import managed
 from agent_cockpit.sources.client_settings import read_client_settings
 from agent_cockpit.sources.transcript_tail import TranscriptTail
 from agent_cockpit.sources.workflow_files import RunFiles
@@ -57,10 +57,10 @@ def test_half_a_line_waits_for_its_rest_and_a_shorter_file_is_read_again(player)
 
 
 def test_the_managed_file_outranks_settings_on_the_command_line(home, monkeypatch):
-    monkeypatch.setattr(client_settings, "MANAGED", managed := f"{home}/managed.json")
-    write(home / "managed.json", {"disableAllHooks": True})
+    monkeypatch.setattr(managed, "FOLDER", f"{home}/etc")
+    write(path := home / "etc/managed-settings.d/10-policy.json", {"disableAllHooks": True})
     cause = obstacle(f"{home}/.claude", f"{home}/p", '{"disableAllHooks": false}')
-    assert cause == f"disableAllHooks in {managed} silences the gate"
+    assert cause == f"disableAllHooks in {path} silences the gate"
 
 
 def test_only_the_managed_file_can_allow_its_own_hooks_alone(home):

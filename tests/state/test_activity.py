@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from agent_cockpit.state import fold
 from agent_cockpit.state.activity import activity
+from agent_cockpit.state.client import Client
 from agent_cockpit.state.journal import Event
 from agent_cockpit.state.live import Live
 from agent_cockpit.state.slow import Slow
@@ -110,7 +111,7 @@ def outcome(events):
     live = Live()
     for event in events:
         live.add(event)
-    found = activity(live, Slow(), False, 100)
+    found = activity(live, Client(), Slow(), False, 100)
     return found.state, found.since, found.agents, live.has_called
 
 
@@ -134,7 +135,7 @@ def test_the_story_is_told_right():
 def changes(name):
     seen = []
     for row, scene in recordings.replay(recordings.load(name)[1]):
-        found = activity(fold.current(scene.id), Slow(), False, row["t"])
+        found = activity(fold.current(scene.id), Client(), Slow(), False, row["t"])
         if not seen or seen[-1] != (found.state, found.agents):
             seen.append((found.state, found.agents))
     return seen

@@ -65,7 +65,7 @@ def is_hash_or_id(word: str) -> bool:
 
 def _natural_share(word: str) -> float:
     """Of its neighbouring letters and digits: about 0.2 for random ones, and over 0.6 for a name."""
-    pairs = [(a, b) for a, b in zip(word, word[1:], strict=False) if a.isalnum() and b.isalnum()]
+    pairs = [pair for at in range(len(word) - 1) if (pair := word[at : at + 2]).isalnum()]
     natural = sum(
         b.isdigit() if a.isdigit() else b.lower() in _FOLLOWERS[a.lower()] and (a.isupper() or b.islower())
         for a, b in pairs

@@ -88,7 +88,8 @@ export const alertCard = (alert) =>
 export function statusRow(who) {
   const { status, action } = who;
   const since = status === "working" ? action?.running && action.since : who.since;
-  const ends = store.reel || !["idle", "held"].includes(status) ? [] : store.state.alerts;
+  const isStopped = who.resumes_at || who.flags?.includes("suspended");
+  const ends = store.reel || isStopped || !["idle", "held"].includes(status) ? [] : store.state.alerts;
   const end = ends.find(
     ({ session_id, kind }) => session_id === who.id && ["finished", "error", "budget"].includes(kind),
   );
