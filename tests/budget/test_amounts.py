@@ -24,6 +24,8 @@ from agent_cockpit.state import files
         ("10$", 10),
         ("5 USD", 5),
         ("0.001", 0.001),
+        ("10,50", 10.5),
+        ("1.234,50", 1234.5),
     ],
 )
 def test_an_amount_is_read_as_people_type_it(text, usd):
@@ -41,7 +43,7 @@ def test_any_text_is_a_sound_amount_or_a_clear_error(text):
     try:
         assert 0 < parse_usd(text) <= MAX_USD
     except CockpitError as error:
-        assert "such as 10 or 10.50" in str(error)
+        assert "such as 10 or 10.50" in str(error) or "could be" in str(error)
 
 
 @given(st.integers(1, MAX_USD * 100))
@@ -149,3 +151,15 @@ def test_a_second_command_cannot_change_the_orders_meanwhile_and_newer_orders_ar
     files.replace(paths.budgets_file(), b'{"v": 2}')
     with pytest.raises(CockpitError, match="newer agent-cockpit"):
         read_orders()
+
+
+def test_a_new_amount_alone_keeps_the_action(cockpit, told):
+    def after(*arguments):
+        cockpit("budget", "set", *arguments)
+        [budget] = told("budget", "show")["budgets"]
+        return budget["amount"], budget["action"], budget["notify"]
+
+    assert after(10, "--kill", "--notify") == (10, "kill", True)
+    assert after(20) == (20, "kill", True)
+    assert after(30, "--pause") == (30, "pause", False)
+    assert after(40, "--warn") == (40, "warn", False)

@@ -1,0 +1,14 @@
+from contextlib import suppress
+from pathlib import Path
+
+from agent_cockpit.config import paths
+
+
+def holding(text):
+    """The files of ours that have this text."""
+    found = []
+    for folder in (paths.state_dir(), paths.cache_dir()):
+        for path in Path(folder).rglob("*"):
+            with suppress(FileNotFoundError, IsADirectoryError):
+                found += [str(path.relative_to(folder))] * (text.encode() in path.read_bytes())
+    return found
