@@ -1,5 +1,5 @@
 #!/bin/sh
-# The entry point for TPM. `set -g @cockpit-key g` chooses the key after the prefix.
+# The entry point for TPM. `set -g @cockpit-key y` chooses the key after the prefix.
 here=$(cd "$(dirname "$0")" && pwd)
 key=$(tmux show-options -gqv @cockpit-key)
 for cockpit in cockpit "$HOME/.local/bin/cockpit" "$here/.venv/bin/cockpit"; do

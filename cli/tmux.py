@@ -48,7 +48,7 @@ def bind(key: str | None) -> None:
 
     \b
     Example:
-      cockpit tmux bind --key g
+      cockpit tmux bind --key y
     """
     server, wanted = _running(), _wanted(key)
     taken, prefix = keys.bind(server, wanted), keys.prefix_of(server)

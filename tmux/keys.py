@@ -13,7 +13,7 @@ from .visited import note_visit
 TABLE = "cockpit"
 # These hold the programs, so that their path is quoted only once.
 _PANE, _COCKPIT, _AMOUNT = "@cockpit-command", "@cockpit-main", "@cockpit-amount"
-_SPARE_KEYS = "gAGyYuUvVeEbBhHjJkK"
+_SPARE_KEYS = "AyYuUvVeEbBhHjJkKgG"  # tmux 3.8 has a use for the last two.
 _LETTERS = {
     "agents": "a",
     "diffs": "d",

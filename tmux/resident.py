@@ -29,7 +29,7 @@ class Resident:
     def settle(self, home: Window, now: float) -> str:
         """Keeps its place, and returns the tab that it is asked to show."""
         window = home if self._pane in home.panes else read_window(self._tmux, self._pane)
-        if window.sides and window.sides[0].id == self._pane and not window.is_zoomed:
+        if window.sides and window.sides[0].id == self._pane and not window.is_covered:
             self._keep_place(window, now)
         marked = window.panes[self._pane].tab
         self._tab = marked if marked in TABS else self._tab

@@ -42,11 +42,12 @@ def _marks(pane: str, role: str, tab: str, followed: str) -> list[list[str]]:
 
 
 def pane_ids(layout: str) -> list[str]:
-    return sorted(f"%{number}" for number in re.findall(r"\d+x\d+,\d+,\d+,(\d+)", layout))
+    """A layout is `SUM,WxH,X,Y,PANE` with nested parts, or since tmux 3.8 JSON."""
+    return sorted(f"%{number}" for number in re.findall(r'(?:\d+x\d+,\d+,\d+,|"I":"%)(\d+)', layout))
 
 
 def width_of(layout: str) -> int:
-    return int(layout.split(",")[1].partition("x")[0])
+    return int(re.findall(r'(?:,|"w":)(\d+)', layout)[0])
 
 
 class Controller:

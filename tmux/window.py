@@ -20,6 +20,7 @@ _OF_PANE = (
     "pane_width",
     "pane_height",
     "pane_active",
+    "pane_floating_flag",
     ROLE,
     TAB,
     FOLLOWS,
@@ -35,6 +36,7 @@ class Pane:
     width: int
     height: int
     is_active: bool
+    is_floating: bool
     role: str  # side or wall; empty for a pane that is not ours
     tab: str
     follows: str
@@ -65,6 +67,11 @@ class Window:
     def others(self) -> list[Pane]:
         return [pane for pane in self.panes.values() if not pane.role]
 
+    @property
+    def is_covered(self) -> bool:
+        """By a zoomed pane, or since tmux 3.7 by a floating one. Moving a pane then spoils the layout."""
+        return self.is_zoomed or any(pane.is_floating for pane in self.panes.values())
+
     def place(self, first: str) -> Place:
         ordered = sorted(self.others, key=lambda pane: pane.id != first)
         return Place(
@@ -85,8 +92,10 @@ def read_window(tmux: Tmux, target: str) -> Window:
             TmuxError(f"there is no pane {target} any more") if "can't find" in str(error) else error
         ) from None
     panes = [
-        Pane(name, int(pid), int(left), int(top), int(width), int(height), active == "1", role, tab, follows)
-        for *_, name, pid, left, top, width, height, active, role, tab, follows, _ in rows
+        Pane(name, int(pid), int(x), int(y), int(width), int(height), active == "1", floats == "1", *marks)
+        for name, pid, x, y, width, height, active, floats, *marks in (
+            row[-len(_OF_PANE) - 1 : -1] for row in rows
+        )
     ]
     name, width, height, layout, before, zoomed, session, pid, started, *_, socket = rows[0]
     by_id = {pane.id: pane for pane in panes}

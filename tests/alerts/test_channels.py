@@ -9,8 +9,10 @@ import sys
 from contextlib import ExitStack
 
 import pytest
+from click.testing import CliRunner
 
 from agent_cockpit.alerts import desktop, terminal
+from agent_cockpit.cli.group import cockpit as command
 from agent_cockpit.keeper.control import keeper_pid
 from support.alerts import MARKS
 from support.player import configure, logged
@@ -165,3 +167,11 @@ def test_the_test_command_tries_each_channel_and_names_the_one_that_fails(cockpi
     for words in ("off bell", "none mark", "notify-send is not installed", "FAIL command exited with 3: oh"):
         assert words in said
     assert keeper_pid() is None
+
+
+def test_on_macos_the_test_command_says_what_to_allow(program, monkeypatch):
+    program("osascript", "")
+    monkeypatch.setattr(sys, "platform", "darwin")
+    configure("[alerts]\ndesktop = 'system'")
+    said = " ".join(CliRunner().invoke(command, ["alerts", "test"]).output.split())
+    assert "System Settings > Notifications > Script Editor" in said

@@ -4,6 +4,7 @@ import os
 import signal
 import time
 
+import psutil
 import pytest
 
 from agent_cockpit.config import paths
@@ -103,6 +104,23 @@ def test_uninstalling_leaves_nothing_in_tmux_even_after_a_keeper_was_killed(
     session.player.die()
     cockpit("uninstall", "--yes")
     assert options(window) == before
+
+
+@pytest.mark.parametrize("also_its_helper", [False, True])
+def test_a_killed_keepers_segment_and_marks_do_not_stay(asker, window, cockpit, also_its_helper):
+    session = asker("s1", window).work().ask(command="make")
+    marks(window, "@0◆")
+    until(lambda: "1 waiting" in window.format("#{@cockpit-status}"))
+    keeper = psutil.Process(keeper_pid())
+    helpers = until(lambda: [each for each in keeper.children() if each.name() == "sh"])
+    for process in (*helpers * also_its_helper, keeper):
+        process.kill()
+    session.player.die()
+    if also_its_helper:
+        until(lambda: not keeper_pid())
+        cockpit("ls")
+    segment(window, "")
+    marks(window, "@0")
 
 
 def test_uninstalling_also_finds_a_server_that_never_had_a_session(window, cockpit):

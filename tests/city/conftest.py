@@ -27,7 +27,7 @@ def visit(home, outer_env):
                 ):
                     errors.append(message.text)
 
-            page = browser.new_page(**{"viewport": {"width": 1000, "height": 640}, **options})
+            page = browser.new_context(**{"viewport": {"width": 1000, "height": 640}, **options}).new_page()
             page.on("console", note)
             page.on("pageerror", lambda error: errors.append(error.stack))
             page.add_init_script(before or ";")

@@ -2,8 +2,10 @@
 
 import json
 import shutil
+import sqlite3
 import subprocess
 import sys
+import threading
 from contextlib import closing
 from pathlib import Path
 
@@ -16,12 +18,16 @@ from agent_cockpit.city.access import kept_secret
 from agent_cockpit.config import paths
 from agent_cockpit.history.index import database
 from agent_cockpit.install import launchers, records
+from agent_cockpit.keeper.archive import Archive
 from agent_cockpit.model.accounts import load_account
 from agent_cockpit.model.notes import note_of
-from agent_cockpit.state import holds
+from agent_cockpit.state import holds, upgrades
+from agent_cockpit.text.redact import redact
 from support.desk import Writer
+from support.files import holding
 from support.payloads import status
 from support.player import journal_of, logged
+from support.waiting import until
 
 SAMPLE = Path(__file__).with_name("1")
 
@@ -122,3 +128,29 @@ def test_a_stored_index_gets_the_same_schema_as_a_new_one():
     stored = schema()
     Path(database.database_path()).unlink()
     assert stored == schema()
+
+
+@pytest.mark.parametrize("first", ["command", "keeper"])
+def test_stored_text_is_cleaned_once_and_the_rest_stays(told, cockpit, first):
+    state, text = Path(paths.state_dir()), "Add coupons with DB_PW=hunter22"
+    for name in ("journals/s1.jsonl", "snapshots/s1.json"):
+        (state / name).write_text((state / name).read_text().replace("Add coupons", text))
+    with closing(sqlite3.connect(database.database_path())) as db, db:
+        assert db.execute("UPDATE events SET text = ? WHERE text = 'Add coupons'", [text]).rowcount
+    shutil.copy(database.database_path(), f"{database.database_path()}.damaged-20261227-120000")
+    events = len(journal_of("s1"))
+    assert len(holding("hunter22")) == 4
+    if first == "keeper":
+        archive = Archive(threading.Event())
+        until(lambda: not upgrades.is_due() and not archive.is_busy)
+    else:
+        cockpit("config", "show")
+    assert (holding("hunter22"), len(journal_of("s1")), upgrades.is_due()) == ([], events, False)
+    assert [each["text"] for each in told("search", "coupons")["results"]] == [redact(text)]
+    assert (told("search", "hunter22")["results"], told("report", "s1")["cost_usd"]) == ([], 3.5)
+
+
+def test_a_text_that_only_an_index_that_was_set_aside_has_comes_back(told):
+    shutil.rmtree(Path(paths.state_dir(), "journals"))
+    Path(database.database_path()).rename(f"{database.database_path()}.damaged-20261227-120000")
+    assert len(told("search", "coupons")["results"]) == 1

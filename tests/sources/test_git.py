@@ -1,5 +1,7 @@
 import os
+import shutil
 import subprocess
+from contextlib import nullcontext
 
 import pytest
 
@@ -65,3 +67,16 @@ def test_no_program_that_the_repository_configures_is_run(repo, home, program, k
     assert not (home / "ran").exists()
     subprocess.run(["git", "-C", repo, "status"], capture_output=True)
     assert (home / "ran").exists(), "the trap must work on a git that takes no care"
+
+
+@pytest.mark.parametrize("key", ["core.fsmonitor", "filter.a.clean", "filter.a=b.clean"])
+def test_nor_by_a_git_from_before_2_26(repo, home, program, key):
+    """It ignores settings in variables, and lacks two options."""
+    git(repo, "config", key, str(program("trap-it", f"touch {home}/ran; exit 1")))
+    (repo / ".gitattributes").write_text(f"* filter={key.split('.')[1]}\n")
+    os.utime(repo / "a.txt", (1, 1))
+    lacks = 'case "$*" in *--show-scope*|*--config-env*) exit 129;; esac'
+    program("git", f'unset GIT_CONFIG_COUNT; {lacks}; exec {shutil.which("git")} "$@"')
+    with pytest.raises(source.GitError) if "=" in key else nullcontext():
+        assert described(repo).changed == 1
+    assert not (home / "ran").exists()

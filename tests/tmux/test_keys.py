@@ -37,8 +37,8 @@ def test_a_key_that_is_in_use_stays_the_users(window, cockpit):
     window.tmux("bind-key", "a", "send-prefix")
     before = window.tmux("list-keys")
     for _ in range(2):
-        assert "C-b a is in use, so we took C-b g." in cockpit("tmux", "bind", **window.env())
-    assert "'agent-cockpit' g " in cockpit("tmux", "conf", **window.env())
+        assert "C-b a is in use, so we took C-b A." in cockpit("tmux", "bind", **window.env())
+    assert "'agent-cockpit' A " in cockpit("tmux", "conf", **window.env())
     cockpit("tmux", "bind", "--key", "C-g", **window.env())
     assert window.tmux("list-keys", "-T", "prefix").count("-T cockpit") == 1
     cockpit("tmux", "unbind", **window.env())
@@ -58,7 +58,7 @@ def test_the_lines_for_tmux_conf_work_from_any_path(window, attached, home, monk
 def test_the_repository_is_a_tpm_plugin(window):
     window.tmux("set-option", "-g", "@cockpit-key", "y")
     subprocess.run([ROOT / "agent-cockpit.tmux"], env=os.environ | window.env(), check=True)
-    assert "switch-client -T cockpit" in window.tmux("list-keys", "-T", "prefix", "y")
+    assert "prefix y switch-client -T cockpit" in " ".join(window.tmux("list-keys", "-T", "prefix").split())
 
 
 def test_a_message_stays_text(window, attached, home):

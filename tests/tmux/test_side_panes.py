@@ -228,3 +228,17 @@ def test_a_terminal_that_is_resized_before_its_first_look_leaves_it_readable(win
     window.resize(120)
     resident.settle(read_window(tmux, "%1"), now=100)
     assert window.format("#{pane_width}", "%1") == "45"
+
+
+def test_it_takes_its_place_again_once_a_floating_pane_has_gone(window, control):
+    if "new-pane" not in window.tmux("list-commands"):
+        pytest.skip("panes float since tmux 3.7")
+    control("open", "agents")
+    window.wait_for("No session", pane="%1")
+    window.tmux("new-pane", "-d", "-t", "%0", "-x", 150, "-y", 10)
+    window.tmux("split-window", "-d", "-t", "%1", ";", "select-layout", "-t", "%0", "main-vertical")
+    window.tmux("kill-pane", "-t", "%2")
+    until(
+        lambda: "side 100 60" in window.panes("#{@cockpit-role} #{pane_left} #{pane_width}"),
+        lambda: window.panes(PLACES),
+    )
