@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 BENCHMARKS ?= run side_pane watcher fleet history city runaways soak
 
-.PHONY: demo test bench pictures setup
+.PHONY: demo test lowest bench pictures setup
 
 demo: .venv/installed
 	-@command -v tmux >/dev/null || scripts/system-packages tmux
@@ -14,6 +14,16 @@ test: setup
 	$(BIN)/pyright
 	npm run --silent check
 	scripts/loopback-only $(BIN)/pytest -n 4
+	$(MAKE) lowest
+
+# The lowest versions that we declare have wheels only for the lowest Python.
+ifeq ($(shell $(PYTHON) -c 'import sys; print(sys.version_info[:2])'),(3, 11))
+lowest: setup .venv/lowest/installed
+	scripts/loopback-only .venv/lowest/bin/python -m pytest -n 4 --ignore tests/client --ignore tests/test_packaging.py
+else
+lowest:
+	@echo "The lowest versions of our dependencies are tested on Python 3.11 alone."
+endif
 
 bench: setup
 	$(BIN)/python benchmarks/peers.py
@@ -42,4 +52,11 @@ setup: .venv/developing
 .venv/developing: .venv/installed
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	$(BIN)/pip download --quiet --dest .venv/wheels . 'setuptools>=77'
+	touch $@
+
+# It has the package and its dependencies. The test tools come from the other environment, which it reads last.
+.venv/lowest/installed: .venv/developing scripts/lowest.py
+	$(PYTHON) -m venv --clear --without-pip .venv/lowest
+	$(BIN)/pip --python .venv/lowest/bin/python install --quiet --editable . $$($(BIN)/python scripts/lowest.py)
+	echo $(CURDIR)/.venv/lib/python3.11/site-packages > .venv/lowest/lib/python3.11/site-packages/tools.pth
 	touch $@

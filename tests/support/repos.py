@@ -12,7 +12,8 @@ def repository(folder, files=None):
     for name, content in (files or {"a.txt": "a\n"}).items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(content)
-    git(folder, "init", "-qb", "main")
+    git(folder, "init", "-q")
+    git(folder, "symbolic-ref", "HEAD", "refs/heads/main")  # Git before 2.28 has no `init -b`.
     git(folder, "add", ".")
     git(folder, "commit", "-qm", "Start")
     return folder
