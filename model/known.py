@@ -32,7 +32,11 @@ class Known:
     ended: bool = False
 
     def process(self) -> ClientProcess | None:
-        return ClientProcess(self.pid, self.heard_at) if self.pid else None
+        return ClientProcess(self.pid, self.heard_at, self._start_ticks) if self.pid else None
+
+    def _start_ticks(self) -> str:
+        entry = registry.read_entry(registry.entry_path(self.profile, self.pid))
+        return entry.process_start if entry and entry.session_id == self.id else ""
 
     def is_alive(self, process: ClientProcess | None, now: float) -> bool:
         return not self.ended and (process.is_alive() if process else now - self.heard_at < QUIET_S)

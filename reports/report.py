@@ -79,6 +79,7 @@ class Report(Struct):
     agents: list[AgentLine] = []
     tasks: list[TaskLine] = []
     messages: list[MessageLine] = []
+    earlier_messages: int = 0  # How many came before those.
     alerts: list[Alert] = []
 
     @property
@@ -169,5 +170,6 @@ def data(report: Report) -> Json:
             {"time": iso(each.at), "from": each.sender, "to": each.recipient, "text": each.text}
             for each in report.messages
         ],
+        "earlier_messages": report.earlier_messages,
         "alerts": [{"time": iso(each.at), "kind": each.kind, "text": each.text} for each in report.alerts],
     }

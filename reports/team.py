@@ -71,6 +71,7 @@ class Team:
         crew, members = self.crew, self._roster.members
         lead = crew.lead
         agents = [_line(member, status_at(member, now, stuck_after_s)) for member in members]
+        messages = self._roster.messages()
         report = Report(
             _clean(crew.id),
             _clean(lead.id),
@@ -91,8 +92,9 @@ class Team:
                 MessageLine(
                     each.at, _clean(each.sender, 60), _clean(each.recipient, 60), _clean(each.text, 400)
                 )
-                for each in self._roster.messages()[-_MESSAGES:]
+                for each in messages[-_MESSAGES:]
             ],
+            earlier_messages=max(0, len(messages) - _MESSAGES),
             alerts=self._alerts(agents, stuck_after_s),
         )
         gauge = (

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from contextlib import suppress
 
 import psutil
@@ -14,14 +15,21 @@ _CLOCK_SLACK_S = 2
 _PROMPT_FILE = re.compile(r"claude-prompt-[0-9a-f-]+\.md")
 
 
+def _began_at(process: psutil.Process, ticks: str) -> bool:
+    return ticks == str(round((process.create_time() - psutil.boot_time()) * os.sysconf("SC_CLK_TCK")))
+
+
 class ClientProcess:
-    def __init__(self, pid: int, heard_at: float) -> None:
-        """A process that began after the client was `heard_at` has only inherited its number."""
+    def __init__(self, pid: int, heard_at: float, start_ticks: Callable[[], str] = str) -> None:
+        """A process that began after the client was `heard_at` has only inherited its number.
+
+        Unless it has the client's `start_ticks`: on Linux, a clock that is set ahead moves every start.
+        """
         self._process: psutil.Process | None = None
         self._arguments: list[str] = []  # They can hold a team's key: never store or show them.
         with suppress(*_UNREADABLE):
             process = psutil.Process(pid)
-            if process.create_time() <= heard_at + _CLOCK_SLACK_S:
+            if process.create_time() <= heard_at + _CLOCK_SLACK_S or _began_at(process, start_ticks()):
                 self._process = process
                 self._arguments = process.cmdline()
 

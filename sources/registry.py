@@ -20,6 +20,7 @@ class Entry:
     started_at: float = 0.0
     name: str = ""
     job_id: str = ""  # Of a background session, for `claude attach`.
+    process_start: str = ""  # On Linux, in clock ticks since the machine started.
 
 
 def entry_path(profile: str, pid: int) -> str:
@@ -42,6 +43,7 @@ def read_entry(path: str) -> Entry | None:
         (number(fields.get("startedAt")) or 0) / 1000,
         summary(string(fields.get("name")), 60),
         summary(string(fields.get("jobId")), 60) if fields.get("kind") == "bg" else "",
+        string(fields.get("procStart")),
     )
 
 

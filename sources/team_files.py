@@ -12,7 +12,6 @@ from .json_files import read_object
 
 T = TypeVar("T")
 LEAD = "team-lead"
-_MAX_TASKS = 5000
 
 
 @dataclass(frozen=True)
@@ -92,7 +91,7 @@ class TeamFiles:
         return self._configs.read(sorted(Path(profile, "teams").glob("*/config.json")))
 
     def tasks(self, profile: str, team: str) -> list[Task]:
-        paths = sorted(Path(profile, "tasks", file_name(team)).glob("*.json"))[:_MAX_TASKS]
+        paths = sorted(Path(profile, "tasks", file_name(team)).glob("*.json"))
         return sorted(self._tasks.read(paths), key=lambda task: (len(task.id), task.id))
 
 

@@ -38,7 +38,7 @@ def test_every_link_leads_to_a_file_and_a_heading():
 
     links = [
         (page.parent / (name or page.name), anchor)
-        for page in (ROOT / "README.md", *ROOT.glob("docs/*.md"))
+        for page in (ROOT / "README.md", ROOT / "CHANGELOG.md", *ROOT.glob("docs/*.md"))
         for name, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text())
     ]
     assert links

@@ -45,7 +45,8 @@ class TeamTab(Tab):
         if tasks:
             rows += task_rows(tasks, width, None if is_whole else _TASKS)
         if messages:
-            rows += message_rows(messages if is_whole else messages[-_MESSAGES:], len(messages), now, width)
+            count = len(messages) + (0 if self.filter else report.earlier_messages)
+            rows += message_rows(messages if is_whole else messages[-_MESSAGES:], count, now, width)
         if alerts:
             rows += alert_rows(alerts if is_whole else alerts[-_ALERTS:], len(alerts), now, width)
         if len(report.agents) == 1 and report.is_live:

@@ -7,7 +7,7 @@ from itertools import islice
 from ...model.edited import ChangedFile
 from ...model.touches import GLOW_S, Files, Touched
 from ...sources.git_changes import project_files
-from ...sources.project_files import files_under
+from ...sources.project_files import MAX_FILES, files_under
 from ...state.codec import Json
 from ...text.cells import clip
 from ...text.numbers import counted
@@ -134,6 +134,8 @@ class TreeTab(Tab):
             else Row(partial(line, depth, name), name)
             for depth, name, folder in nodes
         ]
+        if not self.scene.checkout and len(everything.value or ()) >= MAX_FILES:
+            rows += note(f"Outside git, only the first {MAX_FILES:,} files are listed.", width)
         empty = "No file matches." if self.filter else "Nothing has been read or changed yet."
         return (
             rows if nodes and not everything.error else rows + note(shown(everything.error) or empty, width)

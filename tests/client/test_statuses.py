@@ -4,10 +4,14 @@ import json
 import os
 import re
 import subprocess
+import sys
 import time
+from dataclasses import replace
 
 import pytest
 
+from agent_cockpit.config import paths
+from agent_cockpit.model.known import Known
 from support import runaways
 from support.alerts import MARKS, Inbox
 from support.city import City
@@ -183,3 +187,11 @@ def test_a_budget_falls_back_on_the_key_where_no_hook_runs(rig, cockpit, told, h
     assert len([each for each in rig.api.ledger if each["script"] == "spin"]) < 15
     shown = told("budget", "show")
     assert (shown["holds"][0]["held"], "cannot be held" in shown["problems"][0]) == (False, True)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the clock does not move a process's start")
+def test_an_idle_client_is_alive_after_the_clock_was_set_ahead(rig):
+    rig.start()
+    entry, long_ago = rig.registry(), time.time() - 86400
+    known = Known(entry["sessionId"], paths.profile(), pid=entry["pid"], heard_at=long_ago)
+    assert (known.process().is_alive(), replace(known, id="another").process().is_alive()) == (True, False)
