@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from ..config.reader import read_settings
+from ..model.known import live_sessions
 from ..model.session import Session
+from ..text.folders import labels_of
 from .alert import Alert, origin_of_session
 from .channels import Delivery, chosen, is_quiet
 from .memory import recall
@@ -22,7 +24,9 @@ def tell(text: str, sessions: Iterable[Session], on_desktop: bool, rings: bool =
         settings, first = read_settings(), origins[0]
         servers = Servers([*(origin.socket for origin in origins), *recall().servers])
         overview = servers.overviews.get(first.socket)
-        first = replace(first, display=tuple(pair for origin in origins for pair in origin.display))
+        display = tuple(pair for origin in origins for pair in origin.display)
+        labels = labels_of(filter(None, (each.project for each in live_sessions())))
+        first = replace(first, display=display, label=labels.get(first.known.project, ""))
         alert = Alert(Need("budget", "", now, text), first, now, first.spot_in(overview))
         may_ring = rings and "budget" in settings.alerts_kinds and not is_quiet(settings, now)
         viewer = overview and overview.watching(first.pane)

@@ -16,7 +16,8 @@ def budget_pill(session: Session) -> Pill | None:
         return None
     damage = value("· budgets.json is damaged" if gauge.is_damaged else "")
     if gauge.obstacle:
-        why = value(f"not enforced: {_in_brief(gauge.obstacle)}", tight="not enforced · cockpit doctor")
+        whole = f"not enforced: {_in_brief(gauge.obstacle)}"
+        why = Part((whole, whole, "not enforced · cockpit doctor", "not enforced"), soft=False)
         if gauge.passes:
             return Pill("danger", value("▲▲ not held"), extra(gauge.reason), value("·"), why)
         return Pill("danger", value("▲▲ budget"), why)

@@ -159,3 +159,16 @@ def test_a_budget_reaches_the_users_command(client, inbox, cockpit):
     cockpit("budget", "set", 1)
     [alert] = inbox.wait_for(1)
     assert (alert["kind"], alert["what"].startswith("budget spent")) == ("budget", True)
+
+
+def test_projects_of_one_name_are_told_apart(asker, inbox, cockpit, home):
+    one, other = (asker(name, cwd=home / name / "app").work() for name in ("clientA", "clientB"))
+    one.ask(command="make")
+    inbox.wait_for(1)
+    other.spend(2)
+    cockpit("budget", "set", 1)
+    inbox.wait_for(2)
+    assert ["clientA/app" in inbox.rings[0]["title"], "clientB/app" in inbox.rings[1]["title"]] == [
+        True,
+        True,
+    ]
