@@ -40,7 +40,7 @@ class Overview:
         meters += [meter for cause in self.causes for meter in cause.clients]
         found = {stop.session: stop.obstacle or "it runs no gate" for stop in stops_in_force() if stop.passes}
         found |= {meter.id: cause for meter in meters if (cause := obstacle_of(meter))}
-        if self.orders.need_gate and not presence.keeper_runs() and (cause := presence.why_no_keeper()):
+        if self.orders.need_gate and (cause := presence.why_unguarded(presence.keeper_runs(), self.now)):
             flagged = (each for each in meters if holds.is_held(each.known.pid, each.known.profile, self.now))
             found = (
                 dict.fromkeys({meter.id for meter in meters} - {each.id for each in flagged}, cause) | found

@@ -1,12 +1,13 @@
 """Whether a budget can see a client, and the gate hold it."""
 
 import os
+import time
 from typing import TYPE_CHECKING
 
 from ..config import paths
 from ..model.meter import Meter
 from ..sources.client_settings import hook_silencers, option_that_silences, settings_layers
-from ..state import codec, holds
+from ..state import codec, holds, presence
 from ..text.clean import summary
 
 if TYPE_CHECKING:
@@ -22,8 +23,11 @@ def obstacle(profile: str, project: str, given: str = "") -> str:
     if silencers := hook_silencers(layers):
         key, path = silencers[0]
         return summary(f"{key} in {path} silences the gate", 400)
-    if not any(GATE_MARK.encode() in codec.dumps(layer.get("hooks")) for layer in layers.values()):
-        return summary(f"the gate is not in {next(iter(layers))}", 400)
+    hooks = (each for layer in layers.values() for each in codec.table(layer.get("hooks")).items())
+    gated = {event for event, groups in hooks if GATE_MARK.encode() in codec.dumps(groups)}
+    # An old client has no PostToolBatch, and is held at its next call instead.
+    if lacking := [event for event in holds.GATED_EVENTS if event not in (*gated, "PostToolBatch")]:
+        return summary(f"the gate is not {f'on {lacking[0]} ' if gated else ''}in {next(iter(layers))}", 400)
     if not os.path.exists(f"{paths.launchers_dir()}/gate.py"):
         return "the gate's launcher is gone"
     return holds.why_unwritable()
@@ -32,7 +36,11 @@ def obstacle(profile: str, project: str, given: str = "") -> str:
 def obstacle_here() -> str:
     """For a session that is started in this folder, with this environment."""
     option = option_that_silences([], os.environ)
-    return f"{option} leaves out your hooks" if option else obstacle(paths.profile(), os.getcwd())
+    if option:
+        return f"{option} leaves out your hooks"
+    return obstacle(paths.profile(), os.getcwd()) or presence.why_unguarded(
+        presence.keeper_runs(), time.time()
+    )
 
 
 def obstacle_of(meter: Meter) -> str:

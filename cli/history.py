@@ -20,7 +20,7 @@ from ..history.dates import start_of
 from ..history.index.store import Store
 from ..state import files
 from ..text.numbers import counted
-from .history_options import json_option, read_day
+from .history_options import json_option, read_moment
 from .indexing import from_history, user_settings
 from .output import print_json, say, shortened
 from .tables import Column, print_table
@@ -57,7 +57,7 @@ def achievements(as_json: bool) -> None:
 @click.argument("named", metavar="[SESSION]", required=False)
 @click.option("--session", metavar="ID", help="Or its start.")
 @click.option("--project", metavar="DIR", help="All its sessions so far.")
-@click.option("--before", metavar="DATE", callback=read_day, help="All that was before this day.")
+@click.option("--before", metavar="DATE", callback=read_moment, help="All that was before this day or time.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 def forget(
     named: str | None, session: str | None, project: str | None, before: date | None, yes: bool
@@ -72,7 +72,7 @@ def forget(
     """
     if sum(each is not None for each in (named, session, project, before)) != 1:
         raise click.UsageError("give one of --session, --project and --before")
-    if before and before > date.today():
+    if before and start_of(before) > time.time():
         raise click.UsageError(f"{before} is still to come; to forget today, name its sessions or projects")
     settings, session, now = user_settings(), named if session is None else session, time.time()
 

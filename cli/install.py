@@ -12,7 +12,7 @@ import click
 from ..budget import actions
 from ..config import paths
 from ..config.errors import CockpitError
-from ..history.health import has_forgotten
+from ..history.health import forgotten_scopes
 from ..install import entries, installer, launchers, leftovers, records, slash_command
 from ..install.client_version import installed_version
 from ..install.doctor import machine, settings
@@ -193,7 +193,7 @@ def _agreed(change: Change, dry_run: bool, yes: bool, doomed: Sequence[str] = ()
         click.echo(styled("Deleted for good, with the history and the backups:", bold=True))
         for path in doomed:
             hanging(styled("  - ", fg="red"), shortened(path))
-        if has_forgotten():
+        if forgotten_scopes():
             _note(
                 "The purge also deletes the record of what you had us forget. Claude Code's own transcripts, "
                 f"in {paths.profile()}/projects, still have those prompts, and a later install reads them "

@@ -176,14 +176,15 @@ def watch(
     team = watching.team or team or Team(known, prices, time.time())
     team.refresh(now := time.time())
     report = team.whole_report(now, stuck_after_s)
-    save_snapshot(report)
+    is_saved = save_snapshot(report)
     if status not in (128 + signal.SIGHUP, 128 + signal.SIGPIPE):  # Else nobody reads on.
         if not is_drawn:
             _log(totals(report))
         elif watching.has_ended:
             print_report(report)
         ended = f"{report.name} has ended. " if watching.has_ended else ""
-        say(f"{ended}Saved a snapshot: cockpit report {report.name}")
+        saved = f"Saved a snapshot: cockpit report {report.name}"
+        say(ended + (saved if is_saved else "No snapshot was saved, since you had us forget it."))
         if budget:
             _settle_budget(budget, watching.has_ended)
     sys.exit(status)

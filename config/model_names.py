@@ -4,8 +4,11 @@ import re
 from functools import lru_cache
 
 _FAMILY, _VERSION = "(opus|sonnet|haiku|fable|mythos)", r"(\d{1,2}(?:-\d{1,2})?)"
-_ENDING = r"(?:[-@:](?:\d{8}|\d{4}-\d\d-\d\d|v\d+(?::\d+)?|latest|fast|thinking|beta))*(?:\[\dm\])?"
-_KNOWN = re.compile(rf"(?:(?:.*[^a-z\d])?claude-)?(?:{_FAMILY}-{_VERSION}|{_VERSION}-{_FAMILY}){_ENDING}")
+_VARIANTS = "latest|default|fast|thinking|beta|nitro|online|floor"
+_ENDING = rf"(?:[-@:](?:\d{{8}}|\d{{4}}-\d\d-\d\d|v\d+(?::\d+)?|\d+k|{_VARIANTS}))*(?:\[\dm\])?"
+_KNOWN = re.compile(
+    rf"(?:(?:.*[^a-z\d])?claude-|.*anthropic[/-])?(?:{_FAMILY}-{_VERSION}|{_VERSION}-{_FAMILY}){_ENDING}"
+)
 _OTHER = re.compile(rf"(?:.*[./])?claude-(.+?){_ENDING}")
 
 

@@ -14,7 +14,7 @@ from ..model.known import live_sessions, names_in
 from ..sources.json_files import read_object
 from ..sources.rewriting import rewrite_lines
 from ..state import codec, files
-from ..state.client import Client, client_path, payload_path
+from ..state.client import Client, client_path, payload_path, untitled_mark
 from ..state.codec import Json, items
 from .index import database, packs
 from .index.database import listed
@@ -84,6 +84,7 @@ def _blank_journal(session_id: str, until: float) -> None:
 
 def _remove_cached_title(session_id: str) -> None:
     files.remove(payload_path(session_id))
+    files.touch(untitled_mark(session_id))
     if (client := Client.load(client_path(session_id))) and client.name:
         client.name = ""
         client.save(client_path(session_id))

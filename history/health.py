@@ -1,4 +1,4 @@
-"""What `doctor` and `uninstall` ask of the history. Nothing here changes it."""
+"""What others ask of the history without bringing it up to date. Nothing here changes it."""
 
 import os
 import sqlite3
@@ -6,6 +6,7 @@ from contextlib import closing, suppress
 
 from .index.database import database_path
 from .index.ledger import RecordFile
+from .index.records import Forgetting, key_of
 
 
 def skipped_lines(db: sqlite3.Connection) -> list[tuple[str, int]]:
@@ -25,7 +26,17 @@ def skipped_so_far() -> list[tuple[str, int]] | None:
         return skipped_lines(db)
 
 
-def has_forgotten() -> bool:
-    with suppress(OSError), open(RecordFile("ledger").path, "rb") as ledger:
-        return any(line.startswith(b'{"type":"forgetting"') for line in ledger)
-    return False
+def forgotten_scopes() -> set[int]:
+    """`forget` writes the ledger anew, with these first."""
+    scopes: set[int] = set()
+    with suppress(OSError):
+        for record in RecordFile("ledger").read(0):
+            if not isinstance(record, Forgetting):
+                break
+            scopes.update(record.scopes)
+    return scopes
+
+
+def was_forgotten(session_ids: list[str]) -> bool:
+    """Any of them, whole or in part."""
+    return not forgotten_scopes().isdisjoint(key_of("session", each) for each in session_ids)

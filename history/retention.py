@@ -16,6 +16,7 @@ class Retention:
         """0 days is for ever."""
         self._store, self._days, self._readings = store, days, clock.note_reading(now)
         self._start = midnight(self._readings[0], -days) if days else 0.0
+        self._is_first = not fact(store.db, "detail_from")
 
     def limit_reading(self) -> None:
         """Older text is no longer taken in or searched. That can be undone."""
@@ -32,9 +33,10 @@ class Retention:
         days_before = next(db.execute("SELECT value FROM facts WHERE name = 'keep_days'"), [self._days])[0]
         if (until := self._start) > fact(db, "erased_until"):
             was_lowered = not days_before or self._days < days_before
-            if not (was_lowered or clock.is_confirmed(self._readings)):  # Sessions read the clock too.
+            if not (was_lowered or clock.is_confirmed(self._readings)):
+                # A new index has no earlier reading to doubt this one by, so it goes by its sessions.
                 last_at = max((each.last_at for each in sessions_of(db).values()), default=0)
-                until = min(until, midnight(last_at, -self._days)) if last_at else 0
+                until = min(until, midnight(last_at, -self._days)) if last_at and self._is_first else 0
             if until > fact(db, "erased_until"):
                 self._erase_text(until)
         if self._days != fact(db, "keep_days") or not self._days:

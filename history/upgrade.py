@@ -1,34 +1,26 @@
 """Brings a history that has no file of texts, as the first release left it, up to today's rules."""
 
-import sqlite3
-from contextlib import closing, suppress
-
 from msgspec.structs import replace
 
 from ..text.redact import redact
 from .index import database, merging, words
 from .index.records import key_of
+from .index.salvage import rows_in
 from .index.sessions import sessions_of
 from .index.store import Store
 from .projects import project_of
 
-_ROWS_AT_ONCE = 200
 
-
-def _salvage(db: sqlite3.Connection, path: str) -> None:
+def _salvage(store: Store, path: str) -> None:
     """An index that was set aside can have the only copy of a text."""
-    [count] = db.execute("SELECT count(*) FROM events").fetchone()
-    with closing(sqlite3.connect(path)) as damaged:
-        with suppress(sqlite3.DatabaseError):
-            count = damaged.execute("SELECT coalesce(max(number), 0) FROM events").fetchone()[0]
-        with suppress(sqlite3.DatabaseError):
-            titles = damaged.execute("SELECT title, id FROM sessions").fetchall()
-            db.executemany("UPDATE sessions SET title = ? WHERE id = ? AND title = ''", titles)
-        for first in range(0, count + 1, _ROWS_AT_ONCE):
-            with suppress(sqlite3.DatabaseError):
-                asked = "SELECT text, key FROM events WHERE number >= ? AND number < ?"
-                texts = damaged.execute(asked, (first, first + _ROWS_AT_ONCE)).fetchall()
-                db.executemany("UPDATE events SET text = ? WHERE key = ? AND text = ''", texts)
+    for row in rows_in(path):
+        match row:
+            case [None, int(key), _, str(), str(), str(), str(text), _, _, _, _]:  # Of `events`.
+                store.db.execute("UPDATE events SET text = ? WHERE key = ? AND text = ''", (text, key))
+            case [None, str(session_id), str(), str(), None, str(title), str()]:
+                store.describe(session_id, title)
+            case _:
+                pass
 
 
 def upgrade(store: Store) -> None:
@@ -37,7 +29,7 @@ def upgrade(store: Store) -> None:
     db.execute("PRAGMA secure_delete = ON")
     for path in database.set_aside_files():
         if not path.endswith(("-wal", "-shm")):
-            _salvage(db, path)
+            _salvage(store, path)
     words.drop(db)
     db.create_function("redact", 1, redact, deterministic=True)
     db.execute("UPDATE events SET text = redact(text) WHERE text != '' AND text != redact(text)")

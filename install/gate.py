@@ -14,13 +14,13 @@ from ..hooks.gate import TIMEOUT_S
 from ..sources.client_settings import user_file
 from ..state import files, holds
 from ..state.codec import Json, string, table
+from ..state.holds import GATED_EVENTS
 from . import entries, installer, launchers, records
 from .client_version import events_for, installed_version
 from .installer import Change
 from .records import GATES, Record
 from .settings_file import Document, SettingsFile
 
-EVENTS = ("PreToolUse", "PostToolBatch", "SubagentStart", "UserPromptSubmit", "Stop")
 STATUS_MESSAGE = "cockpit budget"
 _OTHERWISE = " || exit 0; "
 
@@ -51,7 +51,7 @@ def _hooks(document: Document) -> dict[str, list[Json]]:
         "timeout": TIMEOUT_S,
         "statusMessage": STATUS_MESSAGE,
     }
-    hooks = {event: [gate] for event in EVENTS if event in known or event != "PostToolBatch"}
+    hooks = {event: [gate] for event in GATED_EVENTS if event in known or event != "PostToolBatch"}
     if not recorded:  # Then nothing else would start the keeper for a later session.
         wake = f"[ -e {shlex.quote(paths.budgets_file())} ]{_OTHERWISE}{launchers.command('wake')}"
         hooks["UserPromptSubmit"] = [gate, {"type": "command", "command": wake, "async": True}]

@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 import time
+from contextlib import suppress
 
 from ..config import paths
 from ..sources import programs
@@ -45,7 +46,8 @@ def main() -> None:
     try:
         sweep(clock.note_reading(time.time())[0], time.time())
         keeper.round(thorough=True, now=time.time())
-        files.remove(presence.start_mark())
+        with suppress(OSError):
+            files.remove(presence.start_mark())
         keeper.run(is_wanted)
     finally:
         programs.kill_all()

@@ -33,7 +33,8 @@ def stop_keeper() -> None:
         with suppress(ProcessLookupError):
             os.kill(pid, signal.SIGTERM)
         deadline = time.monotonic() + _PATIENCE_S
-        while keeper_pid() == pid and time.monotonic() < deadline:
+        # Its number leaves the file a moment before it lets go of the lock.
+        while presence.keeper_runs() and keeper_pid() in (pid, None) and time.monotonic() < deadline:
             time.sleep(0.02)
 
 

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from ..alerts.alerter import Alerter
@@ -14,7 +15,7 @@ from ..config.reader import read_settings
 from ..config.settings import Settings
 from ..model.clears import Clears
 from ..model.tracker import Tracker
-from ..state import files, holds
+from ..state import files, holds, presence
 from ..state.client import payload_path
 from ..state.log import log
 from .archive import Archive
@@ -115,6 +116,8 @@ class Keeper:
         if guard := self._guard:
             try:
                 guard.round([name for name, each in self.trackers.items() if not each.registered], now)
+                if thorough:
+                    presence.note_guarding()
             except Exception as error:  # The flags stay as they are, and the next round tries again.
                 log("budget", error)
             self._guard = None if guard.is_done else guard
@@ -129,7 +132,8 @@ class Keeper:
         self._repositories.forget(tracker)
         self._clears.note_end(tracker)
         if not tracker.registered:
-            files.remove(tracker.mark)
-            files.remove(payload_path(tracker.id))
+            with suppress(OSError):  # The guard must go on, and `doctor` names the folder.
+                files.remove(tracker.mark)
+                files.remove(payload_path(tracker.id))
         tracker.slow.ended, tracker.slow.status, tracker.slow.budget = True, "", None
         tracker.save()

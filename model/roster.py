@@ -27,6 +27,7 @@ class Member:
     name: str
     kind: str  # lead, teammate, subagent or workflow
     status: str = "ended"  # or working, waiting, held, stuck, idle, done, failed, stopped, absent
+    flag: str = ""  # Why an idle one stands still: suspended or limited.
     model_id: str = ""
     type: str = ""
     role: str = ""  # The few words that its starter described it by.
@@ -115,8 +116,8 @@ class Roster:
             is_asking = session.activity.state == "waiting" and (MAIN in questions or not questions)
             if not session.alive:
                 member.status = "ended"
-            elif session.activity.state == "suspended":
-                member.status = "idle"
+            elif session.activity.state in ("suspended", "limited"):
+                member.status, member.flag = "idle", session.activity.state
             elif is_asking:
                 member.status = "waiting"
             else:
@@ -136,7 +137,9 @@ class Roster:
             return  # Another start of that name is still at work.
         member.meter, member.agent_id, member.last_at = meter, agent.id, max(member.last_at, agent.last_at)
         member.status, member.doing = agent.status, None
-        if agent.status == "running":
+        if agent.status == "running" and session.activity.state == "suspended":
+            member.status, member.flag = "idle", "suspended"
+        elif agent.status == "running":
             doing = agent.doing
             member.doing = doing if doing and doing.status == "running" and not doing.task_id else None
             is_asking = (

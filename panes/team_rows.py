@@ -19,6 +19,8 @@ _MARKS = {
     "waiting": ("◆", "amber"),
     "stuck": ("▲", "red"),
     "held": ("■", "red"),
+    "limited": ("◷", "amber"),
+    "suspended": ("‖", "amber"),
     "working": STATUSES["running"],
     **{status: STATUSES[status] for status in ("idle", "failed", "stopped", "done")},
     "ended": ("·", "soft"),
@@ -32,7 +34,7 @@ _DOING_CELLS = 14
 
 
 def summary_rows(report: Report, width: int) -> list[Row]:
-    counts = Counter(agent.status for agent in report.agents)
+    counts = Counter(agent.word for agent in report.agents)
     label = "running for " if report.is_live else "ran for "
     about = [
         Span(report.name, "bold"),
@@ -72,7 +74,7 @@ class _Table:
         costs = (words.cost(agent.cost_usd, agent.unpriced) for agent in agents)
         self._cells = {
             "model": min(16, max(5, *(cells_of(model_label(agent.model)) for agent in agents))),
-            "status": 7,
+            "status": max(7, *(len(agent.word) for agent in agents)),
             "last": 5 if report.is_live else 0,
             "tokens": 6,
             "cost": max(map(len, ("cost", self._total, *costs))),
@@ -115,13 +117,13 @@ class _Table:
         )
 
     def agent(self, agent: AgentLine) -> Line:
-        glyph, color = _MARKS.get(agent.status, ("·", "soft"))
+        glyph, color = _MARKS.get(agent.word, ("·", "soft"))
         return self._line(
             Span(f"{glyph} ", color),
             Span(self._name(agent, self._name_cells), "bold" if agent.key.startswith("@") else ""),
             soft(agent.doing),
             model=soft(model_label(agent.model)),
-            status=Span(agent.status, color),
+            status=Span(agent.word, color),
             last=Span(
                 duration(self._now - agent.last_at) if agent.last_at else "",
                 "red" if agent.status == "stuck" else "soft",
@@ -145,7 +147,7 @@ def by_urgency(agents: list[AgentLine]) -> list[AgentLine]:
     ranks = {status: min(rank, list(_MARKS).index("stopped")) for rank, status in enumerate(_MARKS)}
     others = [agent for agent in agents if agent.kind not in ("lead", "teammate")]
     others.sort(
-        key=lambda agent: (ranks.get(agent.status, 0), -agent.last_at if agent.status in _AT_REST else 0)
+        key=lambda agent: (ranks.get(agent.word, 0), -agent.last_at if agent.status in _AT_REST else 0)
     )
     return [*(agent for agent in agents if agent.kind in ("lead", "teammate")), *others]
 

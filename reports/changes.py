@@ -9,12 +9,12 @@ from .report import Report
 
 
 def changes(before: Report, after: Report) -> Iterator[str]:
-    agents = {agent.key: (agent.status, agent.starts) for agent in before.agents}
+    agents = {agent.key: (agent.word, agent.starts) for agent in before.agents}
     for agent in after.agents:
-        if agents.get(agent.key) != (agent.status, agent.starts):
+        if agents.get(agent.key) != (agent.word, agent.starts):
             model = f" ({model_label(agent.model)})" if agent.model else ""
             cost = words.cost(agent.cost_usd, agent.unpriced)
-            yield f"agent {words.name(agent)}{model}: {agent.status}" + (f", {cost}" if cost else "")
+            yield f"agent {words.name(agent)}{model}: {agent.word}" + (f", {cost}" if cost else "")
     tasks = {task.id: task for task in before.tasks}
     for task in after.tasks:
         if tasks.get(task.id) != task:

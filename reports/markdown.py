@@ -40,7 +40,7 @@ def markdown(report: Report) -> str:
             escaped(words.name(agent)),
             agent.kind,
             escaped(model_label(agent.model)),
-            agent.status,
+            agent.word,
             tokens(agent.tokens),
             words.cost(agent.cost_usd, agent.unpriced),
         ]

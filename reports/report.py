@@ -27,6 +27,11 @@ class AgentLine(Struct):
     starts: int = 1
     last_at: float = 0.0
     doing: str = ""
+    flag: str = ""  # Why an idle one stands still: suspended or limited.
+
+    @property
+    def word(self) -> str:
+        return self.flag or self.status
 
 
 class TaskLine(Struct):
@@ -112,7 +117,7 @@ class Report(Struct):
         self.passes = False
         for agent in self.agents:
             if agent.status in (*AT_WORK, "idle"):
-                agent.status, agent.doing = "ended", ""
+                agent.status, agent.doing, agent.flag = "ended", "", ""
 
 
 def data(report: Report) -> Json:
@@ -147,6 +152,7 @@ def data(report: Report) -> Json:
                 "type": agent.type or None,
                 "model": agent.model or None,
                 "status": agent.status,
+                "flags": [agent.flag] if agent.flag else [],
                 "doing": agent.doing or None,
                 "last_activity_at": iso(agent.last_at),
                 "starts": agent.starts,

@@ -10,9 +10,14 @@ def _folder() -> str:
     return f"{paths.state_dir()}/snapshots"
 
 
-def save_snapshot(report: Report) -> None:
-    """It replaces the team's last."""
+def save_snapshot(report: Report) -> bool:
+    """It replaces the team's last. None is kept of a forgotten session: it would have the prompts."""
+    from ..history.health import was_forgotten
+
+    if was_forgotten(report.session_ids):
+        return False
     write_document(f"{_folder()}/{paths.file_name(report.id)}.json", report, VERSION)
+    return True
 
 
 def _read(path: str) -> Report | None:

@@ -173,6 +173,7 @@ def _line(member: Member, status: str) -> AgentLine:
         starts=member.starts,
         last_at=member.last_at,
         doing=_clean(f"{call.tool} {relative(call.subject, project)}") if call else "",
+        flag=member.flag if status == "idle" else "",
     )
 
 

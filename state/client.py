@@ -56,3 +56,8 @@ class LastSession(Stored):
 
 def last_session_path(pid: int) -> str:
     return f"{paths.cache_dir()}/processes/{pid}.json"
+
+
+def untitled_mark(session_id: str) -> str:
+    """Exists once the session was forgotten. Its title is then drawn, and not stored."""
+    return paths.session_part(session_id, "untitled")

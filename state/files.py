@@ -89,6 +89,14 @@ def modified_at(path: str) -> float:
     return (stamp(path) or (0,))[0] / 1e9
 
 
+def why_unwritable(*folders: str) -> str:
+    """Names the first that exists and takes no new file."""
+    for folder in folders:
+        if not posix.access(f"{folder}/.", posix.W_OK) and stamp(folder):
+            return f"{folder} cannot be written"
+    return ""
+
+
 def try_lock(path: str) -> int | None:
     """A descriptor that holds the lock until it is closed, or None if another process has it."""
     descriptor = open_private(path, posix.O_RDWR)

@@ -10,6 +10,7 @@ from ..config import paths
 from . import codec, files
 from .stored import Stored
 
+GATED_EVENTS = ("PreToolUse", "PostToolBatch", "SubagentStart", "UserPromptSubmit", "Stop")
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -73,12 +74,7 @@ def flag_names() -> list[str]:
 
 def why_unwritable() -> str:
     """Why no flag can be set; empty if one can."""
-    folder = paths.holds_dir() if files.stamp(paths.holds_dir()) else paths.state_dir()
-    return (
-        ""
-        if not files.stamp(folder) or posix.access(f"{folder}/.", posix.W_OK)
-        else f"{folder} cannot be written"
-    )
+    return files.why_unwritable(paths.holds_dir() if files.stamp(paths.holds_dir()) else paths.state_dir())
 
 
 def release_all() -> None:

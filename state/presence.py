@@ -7,6 +7,7 @@ import time
 from ..config import paths
 from . import files, holds
 
+_STUCK_S = 5
 _RETRY_S = 5  # A keeper that cannot start is not started again by every hook.
 # All that the keeper is given. It serves every session, so it gets no session's keys.
 _KEEPER_ENV = (
@@ -46,11 +47,25 @@ def announce(session_id: str) -> None:
         start_keeper()
 
 
-def why_no_keeper() -> str:
-    """For a time when none runs. Empty if one is simply on its way."""
-    return holds.why_unwritable() or (
-        "our background process does not start" if files.size(start_mark()) else ""
-    )
+def note_guarding() -> None:
+    """The keeper's sign that it has just looked at the budgets."""
+    posix.utime(paths.keeper_lock())
+
+
+def is_stuck(now: float) -> bool:
+    """Of a keeper that runs, while there are orders."""
+    return now - max(map(files.modified_at, (paths.keeper_lock(), paths.budgets_file()))) > _STUCK_S
+
+
+def why_unguarded(is_running: bool, now: float, session_id: str = "") -> str:
+    """Why no keeper may be following the spend. Empty if one is, or is on its way."""
+    own = [f"{paths.sessions_cache()}/{paths.file_name(session_id)}"] if session_id else []
+    if cause := files.why_unwritable(paths.cache_dir(), paths.sessions_cache(), paths.active_dir(), *own):
+        return cause
+    if is_running:
+        return "our background process is stuck" if is_stuck(now) else ""
+    has_failed = files.size(start_mark())
+    return holds.why_unwritable() or ("our background process does not start" if has_failed else "")
 
 
 def start_keeper() -> None:

@@ -17,7 +17,7 @@ from ..state.stdin import BadInput, read_payload
 from .draw import draw
 from .payload import client_of, duration_s, mistyped
 from .session import Session
-from .update import keep_payload, updated_session
+from .update import keep_payload, unguarded_gauge, updated_session
 
 MAX_BYTES = 1 << 20
 _PATIENCE_S = 0.4  # Well within the second after which the client starts the next run.
@@ -48,7 +48,8 @@ def _line(session_id: str, payload: Json, client: Client | None, settings: Setti
             _forget_cache(session_id)
     # From the input alone.
     client = client or Client(cwd=paths.env("CLAUDE_PROJECT_DIR"))
-    return _drawn(Session(settings, client, Live(), Slow(), now))
+    slow = Slow(budget=unguarded_gauge(session_id, presence.keeper_runs(), now))
+    return _drawn(Session(settings, client, Live(), slow, now))
 
 
 def _forget_cache(session_id: str) -> None:

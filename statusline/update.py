@@ -2,8 +2,8 @@
 
 from ..config import paths
 from ..config.settings import Settings
-from ..state import codec, files, fold, journal, limits, presence
-from ..state.client import Client, LastSession, client_path, last_session_path, payload_path
+from ..state import codec, files, fold, holds, journal, limits, presence
+from ..state.client import Client, LastSession, client_path, last_session_path, payload_path, untitled_mark
 from ..state.live import Live, reading_key
 from ..state.log import log
 from ..state.slow import Gauge, Slow, slow_path
@@ -23,19 +23,23 @@ def updated_session(session_id: str, reported: Client | None, settings: Settings
     shared = limits.share(client.profile, client.limits or {}, changed or fresh, fresh, now)
     slow = Slow.load(slow_path(session_id)) or Slow()
     keeper_runs = presence.keeper_runs()
-    if (
-        not keeper_runs
-        and files.stamp(paths.budgets_file())
-        and not slow.is_held
-        and (why := presence.why_no_keeper())
-    ):
-        slow.budget = Gauge(obstacle=why)
+    slow.budget = unguarded_gauge(session_id, keeper_runs, now) or slow.budget
     session = Session(settings, client, live, slow, now, shared, keeper_runs)
     if session.context and session.context.confirmed:
         client.compaction_window = session.context.window
+    if client.name and files.stamp(untitled_mark(session_id)):
+        client = Client(**vars(client) | {"name": ""})
     if reported and (not stored or vars(stored) != vars(client)):
         client.save(client_path(session_id))
     return session
+
+
+def unguarded_gauge(session_id: str, keeper_runs: bool, now: float) -> Gauge | None:
+    """In place of the keeper's, when there are orders and that cannot be trusted."""
+    why = files.stamp(paths.budgets_file()) and presence.why_unguarded(keeper_runs, now, session_id)
+    if why and holds.is_held(presence.client_pid(), paths.profile(), now):
+        return Gauge(release="cockpit budget show")
+    return Gauge(obstacle=why) if why else None
 
 
 def _carry_over(client: Client, stored: Client | None, now: float) -> None:

@@ -2,13 +2,16 @@
 
 from .secrets.assignments import assigned_secrets
 from .secrets.commands import PROGRAMS, command_secrets
-from .secrets.prose import prose_secrets
+from .secrets.prose import plain_passwords, prose_secrets
 from .secrets.random_words import random_words
 from .secrets.shapes import holds_any, shaped_secrets
-from .secrets.words import HIDDEN
+from .secrets.words import HIDDEN, IN_OTHER_LANGUAGES
 
 # One of these is in each name of a secret; the short ones as a word of their own.
-_IN_NAMES = ("pass", "pw", "secret", "token", "key", "cred", "auth", "signature", "login", "phrase")
+_IN_NAMES = (
+    *("pass", "pw", "secret", "token", "key", "cred", "auth", "signature", "login", "phrase"),
+    *(name for name in IN_OTHER_LANGUAGES if "pass" not in name),
+)
 _SHORT_NAMES = frozenset(b"sig pat psk pin otp totp jwt salt pepper mnemonic log sign".split())
 _BETWEEN_NAMES = bytes.maketrans(b"_-=:.?&\"'`(/", b" " * 12)
 _BETWEEN_PROGRAMS = bytes.maketrans(b".\"'`(/", b" " * 6)
@@ -24,6 +27,8 @@ def redact(text: str, is_code: bool = False) -> str:
     )
     if has_name:
         spans += assigned_secrets(text, is_code)
+    if not is_code and ("!" in text or "@" in text or "$" in text):
+        spans += plain_passwords(text)
     if " " in text:
         if has_name or not PROGRAMS.isdisjoint(plain.translate(_BETWEEN_PROGRAMS).split()):
             spans += command_secrets(text)

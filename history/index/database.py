@@ -22,8 +22,9 @@ ADD_TO_SUMS = (
     f"INSERT INTO sums VALUES (?, ?{', ?' * len(FIGURES)}) ON CONFLICT (source, slot) DO UPDATE SET "
     + ", ".join(f"{name} = {name} + excluded.{name}" for name in FIGURES)
 )
-_TUNING = """
-    PRAGMA page_size = 16384;
+PAGE_BYTES = 16384
+_TUNING = f"""
+    PRAGMA page_size = {PAGE_BYTES};
     PRAGMA journal_mode = WAL;
     PRAGMA wal_autocheckpoint = 64;  -- At every large commit, which leaves little for the close.
     PRAGMA synchronous = NORMAL;
@@ -79,6 +80,9 @@ def connect() -> sqlite3.Connection:
     os.close(files.open_private(database_path(), os.O_RDWR))  # Its log takes the same mode.
     db = sqlite3.connect(database_path(), timeout=60)
     try:
+        # SQLite would read zeros in place of what is missing.
+        if files.size(database_path()) % db.execute("PRAGMA page_size").fetchone()[0]:
+            raise sqlite3.DatabaseError("it is malformed: its last page is cut off")
         db.executescript(_TUNING)
         [version] = db.execute("PRAGMA user_version").fetchone()
         if version > len(MIGRATIONS):
@@ -93,7 +97,7 @@ def connect() -> sqlite3.Connection:
 
 def is_damage(error: sqlite3.DatabaseError) -> bool:
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    signs = ("no such table", "no such column", "Could not decode", "malformed", "unsupported file format")
+    signs = ("no such table", "no such column", "Could not decode", "malformed", "file format", "vtable")
     return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or any(map(str(error).__contains__, signs))
 
 

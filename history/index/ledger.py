@@ -35,6 +35,9 @@ class RecordFile:
         _, size, inode = files.stamp(self.path) or (0, 0, 0)
         return inode, size
 
+    def modified_at(self) -> float:
+        return files.modified_at(self.path)
+
     def append_news(self) -> None:
         if self.news:
             _write(self.path, os.O_APPEND, self.news)

@@ -36,8 +36,10 @@ class Store:
 
     def _note_positions(self, *files: RecordFile) -> None:
         for file in files:
-            names = (f"{file.name}_inode", f"{file.name}_size")
-            if (position := file.position()) != tuple(fact(self.db, name) for name in names):
+            names = (f"{file.name}_inode", f"{file.name}_size", f"{file.name}_time")
+            if (position := (*file.position(), file.modified_at())) != tuple(
+                fact(self.db, name) for name in names
+            ):
                 set_facts(self.db, **dict(zip(names, position, strict=True)))
         self.db.commit()
 
@@ -54,9 +56,10 @@ class Store:
             self.write_texts_anew()
 
     def _follow(self, file: RecordFile) -> bool:
-        """Returns whether the file was cut or replaced."""
+        """Returns whether the file was cut, replaced or written over."""
         (inode, size), known = file.position(), int(fact(self.db, f"{file.name}_size"))
-        is_same = inode == fact(self.db, f"{file.name}_inode") and size >= known
+        is_untouched = size == known and fact(self.db, f"{file.name}_time") in (0, file.modified_at())
+        is_same = inode == fact(self.db, f"{file.name}_inode") and (size > known or is_untouched)
         if size > (start := known if is_same else 0):
             for record in file.read(start):
                 self.take(record)

@@ -69,6 +69,9 @@ def check_launchers(commands: dict[str, tuple[str, str]]) -> Iterator[Finding]:
 def check_keeper(commands: dict[str, tuple[str, str]]) -> Finding:
     marks = [files.modified_at(str(mark)) for mark in Path(paths.active_dir()).glob("*")]
     if pid := keeper_pid():
+        if files.stamp(paths.budgets_file()) and presence.is_stuck(time.time()):
+            remedy = f"See the errors below, or run `kill -9 {pid}`: the next hook starts another."
+            return Finding("keeper", "fail", f"process {pid} no longer looks at the budgets", remedy)
         return Finding("keeper", "ok", f"running as process {pid}, for {counted(len(marks), 'session')}")
     for python in {(launchers.named_by(command) or ("",))[0] for command in commands}:
         if os.path.exists(python) and (cause := _import_failure(python)):

@@ -33,7 +33,7 @@ class TeamTab(Tab):
         report, now = self.scene.report(), self.scene.now
         is_whole = self._is_whole or bool(self.filter)
         agents = [
-            each for each in by_urgency(report.agents) if self.matches(each.name, each.model, each.status)
+            each for each in by_urgency(report.agents) if self.matches(each.name, each.model, each.word)
         ]
         tasks = [each for each in report.tasks if self.matches(each.subject, each.owner)]
         messages = [each for each in report.messages if self.matches(each.sender, each.recipient, each.text)]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 from pathlib import Path
 
@@ -91,6 +92,38 @@ def test_a_hold_that_cannot_be_written_is_not_called_held(client, cockpit, told,
     os.unlink(paths.holds_dir())
     session.wait_held()
     session.player.wait_for("■ held", status(15))
+
+
+@pytest.mark.parametrize("folder", [paths.cache_dir, paths.sessions_cache, paths.active_dir])
+def test_a_cache_that_cannot_be_written_is_named(asker, cockpit, unwritable, folder):
+    cockpit("budget", "set", 1, "--pause")
+    session = asker("s1").work()
+    session.player.wait_for("budget $0.00/$1.00", status(0))
+    unwritable(folder())
+    assert "cannot be written" in session.player.wait_for("budget not enforced", status(0))
+    assert "nothing can be held here" in doctor() or "not enforced" in doctor()
+    assert "cannot be written" in words(cockpit("budget", "show"))
+
+
+def test_a_keeper_that_is_stuck_is_named(client, cockpit):
+    cockpit("budget", "set", 1, "--pause")
+    session = client("s1").begin_turn()
+    os.kill(pid := until(keeper_pid), signal.SIGSTOP)
+    try:
+        session.spend(15)
+        session.player.wait_for("not enforced: our background process is stuck", status(15))
+        assert f"process {pid} no longer looks" in doctor()
+        assert "is stuck" in words(cockpit("budget", "show"))
+    finally:
+        os.kill(pid, signal.SIGCONT)
+    session.player.wait_for("■ held", status(15))
+
+
+def test_a_gate_that_was_taken_off_an_event_is_an_obstacle(home):
+    gate.add(paths.profile())
+    path = home / ".claude/settings.json"
+    path.write_text(path.read_text().replace('"PreToolUse"', '"Notification"'))
+    assert "the gate is not on PreToolUse" in obstacle(paths.profile(), str(home))
 
 
 def test_a_killed_keeper_is_started_again_by_the_next_command(client, cockpit):

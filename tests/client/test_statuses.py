@@ -45,6 +45,7 @@ def agree(rig, cockpit, cockpit_pane, told):
                 "pill": (pill or word) in line,
                 "header": (pill or word) in "".join(header),
                 "sessions": word in cockpit_pane("sessions", "--once", COLUMNS="120"),
+                "team": word in cockpit_pane("team", "--once", "--session", session_id, COLUMNS="120"),
                 "ls": bool(re.search(rf"{session_id[:8]} +{word}", cockpit("ls"))),
                 "segment": word in rig.terminal.format("#{@cockpit-status}"),
                 "mark": mark in rig.terminal.tmux("list-windows", "-F", MARKS),

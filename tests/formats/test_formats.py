@@ -21,7 +21,7 @@ from agent_cockpit.install import launchers, records
 from agent_cockpit.keeper.archive import Archive
 from agent_cockpit.model.accounts import load_account
 from agent_cockpit.model.notes import note_of
-from agent_cockpit.state import holds, upgrades
+from agent_cockpit.state import files, holds, upgrades
 from agent_cockpit.text.redact import redact
 from support.desk import Writer
 from support.files import holding
@@ -150,7 +150,12 @@ def test_stored_text_is_cleaned_once_and_the_rest_stays(told, cockpit, first):
     assert (told("search", "hunter22")["results"], told("report", "s1")["cost_usd"]) == ([], 3.5)
 
 
-def test_a_text_that_only_an_index_that_was_set_aside_has_comes_back(told):
+@pytest.mark.parametrize("suffix", ["", ".damaged-20261227-120000"])
+@pytest.mark.parametrize("spoilt", [32, 512])
+def test_a_text_that_only_a_damaged_index_has_comes_back(told, cockpit, suffix, spoilt):
     shutil.rmtree(Path(paths.state_dir(), "journals"))
-    Path(database.database_path()).rename(f"{database.database_path()}.damaged-20261227-120000")
+    path = Path(database.database_path()).rename(database.database_path() + suffix)
+    path.write_bytes(b"x" * spoilt + path.read_bytes()[spoilt:])
+    cockpit("config", "show")
+    files.remove(paths.error_log())  # It tells of the damage.
     assert len(told("search", "coupons")["results"]) == 1

@@ -60,6 +60,15 @@ def test_a_wrong_clock_deletes_nothing(only_ours, cockpit, found, days_ahead, wr
     assert (found("zanzibar"), os.path.exists(paths.journal("s1"))) == (1, True)
 
 
+def test_a_session_under_the_wrong_clock_is_no_second_witness(only_ours, past, cockpit, found, days_ahead):
+    Path(ledger.folder(), "clock.json").unlink()
+    days_ahead(40)
+    past("later").spend(1)
+    cockpit("day")
+    days_ahead(0)
+    assert found("zanzibar") == 1
+
+
 def test_text_goes_once_the_clock_has_said_so_on_three_days(only_ours, cockpit, costs, days_ahead):
     for days in (40, 41, 42):
         assert holding("zanzibar")
@@ -90,6 +99,8 @@ def _overwrite(offset):
 DAMAGES = {
     "emptied": lambda path: os.truncate(path, 0),
     "cut": lambda path: os.truncate(path, os.path.getsize(path) // 2),
+    "a byte short": lambda path: os.truncate(path, os.path.getsize(path) - 1),
+    "zeroed": lambda path: Path(path).write_bytes(bytes(os.path.getsize(path))),
     "deleted": os.unlink,
     "its start": _overwrite(0),
     "its tables": _overwrite(4096),
@@ -103,7 +114,7 @@ def test_the_text_of_a_deleted_transcript_survives_its_index(only_ours, found, c
         assert (found("zanzibar"), costs("session")) == (1, {"s1": 3})
 
 
-@pytest.mark.parametrize("how", ["emptied", "cut", "deleted"])
+@pytest.mark.parametrize("how", ["emptied", "cut", "zeroed", "deleted"])
 def test_the_index_mends_the_file_of_texts(only_ours, found, how):
     for path in (ledger.RecordFile("texts").path, database.database_path()):
         DAMAGES[how](path)
@@ -206,7 +217,9 @@ def test_a_running_session_is_forgotten_in_every_file_and_is_otherwise_the_same(
     assert state() == ("working", pytest.approx(2), pytest.approx(2))
     cockpit("forget", "--session", "s1", "--yes")
     assert (holding("zanzibar"), state()) == ([], ("working", pytest.approx(2), pytest.approx(2)))
-    assert "working" in session.says(2)
+    assert "working" in session.says(2, session_name="About zanzibar")
+    cockpit("report", "s1", "--save")
+    assert holding("zanzibar") == []
     session.end_turn().hook("SessionEnd", reason="prompt_input_exit")
     session.player.die()
     until(lambda: not found("zanzibar") and not holding("zanzibar"), lambda: str(holding("zanzibar")))
@@ -218,6 +231,13 @@ def test_what_a_forgotten_session_does_afterwards_is_kept(client, cockpit, found
     cockpit("forget", "--session", "s1", "--yes")
     session.begin_turn("Now for timbuktu")
     assert (found("zanzibar"), found("timbuktu"), holding("zanzibar")) == (0, 1, [])
+
+
+def test_all_before_a_time_of_day_is_forgotten(past, cockpit, found):
+    past("early", time.time() - 7200).spend(1).prompt("The plan for zanzibar")
+    past("late").spend(2).prompt("Now for timbuktu")
+    cockpit("forget", "--before", "30m", "--yes")
+    assert (found("zanzibar"), found("timbuktu")) == (0, 1)
 
 
 def test_forgetting_reaches_an_index_that_was_set_aside(only_ours, cockpit, found):

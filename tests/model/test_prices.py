@@ -42,6 +42,11 @@ def costs():
         ("vertex_ai/claude-opus-4@20250514", 2.25),
         ("arn:aws:bedrock:us-east-1::foundation-model/anthropic.claude-opus-4-1-20250805-v1:0", 2.25),
         ("claude-mythos-5-1", 1.5),
+        ("anthropic.claude-3-5-sonnet-20241022-v2:0:200k", 0.45),
+        ("claude-sonnet-4-5@default", 0.45),
+        ("anthropic/claude-sonnet-4.5:nitro", 0.45),
+        ("anthropic/sonnet-4.5", 0.45),
+        ("claude-opus-4-5-20251101-thinking-32k", 0.75),
     ],
 )
 def test_a_model_has_its_price_in_every_spelling(model, usd):

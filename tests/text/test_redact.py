@@ -175,9 +175,28 @@ use {}1x2 as the password
 log in with admin / {}1x2
 the credentials are admin:{}1x2
 token for the bot: {}1x2, keep it safe
-machine example.com login me password {}1x2
+machine example.com login me password {}
+vault login {}
+mc alias set s3 http://localhost:9000 me {}
+das Passwort ist {}1x2
+db.auth('me','{}')
+xfreerdp /u:me /p:{} /v:host
+echo -n {} | vault kv put secret/shop pw=-
+anything --user me:{}1x2 get
+snmpwalk -v3 -u me -A {} host
+./create-account admin {}1x2
 """.strip().split("\n")
 ORDINARY = r"""
+const token = await getToken();
+def login(user: str, password: str) -> Token:
+password = request.form["password"]
+api_key: Optional[str] = None
+rg 'token=' -g '*.py'
+the password is SHA-256 hashed
+aws secretsmanager get-secret-value --secret-id prod/db
+docker build --secret id=npm,src=.npmrc .
+vault login -method=oidc
+npm i React@18 && echo Done!
 git commit -m 'Fix the token count'
 git commit -m "auth: fix the login form"
 pytest -k test_password_reset
@@ -290,6 +309,19 @@ def test_a_random_key_is_hidden_whoever_issued_it(prefix, alphabet, length):
 @pytest.mark.parametrize("text", ORDINARY)
 def test_ordinary_text_stays(text):
     assert redact(text) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "hidden"),
+    [
+        ("try Summer2024! there", "try [redacted] there"),
+        ("try P@ssw0rd.", "try [redacted]."),
+        ("use gsk_Zk3vQ9x…", "use [redacted]…"),
+        ("echo wint3rpass9 | tr -d x | doc…", "echo [redacted] | tr -d x | doc…"),
+    ],
+)
+def test_a_secret_with_nothing_beside_it_or_whose_rest_was_cut_off(text, hidden):
+    assert redact(text) == hidden
 
 
 def test_what_is_around_a_secret_stays():

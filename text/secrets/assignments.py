@@ -1,6 +1,14 @@
 """Finds values that follow the name of a secret: `DB_PW=…`, `"token": "…"`, `setPassword("…")`."""
 
-from .words import PASSWORD_NAMES, Span, could_be_a_password, holds_no_secret, is_secret_name, value_at
+from .words import (
+    PASSWORD_NAMES,
+    Span,
+    could_be_a_password,
+    holds_no_secret,
+    is_code,
+    is_secret_name,
+    value_at,
+)
 
 # Alone, these are everyday words too: `auth: fix the form`, `sorted(rows, key=len)`.
 _EVERYDAY_BEFORE_EQUALS = ("key", "pat")
@@ -31,18 +39,18 @@ def _value_start(text: str, at: int) -> int:
     return 0 if text.startswith("==", at) and not text.startswith(_QUOTES, start) else start
 
 
-def _is_secret(name: str, operator: str, value: str, is_code: bool) -> bool:
+def _is_secret(name: str, operator: str, value: str, in_code: bool) -> bool:
     is_quoted = value.startswith(_QUOTES)
     if operator == "(":
         return is_quoted and name.lower().endswith(PASSWORD_NAMES)
-    if is_code and not (operator == "=" and name.isupper()):  # Only a shell's variable needs no quotes.
+    if in_code and not (operator == "=" and name.isupper()):  # Only a shell's variable needs no quotes.
         return is_quoted and len(value) >= _SHORTEST_IN_CODE and name != "key"
     if name == "KEY" or name.lower() not in (_EVERYDAY if operator == ":" else _EVERYDAY_BEFORE_EQUALS):
         return True
     return could_be_a_password(value.strip("\\\"'")) or (name.lower() == "pin" and value.isdigit())
 
 
-def assigned_secrets(text: str, is_code: bool) -> list[Span]:
+def assigned_secrets(text: str, in_code: bool) -> list[Span]:
     """In code, `token = next(words)` holds none."""
     spans: list[Span] = []
     for operator in "=:(,":
@@ -56,11 +64,14 @@ def assigned_secrets(text: str, is_code: bool) -> list[Span]:
             value, is_spaced = text[span[0] : span[1]], text[at - 1] == " "
             if operator == "," and not value.startswith(_QUOTES):
                 continue
+            is_closed = text[start : start + 1] in ("'", '"') and text[start:].startswith(" ", 1)
+            if is_code(value) or (is_closed and text.endswith(text[start] + name, 0, at)):  # `rg 'token=' …`
+                continue
             is_sentence = value.isalpha() and text[span[1] : span[1] + 2].strip().isalpha()
             if operator == ":" and is_sentence and name.lower() in _EVERYDAY_IN_A_SENTENCE:
                 continue
-            spelled = f" {operator}" if is_spaced and is_code else operator
-            if not holds_no_secret(value) and _is_secret(name, spelled, value.lstrip("("), is_code):
+            spelled = f" {operator}" if is_spaced and in_code else operator
+            if not holds_no_secret(value) and _is_secret(name, spelled, value.lstrip("("), in_code):
                 spans.append(span)
                 done = span[1]
     return spans

@@ -23,6 +23,10 @@ _FLAGS = _by_program(
     ("secretsmanager", "--secret-string"),
     ("add-authtoken", "add-authtoken"),
     ("convertto-securestring", "ConvertTo-SecureString -String"),
+    ("snmpwalk snmpget snmpset snmpbulkwalk", "-A -X -c"),
+    ("ncftp ncftpput ncftpget rdesktop impacket-psexec nxc crackmapexec amqsputc db2", "-p"),
+    ("xfreerdp xfreerdp3 wlfreerdp", "/p:*"),
+    ("plink pscp psftp putty", "-pw"),
     ("nmcli", "password wifi-sec.psk"),
 )
 # The same for flags that take a user, one of `_BETWEEN`, and the password.
@@ -31,14 +35,18 @@ _USER_FLAGS = _by_program(
     ("http https xh", "-a"),
     ("lftp", "-u"),
     ("smbclient rpcclient", "-U --user --user=*"),
+    ("etcdctl", "--user --user=*"),
 )
 _BETWEEN = ":%,"
 # Commands whose password is the argument in this place. -1 is the last.
 _PLACES = {"add_user": 2, "change_password": 2, "wpa_passphrase": 2, "htpasswd": -1, "mkpasswd": -1}
+_USUAL_USERS = ("admin", "root", "postgres", "sa")  # Whatever the command, a password often follows these.
 _SETTERS = ("set", "setenv", "setx", "env", "config")
 _NOT_VALUES = ("in", "on", "to", "for", "and", "or", "from", "as", "is", "if", "with", "before", "first")
 _ENDS = ("|", "||", "&&", ";", "&", "↵")
-PROGRAMS = frozenset(name.encode() for name in (*_FLAGS, *_USER_FLAGS, *_PLACES, "-u"))
+PROGRAMS = frozenset(
+    name.encode() for name in (*_FLAGS, *_USER_FLAGS, *_PLACES, *_USUAL_USERS, "-u", "--user")
+)
 
 Word = tuple[int, str]  # Where it starts, and its text.
 
@@ -63,6 +71,8 @@ def _after_flag(words: list[Word], index: int, flags: list[str]) -> int:
 def _is_secret_flag(word: str, value: str) -> bool:
     name = word.lstrip("-")
     if name == word or "=" in name or name.startswith(("no-", "ask-", "with-", "show-", "use-", "skip-")):
+        return False
+    if value.startswith("id=") or (name == "secret-id" and "/" in value):  # The name of one.
         return False
     return is_secret_name(name) and (name not in ("key", "auth") or could_be_a_password(value.strip("\"'")))
 
@@ -92,12 +102,15 @@ def _password_starts(text: str, words: list[Word]) -> list[int]:
             is_given = program != "htpasswd" or any(w[:1] == "-" and "b" in w for _, w in words[index:][:4])
             starts += arguments[place - 1 if place > 0 else -1 :][:1] if is_given else []
         is_after_user = word in ("-p", "-P") and index > 1 and words[index - 2][1] in ("-u", "-U")
+        is_after_user = is_after_user or (word in _USUAL_USERS and not before.startswith("-"))
         is_cluster = word[:1] == "-" and word[1:].isalpha() and word.endswith("u") and "-u" in user_flags
         if start := _after_flag(words, index, flags):
             starts.append(start)
         elif start := next_at if is_cluster else _after_flag(words, index, user_flags):
             user = text[start : value_at(text, start)[1]]
             starts += [start + user.index(each) + 1 for each in _BETWEEN if each in user][:1]
+        elif word in ("-u", "--user") and could_be_a_password(following.strip("\"'").partition(":")[2]):
+            starts.append(next_at + following.index(":") + 1)
         elif (
             (is_after_user and could_be_a_password(following.strip("\"'")))
             or _is_secret_flag(word, following)

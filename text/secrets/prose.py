@@ -2,13 +2,23 @@
 
 from .commands import Word, words_of
 from .random_words import is_hash_or_id
-from .words import PASSWORD_NAMES, Span, could_be_a_password, holds_no_secret, is_secret_name, value_at
+from .words import (
+    PASSWORD_NAMES,
+    Span,
+    could_be_a_password,
+    holds_no_secret,
+    is_code,
+    is_plainly_a_password,
+    is_secret_name,
+    names_a_method,
+    value_at,
+)
 
 _AS_SPACES = str.maketrans("\"'`(),;", " " * 7)
 _PASSWORDS = (*PASSWORD_NAMES, "pw", "pwd", "pin")
 _PHRASES = ("passphrase", "mnemonic", "seed phrase", "recovery phrase")
 _SIGN_INS = ("login", "log in", "sign in", "logins")
-_LINKS = ("is", "was", "to", "as", "be", "now", "->", "-", "–", "—", "→", "=", ":")
+_LINKS = ("is", "ist", "es", "est", "é", "was", "to", "as", "be", "now", "->", "-", "–", "—", "→", "=", ":")
 # What a sentence says about a password, in the place where it could say the password.
 _PLAIN = frozenset(
     [
@@ -108,7 +118,12 @@ _WORDS_AFTER, _WORDS_BEFORE = 9, 4
 
 
 def _is_plain(word: str) -> bool:
-    return word.lower() in _PLAIN or (word.isalpha() and word.endswith(("ed", "ing", "ly", "able")))
+    return (
+        word.lower() in _PLAIN
+        or names_a_method(word)
+        or is_code(word)
+        or (word.isalpha() and word.endswith(("ed", "ing", "ly", "able")))
+    )
 
 
 def _stated(text: str, words: list[Word], index: int, name: str) -> Span | None:
@@ -155,6 +170,11 @@ def _nearby(text: str, words: list[Word]) -> list[Span]:
         if could_be_a_password(word) and not (is_call or is_commit):
             spans.append((start, start + len(word)))
     return spans
+
+
+def plain_passwords(text: str) -> list[Span]:
+    words = ((at, word.rstrip(".:?")) for at, word in words_of(text.translate(_AS_SPACES)))
+    return [(at, at + len(word)) for at, word in words if is_plainly_a_password(word)]
 
 
 def prose_secrets(text: str) -> list[Span]:

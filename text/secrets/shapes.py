@@ -29,6 +29,7 @@ _READERS = (  # Of a secret on stdin.
         "cryptsetup",
         "pass insert",
     ),
+    *("vault ", "keyring ", "secret-tool ", "gpg ", " signin", " unlock"),
 )
 _READER = f"(?:{'|'.join(_READERS)})"
 _ECHO = r"""\b(?:echo|printf)(?: +-\w+)*(?: +["']?%s(?:\\n)?["']?)? +"""
@@ -73,6 +74,21 @@ _PATTERNS = (
         ("value:", "value="),
         rf"""(?i)((?:passw(?:or)?d|secret|token|_key)["']?,?\s+["']?value["']?[:=] *){_VALUE}""",
     ),
+    (
+        ("vault login", "bao login", "operator unseal"),
+        r"((?:(?:vault|bao) login|operator unseal) +)[^\s=;|-][^\s=;|]*+(?!=)",
+    ),
+    (("mc alias set", "mc config host add"), rf"(mc (?:alias set|config host add)(?: +\S+){{3}} +){_VALUE}"),
+    (("machine ",), r"(machine +\S+\s+login +\S+\s+password +)\S+"),
+    (
+        ("auth(", "login(", "authenticate(", "credential(", "credentials(", "connect("),
+        rf"(?i)((?:auth|login|authenticate|credentials?|connect)\((?:(?:{_QUOTED}), *){{1,2}})"
+        rf"(?:{_QUOTED})(?=[,)])",
+    ),
+    (("hc-ping.com/",), r"(hc-ping\.com/)[\w-]+"),
+    # Text that an earlier version cut before it knew these.
+    (("…",), r"()(?<![A-Za-z0-9])(?:gsk_|xai-|hvs\.|pplx-|r8_|shpat_|dop_v1_|lin_api_)[\w-]+(?=…$)"),
+    (("…",), rf"""({_ECHO}["']?)(?=\S*\d)(?=\S*[a-z])[^\s|$"'/]{{6,}}(?=["']? *\|.*…$)"""),
     (("net use",), rf"(net user +\S+ +|net use .{{0,200}}?/user:\S+ +)(?!/){_VALUE}"),
 )
 # These need one of `|<>` in the text too.

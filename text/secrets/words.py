@@ -3,10 +3,12 @@
 Span = tuple[int, int]  # A start and an end in a text.
 
 HIDDEN = "[redacted]"
-PASSWORD_NAMES = ("password", "passwd", "passphrase", "passcode")
+IN_OTHER_LANGUAGES = ("passwort", "kennwort", "wachtwoord", "contraseña", "senha", "hasło", "пароль", "passe")
+PASSWORD_NAMES = ("password", "passwd", "passphrase", "passcode", *IN_OTHER_LANGUAGES)
 _ENDS_OF_NAMES = (
     *PASSWORD_NAMES,
     *("secret", "token", "credential", "credentials", "signature", "pass", "pwd", "masterauth", "basicauth"),
+    "proxyauth",
     *("apikey", "accesskey", "secretkey", "privatekey", "authkey", "accountkey", "clientkey", "rootpw"),
 )
 _SHORT_NAMES = frozenset(
@@ -67,6 +69,7 @@ _BEFORE_A_NUMBER = frozenset(
         "auth",
         "oauth",
         "sha",
+        "bcrypt",
         "md",
         "base",
         "argon",
@@ -150,6 +153,7 @@ _UNITS = frozenset(
         "fa",
     ]
 )
+_OF_CODE = ("await", "new", "str", "string", "String", "bytes", "SecretStr", "undefined", "nil", "any")
 _SYMBOLS = "!@#$%^&*?+~"
 
 
@@ -232,6 +236,28 @@ def could_be_a_password(word: str) -> bool:
     if any(each in word[:-1] for each in _SYMBOLS) and not word.islower():
         return True
     return any(map(_mixes_digits_in, word.replace("_", "-").replace(".", "-").replace(":", "-").split("-")))
+
+
+def is_plainly_a_password(word: str) -> bool:
+    """`Summer2024!` and `P@ssw0rd` need no name beside them. `React@18` and `Cart#total2` are no such."""
+    letters = word.rstrip("!")
+    for sign in "@$":
+        letters = letters.replace(sign, "")
+    is_mixed = letters.isalnum() and not (letters.islower() or letters.isupper() or letters.isalpha())
+    is_versioned = word[-1:] != "!" and not word.rpartition("@")[2][1:].strip("0123456789")
+    return len(word) >= 8 and word != letters and is_mixed and not is_versioned and could_be_a_password(word)
+
+
+def is_code(value: str) -> bool:
+    """What code has where a value could stand: a type, a keyword, a call or a lookup."""
+    name = value.partition("(")[0].partition("[")[0]
+    is_applied = name != value and name.replace(".", "").isidentifier() and value.rstrip(";,")[-1] in "()[]"
+    return is_applied or value.rstrip("),;") in _OF_CODE
+
+
+def names_a_method(word: str) -> bool:
+    """`SHA-256`, `bcrypt2` or `base64-encoded`."""
+    return "".join(parts_of(word)[:1]) in ("sha", "md", "base", "aes", "argon", "bcrypt", "pbkdf", "utf")
 
 
 def _mixes_digits_in(piece: str) -> bool:
