@@ -11,6 +11,11 @@ import sys
 
 PACKAGE = "agent_cockpit"
 _PLACES = f"{PACKAGE}.config.places"
+# Most runs need none of these, so they are unpacked only when something in them is used.
+_ON_DEMAND = tuple(
+    f"{PACKAGE}.{name}"
+    for name in ("state.holds", "text.secrets.assignments", "text.secrets.commands", "text.secrets.prose")
+)
 _Namespace: type = type(sys.implementation)  # `types` is slow to import.
 
 
@@ -59,8 +64,22 @@ def _load(bundle: str) -> bool:
             module.__dict__["__spec__"] = _Namespace(
                 name=name, parent=module.__package__, _initializing=False
             )
-        exec(code, module.__dict__)
+        if isinstance(code, bytes):
+            _run_on_first_use(code, module.__dict__)
+        else:
+            exec(code, module.__dict__)
     return True
+
+
+def _run_on_first_use(packed: bytes, names: dict[str, object]) -> None:
+    def attribute(name: str) -> object:
+        if name.startswith("__"):  # An import asks for `__path__`.
+            raise AttributeError(name)
+        del names["__getattr__"]
+        exec(marshal.loads(packed), names)
+        return names[name]
+
+    names["__getattr__"] = attribute
 
 
 def _save(bundle: str, names: list[str]) -> None:
@@ -72,7 +91,8 @@ def _save(bundle: str, names: list[str]) -> None:
     paths = {name: str(sys.modules[name].__file__) for name in names}
     # Each stamp is taken before its code is read, so an upgrade in between cannot go unnoticed.
     modules = [
-        (name, path, _stamp(path), compile(read(path), path, "exec", flags, optimize=2))
+        (name, path, stamp, marshal.dumps(code) if name in _ON_DEMAND else code)
         for name, path in paths.items()
+        for stamp, code in [(_stamp(path), compile(read(path), path, "exec", flags, optimize=2))]
     ]
     replace(bundle, marshal.dumps(((__file__, _stamp(__file__)), modules)))

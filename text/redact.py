@@ -1,8 +1,7 @@
 """Hides keys, tokens and passwords. A hook runs this, so ordinary text passes with a few quick tests."""
 
-from .secrets.assignments import assigned_secrets
-from .secrets.commands import PROGRAMS, command_secrets
-from .secrets.prose import plain_passwords, prose_secrets
+from .secrets import assignments, commands, prose
+from .secrets.programs import PROGRAMS
 from .secrets.random_words import random_words
 from .secrets.shapes import holds_any, shaped_secrets
 from .secrets.words import HIDDEN, IN_OTHER_LANGUAGES
@@ -26,14 +25,14 @@ def redact(text: str, is_code: bool = False) -> str:
         plain.translate(_BETWEEN_NAMES).split()
     )
     if has_name:
-        spans += assigned_secrets(text, is_code)
+        spans += assignments.assigned_secrets(text, is_code)
     if not is_code and ("!" in text or "@" in text or "$" in text):
-        spans += plain_passwords(text)
+        spans += prose.plain_passwords(text)
     if " " in text:
         if has_name or not PROGRAMS.isdisjoint(plain.translate(_BETWEEN_PROGRAMS).split()):
-            spans += command_secrets(text)
+            spans += commands.command_secrets(text)
         if has_name and (not is_code or holds_any(lowered, ("password is ", "password '"))):
-            spans += prose_secrets(text)
+            spans += prose.prose_secrets(text)
     if not spans:
         return text
     pieces, done = list[str](), -1

@@ -1,52 +1,11 @@
 """Finds the passwords that a command is given: after a flag, in a usual place, or by `set NAME VALUE`."""
 
+from .programs import BETWEEN, FLAGS, PLACES, USER_FLAGS, USUAL_USERS
 from .words import Span, could_be_a_password, holds_no_secret, is_secret_name, value_at
 
-
-def _by_program(*rows: tuple[str, str]) -> dict[str, list[str]]:
-    return {program: flags.split() for programs, flags in rows for program in programs.split()}
-
-
-# A program or a subcommand, and its flags that take a password. `-p*` has it attached, as in `-pSECRET`.
-_FLAGS = _by_program(
-    ("mysql mysqldump mysqladmin mysqlimport mysqlsh mariadb mariadb-dump 7z 7za 7zz rar unrar", "-p*"),
-    ("sshpass mongo mongosh mongodump mongorestore mongoimport mongoexport", "-p -p*"),
-    ("login cqlsh cypher-shell twine useradd usermod unlock-keychain create-keychain evil-winrm", "-p"),
-    ("sqlcmd bcp osql mosquitto_pub mosquitto_sub ipmitool zip unzip", "-P -P*"),
-    ("ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ldappasswd", "-w"),
-    ("add-generic-password add-internet-password", "-w"),
-    ("redis-cli valkey-cli keydb-cli", "-a AUTH auth"),
-    ("ssh-keygen", "-N -P"),
-    ("openssl", "-k -passin -passout"),
-    ("nuget", "-k"),
-    ("secret put-parameter", "-b --body --value"),
-    ("secretsmanager", "--secret-string"),
-    ("add-authtoken", "add-authtoken"),
-    ("convertto-securestring", "ConvertTo-SecureString -String"),
-    ("snmpwalk snmpget snmpset snmpbulkwalk", "-A -X -c"),
-    ("ncftp ncftpput ncftpget rdesktop impacket-psexec nxc crackmapexec amqsputc db2", "-p"),
-    ("xfreerdp xfreerdp3 wlfreerdp", "/p:*"),
-    ("plink pscp psftp putty", "-pw"),
-    ("nmcli", "password wifi-sec.psk"),
-)
-# The same for flags that take a user, one of `_BETWEEN`, and the password.
-_USER_FLAGS = _by_program(
-    ("curl", "-u -u* -U --user --user=* --proxy-user"),
-    ("http https xh", "-a"),
-    ("lftp", "-u"),
-    ("smbclient rpcclient", "-U --user --user=*"),
-    ("etcdctl", "--user --user=*"),
-)
-_BETWEEN = ":%,"
-# Commands whose password is the argument in this place. -1 is the last.
-_PLACES = {"add_user": 2, "change_password": 2, "wpa_passphrase": 2, "htpasswd": -1, "mkpasswd": -1}
-_USUAL_USERS = ("admin", "root", "postgres", "sa")  # Whatever the command, a password often follows these.
 _SETTERS = ("set", "setenv", "setx", "env", "config")
 _NOT_VALUES = ("in", "on", "to", "for", "and", "or", "from", "as", "is", "if", "with", "before", "first")
 _ENDS = ("|", "||", "&&", ";", "&", "↵")
-PROGRAMS = frozenset(
-    name.encode() for name in (*_FLAGS, *_USER_FLAGS, *_PLACES, *_USUAL_USERS, "-u", "--user")
-)
 
 Word = tuple[int, str]  # Where it starts, and its text.
 
@@ -95,20 +54,20 @@ def _password_starts(text: str, words: list[Word]) -> list[int]:
         program = word.lstrip("\"'`$(").lower().removesuffix(".exe")
         program = program.rpartition("/")[2] if program.startswith(("/", "./")) else program
         if program != "login" or not before.startswith("-"):
-            flags += [each for each in _FLAGS.get(program, ()) if each not in flags]
-        user_flags = _USER_FLAGS.get(program, user_flags)
-        if place := _PLACES.get(program):
+            flags += [each for each in FLAGS.get(program, ()) if each not in flags]
+        user_flags = USER_FLAGS.get(program, user_flags)
+        if place := PLACES.get(program):
             arguments = [at for at, each in words[index + 1 : index + 9] if each and each[0] != "-"]
             is_given = program != "htpasswd" or any(w[:1] == "-" and "b" in w for _, w in words[index:][:4])
             starts += arguments[place - 1 if place > 0 else -1 :][:1] if is_given else []
         is_after_user = word in ("-p", "-P") and index > 1 and words[index - 2][1] in ("-u", "-U")
-        is_after_user = is_after_user or (word in _USUAL_USERS and not before.startswith("-"))
+        is_after_user = is_after_user or (word in USUAL_USERS and not before.startswith("-"))
         is_cluster = word[:1] == "-" and word[1:].isalpha() and word.endswith("u") and "-u" in user_flags
         if start := _after_flag(words, index, flags):
             starts.append(start)
         elif start := next_at if is_cluster else _after_flag(words, index, user_flags):
             user = text[start : value_at(text, start)[1]]
-            starts += [start + user.index(each) + 1 for each in _BETWEEN if each in user][:1]
+            starts += [start + user.index(each) + 1 for each in BETWEEN if each in user][:1]
         elif word in ("-u", "--user") and could_be_a_password(following.strip("\"'").partition(":")[2]):
             starts.append(next_at + following.index(":") + 1)
         elif (
