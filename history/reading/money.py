@@ -37,6 +37,7 @@ from ..projects import project_of
 from .scan import AnyRow, Batch, Scan, Task, agent_of
 
 _BILLED = msgspec.json.Decoder(BilledRow, strict=False)
+_HASH_BITS = 2**29 - RANKS
 _summary = lru_cache(256)(summary)
 
 
@@ -135,7 +136,7 @@ class _MoneyScan(Scan):
         prompt = given + read + (usage.cache_creation_input_tokens or cache_writes(usage)[0])
         rank = AGENTS if row.is_sidechain or self._agent != MAIN else 0
         if row.request_id:
-            rank += RANKS * (xxh3_64_intdigest(row.request_id.encode()) % 2**30 + 1)
+            rank += xxh3_64_intdigest(row.request_id.encode()) & _HASH_BITS | RANKS
         origin = row.first_session_id or row.session_id
         if origin and origin != session.id:  # Or it came after a `/clear`, and then no other file has it.
             session.origin, rank = session.origin or summary(origin), rank + COPY

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from ...sources.agent_files import meta_path, read_meta
-from ...sources.transcripts.lines import Lines, Rewritten, may_end_in_a_reply
+from ...sources.transcripts.lines import TAIL, USAGE, Lines, Rewritten
 from ...sources.transcripts.rows import ROW, BilledRow, Row, parse_as
 from ...text.clean import summary
 from ..index.packs import Pack
@@ -106,7 +106,7 @@ class Scan:
                 if len(line) > _SHORT_BYTES and line.endswith(_ENDINGS):
                     if not line.startswith(sign, at):  # Most are like the last, and this is far quicker.
                         kind, sign, at = _kind_of(line)
-                    if kind in stand_ins and not may_end_in_a_reply(line):
+                    if kind in stand_ins and line.rfind(USAGE, TAIL) < 0:
                         rows.append(stand_ins[kind])
                         continue
                 try:

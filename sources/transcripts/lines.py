@@ -18,7 +18,9 @@ _BATCH_BYTES = 512 << 10
 _MARK_BYTES = 256
 _UNUSED = b'{"type":"api-request'  # The client's copy of each request: most of a transcript's bytes.
 _PAST_UNUSED = _UNUSED + b"\xff"  # Two comparisons take a third of the time of `startswith`.
-_TAIL_BYTES = 2500  # A reply's usage is within so many of the end of its line.
+# After a crash, the next row is written onto a torn line's end. So a line that has a reply's usage this
+# near to its end is parsed, whatever it begins with.
+USAGE, TAIL = b'"output_tokens"', -1600
 _WRITING_S = 5  # Half a line is no fault while its writer may still be at it.
 
 
@@ -41,11 +43,6 @@ class Ref(msgspec.Struct, frozen=True, gc=False):
                 return file.read(self.size)
         except OSError:
             return b""
-
-
-def may_end_in_a_reply(line: bytes) -> bool:
-    """For a line that we would not parse. After a crash, the next row is written onto a torn one's end."""
-    return line.find(b'"output_tokens"', -_TAIL_BYTES) >= 0
 
 
 class Rewritten(Exception):
@@ -109,7 +106,7 @@ class Lines:
                     lines = [
                         line
                         for line in io.BytesIO(block)
-                        if not _UNUSED <= line < _PAST_UNUSED or may_end_in_a_reply(line)
+                        if not _UNUSED <= line < _PAST_UNUSED or line.rfind(USAGE, TAIL) >= 0
                     ]
                     if lines and lines[-1][-1] != 10:
                         lines.pop()  # It begins the next block.
@@ -153,7 +150,7 @@ class Lines:
             start, size = self.offset, len(line)
             if line[-1] == 10 or (size < MAX_LINE_BYTES and _is_whole(line)):
                 self.offset += size
-                if not line.startswith(_UNUSED) or may_end_in_a_reply(line):
+                if not line.startswith(_UNUSED) or line.rfind(USAGE, TAIL) >= 0:
                     yield Ref(self.path, start, size), line
             elif size < MAX_LINE_BYTES:
                 return
