@@ -2,7 +2,10 @@
 
 
 def _by_program(*rows: tuple[str, str]) -> dict[str, list[str]]:
-    return {program: flags.split() for programs, flags in rows for program in programs.split()}
+    found: dict[str, list[str]] = {}
+    for programs, flags in rows:
+        found |= dict.fromkeys(programs.split(), flags.split())
+    return found
 
 
 # A program or a subcommand, and its flags that take a password. `-p*` has it attached, as in `-pSECRET`.
@@ -39,4 +42,4 @@ BETWEEN = ":%,"
 # Commands whose password is the argument in this place. -1 is the last.
 PLACES = {"add_user": 2, "change_password": 2, "wpa_passphrase": 2, "htpasswd": -1, "mkpasswd": -1}
 USUAL_USERS = ("admin", "root", "postgres", "sa")  # Whatever the command, a password often follows these.
-PROGRAMS = frozenset(name.encode() for name in (*FLAGS, *USER_FLAGS, *PLACES, *USUAL_USERS, "-u", "--user"))
+PROGRAMS = frozenset(" ".join((*FLAGS, *USER_FLAGS, *PLACES, *USUAL_USERS, "-u", "--user")).encode().split())

@@ -99,24 +99,10 @@ _PIPES = (
     (("base64",), rf"""({_ECHO}["']?[\w.@-]+:)[^\s"'|]+(?=["']? *\| *base64)"""),
     (("pass", "secret", "token"), rf"({_ECHO}){_VALUE}(?= *>>? *\S{{0,200}}(?:pass|secret|token))"),
 )
-_SIGNS = "_(<-:="  # Most markers have one, and a text that lacks it is spared the search for those.
+_MARKERS = tuple(marker for markers, _ in _PATTERNS for marker in markers)
 
 
-def _markers_by_sign() -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {sign: [] for sign in (*_SIGNS, " ", "")}
-    for markers, _ in _PATTERNS:
-        for marker in markers:
-            for sign in found:
-                if sign in marker:
-                    found[sign].append(marker)
-                    break
-    return found
-
-
-_MARKERS = _markers_by_sign().items()
-
-
-def holds_any(text: str, markers: tuple[str, ...] | list[str]) -> bool:
+def holds_any(text: str, markers: tuple[str, ...]) -> bool:
     for marker in markers:  # noqa: SIM110 (`any` takes twice as long)
         if marker in text:
             return True
@@ -124,14 +110,9 @@ def holds_any(text: str, markers: tuple[str, ...] | list[str]) -> bool:
 
 
 def shaped_secrets(text: str, lowered: str) -> list[Span]:
-    rules = ()
-    for sign, markers in _MARKERS:
-        if sign in text and holds_any(lowered, markers):
-            rules = _PATTERNS
+    rules = _PATTERNS if holds_any(lowered, _MARKERS) else ()
     if ("|" in text or ">" in text or "<<" in text) and holds_any(lowered, ("echo ", "printf ", "<<")):
         rules += _PIPES
-    if not rules:
-        return []
     patterns = [
         pattern
         for markers, pattern in rules
