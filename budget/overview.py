@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from ..config.prices import Prices
 from ..config.reader import read_settings
 from ..model.crew import Crew
-from ..state import holds, presence
+from ..state import presence
 from .memory import recall, stops_in_force
 from .orders import Orders
-from .reach import obstacle_of
+from .reach import is_flagged, obstacle_of
 from .standings import Cause, Standing, causes, standings
 from .survey import Survey
 
@@ -41,8 +41,5 @@ class Overview:
         found = {stop.session: stop.obstacle or "it runs no gate" for stop in stops_in_force() if stop.passes}
         found |= {meter.id: cause for meter in meters if (cause := obstacle_of(meter))}
         if self.orders.need_gate and (cause := presence.why_unguarded(presence.keeper_runs(), self.now)):
-            flagged = (each for each in meters if holds.is_held(each.known.pid, each.known.profile, self.now))
-            found = (
-                dict.fromkeys({meter.id for meter in meters} - {each.id for each in flagged}, cause) | found
-            )
+            found = {meter.id: cause for meter in meters if not is_flagged(meter, self.now)} | found
         return found

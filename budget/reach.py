@@ -63,10 +63,14 @@ def blind_spot_of(meter: Meter) -> str:
     return ""
 
 
+def is_flagged(meter: Meter, now: float) -> bool:
+    return holds.is_held(meter.known.pid, meter.known.profile, now)
+
+
 def hold_obstacle_of(meter: Meter, now: float) -> str:
     """For a client whose flag should be set by now."""
-    is_flagged = holds.is_held(meter.known.pid, meter.known.profile, now)
-    return obstacle_of(meter) or ("" if is_flagged else f"no flag could be written in {paths.holds_dir()}")
+    unflagged = "" if is_flagged(meter, now) else f"no flag could be written in {paths.holds_dir()}"
+    return obstacle_of(meter) or unflagged
 
 
 class Obstacles:

@@ -8,10 +8,9 @@ from ..budget.actions import Entry, Reader
 from ..budget.memory import Outcome, stops_in_force
 from ..budget.outcomes import SPENDING
 from ..budget.overview import Overview
-from ..budget.reach import obstacle_here
+from ..budget.reach import is_flagged, obstacle_here
 from ..budget.standings import Standing, crew_title
 from ..model.meter import Meter
-from ..state import holds
 from ..state.codec import Json
 from ..state.slow import budget_tone
 from ..text.clean import summary
@@ -47,7 +46,7 @@ def _say_standing(standing: Standing, now: float) -> None:
 
 
 def _is_held(meter: Meter, unheld: dict[str, str], now: float) -> bool:
-    return meter.id not in unheld and holds.is_held(meter.known.pid, meter.known.profile, now)
+    return meter.id not in unheld and is_flagged(meter, now)
 
 
 def _outcomes() -> dict[str, list[Outcome]]:

@@ -64,7 +64,8 @@ class Store:
             for record in file.read(start):
                 self.take(record)
                 if isinstance(record, Events) and file is self._ledger:  # A later line has the better time.
-                    self._end_calls([(row[6], row[0], True) for row in record.rows if row[6] is not None])
+                    ends = [(row[6], row[0], True) for row in record.rows if row[6] is not None]
+                    self.db.executemany(_END_CALL, ends)
                 self._ledger.news, self._texts.news = [], []
             words.drop(self.db)  # An event may have got its text back.
         if is_same or not known:
@@ -85,11 +86,8 @@ class Store:
         self._texts.replace(contents.of_texts(self.db))
         self._note_positions(self._texts)
 
-    def _end_calls(self, ends: list[CallEnd]) -> None:
-        self.db.executemany(_END_CALL, ends)
-
     def end_calls(self, ends: list[CallEnd]) -> None:
-        self._end_calls(ends)
+        self.db.executemany(_END_CALL, ends)
         for each in contents.of_events(self.db, _OF_KEYS, listed(key for _, key, _ in ends)):
             self._ledger.news += contents.for_the_ledger(each.session, each.rows)
 
