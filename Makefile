@@ -1,25 +1,33 @@
 PYTHON ?= python3
 BIN := .venv/bin
-BENCHMARKS ?= run side_pane watcher fleet history city runaways soak
+BENCHMARKS ?= run idle side_pane review watcher fleet history codex city runaways steering guard_memory soak
 
-.PHONY: demo test lowest bench pictures setup
+.PHONY: demo lint quick quick-tests test lowest bench pictures setup
 
 demo: .venv/installed
 	-@command -v tmux >/dev/null || scripts/system-packages tmux
 	$(BIN)/cockpit demo
 
-test: setup
+lint: .venv/developing node_modules/.package-lock.json
 	$(BIN)/ruff format --check .
 	$(BIN)/ruff check .
 	$(BIN)/pyright
 	npm run --silent check
+
+quick: .venv/developing
+	$(MAKE) --jobs 2 lint quick-tests
+
+quick-tests:
+	scripts/loopback-only $(BIN)/pytest -q -n 4 -m 'not (tmux or browser or client or slow)'
+
+test: setup lint
 	scripts/loopback-only $(BIN)/pytest -n 4
 	$(MAKE) lowest
 
 # The lowest versions that we declare have wheels only for the lowest Python.
 ifeq ($(shell $(PYTHON) -c 'import sys; print(sys.version_info[:2])'),(3, 11))
 lowest: setup .venv/lowest/installed
-	scripts/loopback-only .venv/lowest/bin/python -m pytest -n 4 --ignore tests/client --ignore tests/test_packaging.py
+	scripts/loopback-only .venv/lowest/bin/python -m pytest -n 4 --ignore tests/e2e/client --ignore tests/e2e/test_packaging.py
 else
 lowest:
 	@echo "The lowest versions of our dependencies are tested on Python 3.11 alone."
@@ -36,10 +44,13 @@ pictures: setup
 	$(BIN)/python scripts/sessions_picture.py
 	$(BIN)/python scripts/city_pictures.py
 
-setup: .venv/developing
+setup: .venv/developing node_modules/.package-lock.json
 	scripts/system-packages
-	test node_modules/.package-lock.json -nt package-lock.json || npm ci --silent --ignore-scripts
 	cd tests && "$(CURDIR)/$(BIN)/python" -m support.rig
+
+node_modules/.package-lock.json: package-lock.json
+	@command -v npm >/dev/null || scripts/system-packages npm
+	npm ci --silent --ignore-scripts
 
 .venv/installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Needs Python 3.11+: make PYTHON=python3.12")'

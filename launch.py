@@ -11,10 +11,13 @@ import sys
 
 PACKAGE = "agent_cockpit"
 _PLACES = f"{PACKAGE}.config.places"
-# Most runs need none of these, so they are unpacked only when something in them is used.
+# Most runs need none of these modules, so each is unpacked only when something in it is used.
 _ON_DEMAND = tuple(
     f"{PACKAGE}.{name}"
-    for name in ("state.holds", "text.secrets.assignments", "text.secrets.commands", "text.secrets.prose")
+    for name in (
+        *("hooks.failures", "state.holds"),
+        *("text.secrets.assignments", "text.secrets.commands", "text.secrets.prose"),
+    )
 )
 _Namespace: type = type(sys.implementation)  # `types` is slow to import.
 
@@ -60,7 +63,8 @@ def _load(bundle: str) -> bool:
         setattr(sys.modules[module.__package__], last, module)  # Or `from . import` would go searching.
         if path.endswith("/__init__.py"):
             module.__path__ = [path.rpartition("/")[0]]
-        else:  # All that an import asks of a spec. Without one, each would raise an error and catch it.
+        # An import needs only these parts of a spec. Without a spec, it would raise an error and catch it.
+        else:
             module.__dict__["__spec__"] = _Namespace(
                 name=name, parent=module.__package__, _initializing=False
             )
@@ -87,7 +91,7 @@ def _save(bundle: str, names: list[str]) -> None:
 
     from .state.files import read, replace
 
-    flags = __future__.annotations.compiler_flag  # Types are not worked out.
+    flags = __future__.annotations.compiler_flag  # Annotations are not evaluated.
     paths = {name: str(sys.modules[name].__file__) for name in names}
     # Each stamp is taken before its code is read, so an upgrade in between cannot go unnoticed.
     modules = [

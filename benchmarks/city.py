@@ -18,12 +18,12 @@ import psutil
 from playwright.sync_api import Browser, Page
 from report import against, heading, missed, row
 
-from agent_cockpit.cli.demo.stage import Stage, scratch_home
+from agent_cockpit.cli.demo.sandbox import Sandbox, scratch_home
 from agent_cockpit.state import journal
 from agent_cockpit.state.journal import Event
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
-from support.browser import chromium
+from support.browser import SET_HOUR, chromium
 from support.waiting import until
 
 SESSIONS, AGENTS_EACH, BROWSERS, EVENTS = 20, 4, 20, 100_000
@@ -61,12 +61,12 @@ def work(page: Page, seconds: float) -> None:
         page.wait_for_timeout(100)
 
 
-def measure_page(browser: Browser, url: str, first: Stage) -> None:
-    ahead = (22 - time.gmtime().tm_hour + 11) % 24 - 11  # Night is the most work.
-    page = browser.new_page(viewport={"width": 1440, "height": 860}, timezone_id=f"Etc/GMT{-ahead:+}")
+def measure_page(browser: Browser, url: str, first: Sandbox) -> None:
+    page = browser.new_page(viewport={"width": 1440, "height": 860})
     page.add_init_script(_WATCH)
     page.goto(url)
     until(lambda: page.locator(".tag").count() == SESSIONS * (AGENTS_EACH + 1), "not all have moved in", 60)
+    page.evaluate(SET_HOUR, 22)  # Night is the most work.
     loaded = (
         "performance.getEntries().filter((e) => !e.name.includes('/api/')).map((e) => e.decodedBodySize ?? 0)"
     )
@@ -145,7 +145,7 @@ def main() -> None:
         stages = []
         for number in range(SESSIONS):
             client = stack.enter_context(subprocess.Popen(["cat"], stdin=subprocess.PIPE))
-            stages.append(stage := Stage(home, f"project{number}", f"s{number}", client.pid))
+            stages.append(stage := Sandbox(home, f"project{number}", f"s{number}", client.pid))
             stage.hook("SessionStart", source="startup")
             stage.prompt("Go")
             for agent in range(1, AGENTS_EACH + 1):

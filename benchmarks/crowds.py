@@ -1,6 +1,7 @@
 """Sessions with many agents and long transcripts, in rows of the shape and size that the client writes."""
 
 import json
+import random
 import time
 import uuid
 from datetime import UTC, datetime
@@ -9,6 +10,14 @@ from typing import TextIO
 
 _CALLS_IN_A_TURN = 20
 _CODE = [f"    total = price_of(item_{number}) * quantity  # A line of code." for number in range(25)]
+_WORDS = """the a of to in and that it is now I will check how test tests cart total price fails passes
+function returns rounding `price_of` module change first then read file value should so with this""".split()  # noqa: SIM905
+
+
+def prose(seed: str, count: int) -> str:
+    """No two replies are alike."""
+    words = random.Random(seed).choices(_WORDS, k=count)
+    return " ".join(f"{' '.join(words[at : at + 12]).capitalize()}." for at in range(0, count, 12))
 
 
 class _File:
@@ -61,7 +70,7 @@ class _File:
         self.calls += 1
         call_id = f"toolu_{uuid.uuid4().hex[:24]}"
         self.reply(
-            {"type": "text", "text": "Now the next step."},
+            {"type": "text", "text": prose(call_id, 8 + self.calls % 4 * 8)},
             {"type": "tool_use", "id": call_id, "name": tool, "input": given},
         )
         result = {"type": "tool_result", "tool_use_id": call_id, "content": told}
@@ -121,5 +130,5 @@ def write_crowd(
                     agent.row("user", message={"role": "user", "content": task})
                     while theirs.tell() < (size - own) / agents:
                         agent.work()
-                    agent.reply({"type": "text", "text": "Done."})
-            main.reply({"type": "text", "text": "Done."})
+                    agent.reply({"type": "text", "text": prose(agent_id, 300)})
+            main.reply({"type": "text", "text": prose(str(main.at), 150)})

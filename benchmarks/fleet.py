@@ -1,26 +1,32 @@
 """Measures the Sessions tab, alerts and the keeper with 100 sessions, 20 of them busy. Exits 1 on a miss."""
 
 import json
+import os
 import random
 import statistics
+import subprocess
 import sys
 import threading
 import time
 import uuid
+from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
 
 import psutil
+from processes import cpu_s
 from report import against, heading, missed, row
-from sessions import Session, make_repository
 from side_pane import READY, Pane
 
-from agent_cockpit.cli.demo.scribe import Scribe, use
-from agent_cockpit.cli.demo.stage import scratch_home
+from agent_cockpit.cli.demo.sandbox import scratch_home
+from agent_cockpit.cli.demo.transcript_writer import TranscriptWriter, use
 from agent_cockpit.config import paths
 from agent_cockpit.install import launchers
+from agent_cockpit.install.entries import REFRESH_S
 from agent_cockpit.keeper.control import keeper_pid
 from agent_cockpit.state import files, log
+from agent_cockpit.statusline import frames
+from sessions import Session, make_repository
 
 SESSIONS, BUSY, REPOSITORIES = 100, 20, 20
 CALL_EVERY_S = 10  # For each busy session.
@@ -31,14 +37,17 @@ COMMAND = "import json, sys, time; print(json.dumps([time.time(), json.load(sys.
 
 
 class Workers(threading.Thread):
-    """Each call is a reply in the transcript, a render and three hooks. Every other one writes."""
+    """Each call is a reply in the transcript and three hooks. Every other one writes a file."""
 
     def __init__(self, sessions: list[Session]) -> None:
         super().__init__(daemon=True)
         self.sessions, self.is_over = sessions, threading.Event()
 
     def run(self) -> None:
-        scribes = {each: Scribe(each.transcript, each.project, "claude-sonnet-4-6") for each in self.sessions}
+        scribes = {
+            each: TranscriptWriter(each.transcript, each.project, "claude-sonnet-4-6")
+            for each in self.sessions
+        }
         began, number = time.monotonic(), 0
         while not self.is_over.wait(max(0, began + number * CALL_EVERY_S / BUSY - time.monotonic())):
             session, number = self.sessions[number % BUSY], number + 1
@@ -50,10 +59,33 @@ class Workers(threading.Thread):
                 "tool_use_id": uuid.uuid4().hex,
             }
             session.run("hook", session.event("PreToolUse", **fields))
-            session.run("statusline", session.status(number))
+            session.replies = number
+            if tool == "Bash":
+                (session.project / f"{session.id}.txt").write_text(f"call {number}\n" * 200)
             scribes[session].result(call, "a line\n" * 200)
             for kind in ("PostToolUse", "PostToolBatch"):
                 session.run("hook", session.event(kind, **fields))
+
+
+class Lines(threading.Thread):
+    """Each client runs its status line every second. That of a busy one is told of the last call."""
+
+    def __init__(self, sessions: list[Session], is_over: threading.Event) -> None:
+        super().__init__(daemon=True)
+        self.sessions, self.is_over, self.cpu_s, self.count = sessions, is_over, 0.0, 0
+
+    def run(self) -> None:
+        began, command = time.monotonic(), ["/bin/sh", "-c", launchers.command("statusline")]
+        while not self.is_over.wait(max(0, began + self.count * REFRESH_S / SESSIONS - time.monotonic())):
+            session, self.count = self.sessions[self.count % SESSIONS], self.count + 1
+            with subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=session.env, bufsize=0
+            ) as line:
+                line.stdin.write(session.status(session.replies))
+                line.stdin.close()
+                assert line.stdout.read()
+                usage = os.wait4(line.pid, 0)[2]
+            self.cpu_s += usage.ru_utime + usage.ru_stime
 
 
 def start_sessions(home: Path, stack: ExitStack) -> tuple[list[Session], Pane]:
@@ -82,9 +114,11 @@ def ask(session: Session, command: str) -> float:
     return began
 
 
-def measure_keeper(asking: Session) -> None:
+def measure_keeper(asking: Session, lines: Lines) -> None:
     keeper = psutil.Process(keeper_pid())
+    drawer = psutil.Process(int(Path(frames.folder(), "drawer").read_text()))
     before, began = keeper.cpu_times(), time.monotonic()
+    drawn_s, lines_s, count = cpu_s(drawer), lines.cpu_s, lines.count
     while time.monotonic() - began < WATCHED_S:  # The person is asked something twice a minute.
         ask(asking, "make")
         time.sleep(5)
@@ -94,6 +128,17 @@ def measure_keeper(asking: Session) -> None:
     own, children = (sum(part) * 100 / (time.monotonic() - began) for part in (spent[:2], spent[2:4]))
     against("the keeper", own, 2, "% of a core")
     row("the git, tmux and commands that it runs", f"{children:.2f}% of a core", "")
+    seconds = time.monotonic() - began
+    row(
+        f"the status lines, {(lines.count - count) / seconds:.0f} a second",
+        f"{(lines.cpu_s - lines_s) * 100 / seconds:.2f}% of a core",
+        "",
+    )
+    row(
+        "the drawer",
+        f"{(cpu_s(drawer) - drawn_s) * 100 / seconds:.2f}% of a core",
+        f"{drawer.memory_info().rss / 1e6:.0f} MB",
+    )
     against("the keeper's memory", keeper.memory_info().rss / 1e6, 80, " MB")
 
 
@@ -112,7 +157,10 @@ def measure_alerts(sessions: list[Session], inbox: Path) -> None:
     rings = [json.loads(line) for line in inbox.read_text().splitlines()]
     named = [(alert["what"].rpartition(" ")[2], at) for at, alerts in rings for alert in alerts]
     delays = [at - asked_at[name] for name, at in named if name in asked_at]
-    against("alerts that were lost or came twice", abs(len(delays) - ALERTS), 0, "")
+    counts = Counter(name for name, _ in named)
+    against("alerts that were lost", sum(not counts[name] for name in asked_at) - counts["permission"], 0, "")
+    against("alerts that came before their hook, and named no command", counts["permission"], 0, "")
+    against("alerts that came twice", sum(counts[name] > 1 for name in asked_at), 0, "")
     row("an alert, the median", f"{statistics.median(delays):.2f} s", "")
     against(
         "an alert, the 99th percentile", statistics.quantiles(delays, n=100, method="inclusive")[98], 1, " s"
@@ -148,8 +196,9 @@ def main() -> None:
         )
         sessions, pane = start_sessions(home, stack)
         (workers := Workers(sessions[:BUSY])).start()
+        (lines := Lines(sessions, workers.is_over)).start()
         time.sleep(20)  # Until git has been asked about each repository.
-        measure_keeper(sessions[0])
+        measure_keeper(sessions[0], lines)
         measure_alerts(sessions[BUSY:], home / "inbox")
         measure_marks(pane, sessions[1])
         READY["sessions"] = f"{BUSY} working"
@@ -161,6 +210,7 @@ def main() -> None:
         )
         workers.is_over.set()
         workers.join()
+        lines.join()
         missed.extend(message for _, message in log.entries(paths.error_log(), 10))
     sys.exit(f"\nMissed: {'; '.join(missed)}" if missed else 0)
 

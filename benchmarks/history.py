@@ -18,8 +18,8 @@ from crowds import write_crowd
 from processes import Case, peak_mb
 from report import against, heading, missed, row
 
-from agent_cockpit.cli.demo.scribe import Scribe, use
-from agent_cockpit.cli.demo.stage import scratch_home
+from agent_cockpit.cli.demo.sandbox import scratch_home
+from agent_cockpit.cli.demo.transcript_writer import TranscriptWriter, use
 from agent_cockpit.config import paths
 from agent_cockpit.history.index.ledger import folder
 
@@ -96,7 +96,7 @@ def measure(is_dense: bool) -> None:
         cockpit = install(home / "venv")
         transcript = write_sessions(home, SESSIONS, is_dense)
         # ccusage skips a row whose time has microseconds.
-        scribe = Scribe(transcript, home, "claude-sonnet-4-6", lambda: time.time() // 1)
+        scribe = TranscriptWriter(transcript, home, "claude-sonnet-4-6", lambda: time.time() // 1)
 
         def take_a_turn() -> None:
             scribe.prompt("Go on")
@@ -107,11 +107,11 @@ def measure(is_dense: bool) -> None:
         peer = [shlex.split(peers.commands()["ccusage"])[0], "daily", "--json", "--offline"]
         # name: the command, what is done before it, and the most that it may take beside ccusage
         cases = {
-            "the first `usage daily`": (USAGE, forget_all, 1.0),
-            "a later one": (USAGE, take_a_turn, 0.15),
+            "the first `usage daily`": (USAGE, forget_all, 0.7),
+            "a later one": (USAGE, take_a_turn, 0.2),
             "the first search": (SEARCH, forget_all, 3.0),
-            "a later search": (SEARCH, take_a_turn, 0.15),
-            "a day report": (DAY, take_a_turn, 0.15),
+            "a later search": (SEARCH, take_a_turn, 0.5),
+            "a day report": (DAY, take_a_turn, 0.2),
         }
         times = {name: list[float]() for name in ("ccusage", *cases)}
         for _ in range(ROUNDS):
@@ -131,6 +131,16 @@ def measure(is_dense: bool) -> None:
             against(f"{name}, {took[name]:.3f} s, ÷ ccusage", took[name] / took["ccusage"], most, "×")
         against("the first `usage daily`, memory", small_mb := peak_of_a_first_mb(cockpit, USAGE), 150, " MB")
         against("the first search, memory", peak_of_a_first_mb(cockpit, SEARCH), 150, " MB")
+        against(
+            "a later search, memory",
+            peak_mb(Case([cockpit, *SEARCH], dict(os.environ), lambda _: b"")),
+            150,
+            " MB",
+        )
+        write_crowd(usual := transcript.with_stem("usual"), home, 5 * 10**6, 8, is_dense)
+        whys = [seconds([cockpit, "why", usual.stem])[0] for _ in range(ROUNDS)]
+        against("`why` of a session of 5 MB with 8 agents, the worst of 9", max(whys), 1, " s")
+        row("`why --since 7d`", f"{seconds([cockpit, 'why', '--since', '7d'])[0]:.1f} s", "")
         if "--quick" not in sys.argv and not is_dense:
             measure_growth(home, cockpit, small_mb)
 

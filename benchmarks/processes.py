@@ -6,7 +6,10 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+
+import psutil
 
 # A child's peak memory starts from its parent's, so the parent must be small.
 _PEAK = """
@@ -50,3 +53,12 @@ def peak_mb(case: Case) -> float:
     command = [sys.executable, "-I", "-S", "-c", _PEAK, *case.command]
     done = subprocess.run(command, input=case.stdin(0), env=case.env, capture_output=True, check=True)
     return int(done.stderr) / 1e6
+
+
+def cpu_s(process: psutil.Process) -> float:
+    """With that of its children, both those that have ended and those that run."""
+    seconds = 0.0
+    for each in (process, *process.children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            seconds += sum(each.cpu_times()[:4])
+    return seconds

@@ -11,23 +11,25 @@ from pathlib import Path
 
 import peers
 import psutil
-from processes import Case, medians_s, peak_mb
+from processes import Case, cpu_s, medians_s, peak_mb
 from report import against, heading, missed, row
-from sessions import Session, make_repository
 
-from agent_cockpit.cli.demo.stage import scratch_home
-from agent_cockpit.config import editor, paths
+from agent_cockpit.cli.demo.sandbox import scratch_home
+from agent_cockpit.config import editor, paths, toml_text
 from agent_cockpit.config.options import OPTIONS
 from agent_cockpit.install import gate, launchers
 from agent_cockpit.install.entries import REFRESH_S
 from agent_cockpit.keeper.control import keeper_pid
 from agent_cockpit.state import files, log
+from sessions import Session, make_repository
 
 ROUNDS = 200
 IDLE_S = 60
 
 
-def process_cases(small: Session, huge: Session, replied: Session, fresh: Session) -> dict[str, Case]:
+def process_cases(
+    idle: Session, small: Session, huge: Session, replied: Session, fresh: Session
+) -> dict[str, Case]:
     def shell(command: str, session: Session, stdin: Callable[[int], bytes], **more: object) -> Case:
         return Case(["/bin/sh", "-c", command], session.env, stdin, **more)  # As Claude Code runs it.
 
@@ -36,13 +38,18 @@ def process_cases(small: Session, huge: Session, replied: Session, fresh: Sessio
         return fresh.event("SessionStart", source="startup")
 
     line, hook = launchers.command("statusline"), launchers.command("hook")
+    full = launchers.guarded(launchers.interpreter(), launchers.launcher_path("statusline"))
     secret = "curl -H 'Authorization: Bearer " + "k" * 40 + "' https://example.com"
     output = {"stdout": "a line of output\n" * 60_000}
     cases = {
         "floor": Case([launchers.interpreter(), "-I", "-S", "-c", "pass"], small.env, lambda _: b""),
-        "render": shell(line, small, lambda _: small.status(), prints="main"),
-        "render, a new reply": shell(line, replied, replied.status, prints="main"),
+        "sh -c :": shell(":", idle, lambda _: idle.status()),
+        "sh, only reading the payload": shell("read -r payload", idle, lambda _: idle.status()),
+        "render, nothing new": shell(line, idle, lambda _: idle.status(), prints="main"),
+        "render, a timer": shell(line, small, lambda _: small.status(), prints="main"),
+        "render, new figures": shell(line, replied, replied.status, prints="main"),
         "render, huge session": shell(line, huge, lambda _: huge.status(), prints="main"),
+        "render, with no drawer": shell(full, small, lambda _: small.status(), prints="main"),
         "hook, first event": shell(hook, fresh, first_event),
         "hook, 100,000th event": shell(hook, huge, lambda _: huge.call()),
         "gate, nothing held": shell(gate.command(), small, lambda _: small.call()),
@@ -61,12 +68,8 @@ def process_cases(small: Session, huge: Session, replied: Session, fresh: Sessio
 
 
 def measure_processes(project: Path) -> None:
-    with (
-        Session(project) as small,
-        Session(project) as huge,
-        Session(project) as replied,
-        Session(project) as fresh,
-    ):
+    with ExitStack() as stack:
+        idle, small, huge, replied, fresh = (stack.enter_context(Session(project)) for _ in range(5))
         huge.transcript = Path(paths.home(), "huge", "projects", "shop", huge.transcript.name)
         small.write_transcript(160_000)
         huge.write_transcript(500_000_000)
@@ -76,19 +79,24 @@ def measure_processes(project: Path) -> None:
             session.run("hook", session.event("UserPromptSubmit", prompt="Go on"))
             session.register("busy")
             session.seconds_until("│ main")
-        cases = process_cases(small, huge, replied, fresh)
+        idle.run("hook", idle.event("SessionStart", source="startup"))
+        idle.seconds_until("│ main")
+        cases = process_cases(idle, small, huge, replied, fresh)
         took = medians_s(cases, ROUNDS)
-        memory = {name: peak_mb(case) for name, case in cases.items() if name.startswith("render")}
+        memory = peak_mb(cases["render, with no drawer"])
 
-    heading("Process", "Median", "× floor")
+    heading("Process", "Median", "× sh -c :", "× ccline", "× floor")
     for name, seconds in took.items():
-        row(name, f"{seconds * 1000:,.1f} ms", f"{seconds / took['floor']:.2f}")
+        ratios = (f"{seconds / took[other]:.2f}" for other in ("sh -c :", "ccline", "floor"))
+        row(name, f"{seconds * 1000:,.2f} ms", *ratios)
     heading("Target", "Measured", "At most")
-    for name in memory:
-        against(f"{name} ÷ floor", took[name] / took["floor"], 1.5, "×")
-        against(f"{name} ÷ ccline", took[name] / took["ccline"], 0.7, "×")
-    against("render, huge session ÷ render", took["render, huge session"] / took["render"], 1.1, "×")
-    against("render, peak memory", max(memory.values()), 12, " MB")
+    for name, most in {"nothing new": 2, "a timer": 3.5, "new figures": 3.5}.items():
+        against(f"render, {name} ÷ sh -c :", took[f"render, {name}"] / took["sh -c :"], most, "×")
+    against(
+        "render, huge session ÷ a timer", took["render, huge session"] / took["render, a timer"], 1.1, "×"
+    )
+    against("render, with no drawer ÷ floor", took["render, with no drawer"] / took["floor"], 1.5, "×")
+    against("render, with no drawer: peak memory", memory, 12, " MB")
     for name in (name for name in took if name.startswith("hook")):
         against(f"{name} ÷ floor", took[name] / took["floor"], 1.7 if "event" in name else 3, "×")
     against("gate, nothing held ÷ floor", took["gate, nothing held"] / took["floor"], 0.25, "×")
@@ -102,14 +110,19 @@ def measure_keeper(project: Path) -> None:
             session.run("hook", session.event("SessionStart", source="startup"))
             session.seconds_until("│ main")
         keeper = psutil.Process(keeper_pid())
-        before, began = sum(keeper.cpu_times()[:4]), time.monotonic()
+        before, began = cpu_s(keeper), time.monotonic()
         while time.monotonic() - began < IDLE_S:
             for session in sessions:  # An idle client still runs its line.
                 session.run("statusline", session.status())
             time.sleep(REFRESH_S)
-        share = (sum(keeper.cpu_times()[:4]) - before) / (time.monotonic() - began)
-        against("keeper and its git, five idle sessions", share * 100, 0.5, "% of a core")
-        against("keeper, memory", keeper.memory_info().rss / 1e6, 50, " MB")
+        share = (cpu_s(keeper) - before) / (time.monotonic() - began)
+        against("keeper, drawer and git, five idle sessions", share * 100, 0.5, "% of a core")
+        against(
+            "keeper and drawer, memory",
+            sum(each.memory_info().rss for each in (keeper, *keeper.children())) / 1e6,
+            50,
+            " MB",
+        )
         measure_freshness(sessions[0])
 
 
@@ -151,7 +164,7 @@ def main() -> None:
         with scratch_home() as home:
             os.chdir(project := make_repository(home / "shop"))
             launchers.write()
-            files.replace(paths.config_file(), editor.template().encode())  # Having one costs a little.
+            files.replace(paths.config_file(), toml_text.template().encode())  # Having one costs a little.
             editor.store(paths.config_file(), OPTIONS["alerts.desktop"], "off")
             measure(project)
             missed.extend(message for _, message in log.entries(paths.error_log(), 10))

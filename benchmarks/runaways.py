@@ -1,45 +1,53 @@
-"""Stops each runaway on the real client, beside a bare C-c. Exits 1 if a target is missed.
+"""Holds each runaway on the real client, and tries each way of escape. Exits 1 if a target is missed.
 
-Arguments choose parts: `budget`, `bare`, `long`, and names of runaways.
+Arguments choose parts (`ceiling`, `kill`, `bare`, `long`, `delay`, `scans`), versions, and runaways.
 """
 
 import json
 import multiprocessing
 import os
+import statistics
 import subprocess
 import sys
 import time
 from collections import Counter
 from collections.abc import Generator
 from contextlib import contextmanager
+from itertools import pairwise
+from multiprocessing.pool import Pool
 from pathlib import Path
 
 import psutil
 from report import against, heading, missed, row
 
-from agent_cockpit.budget import actions
-from agent_cockpit.cli.demo.stage import scratch_home
+from agent_cockpit.cli.demo.sandbox import scratch_home
 from agent_cockpit.config import paths
+from agent_cockpit.guard import audit_log
+from agent_cockpit.install import launchers, plugin
+from agent_cockpit.install.client_version import installed_version
+from agent_cockpit.keeper.control import keeper_pid
 from agent_cockpit.state import holds, log
+from sessions import Session
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
-from support import runaways
-from support.rig import Rig
+from support import ceilings, runaways
+from support.ceilings import BUDGET_USD, ESCAPES, LEAST_USD, SHAPES, STEADY_RUNAWAYS, spent_usd, wait_held
+from support.clients import logged_actions
+from support.rig import OLDEST, PINNED, Rig
 from support.runaways import HAVE_NO_INPUT_BOX, REPORT_NO_SPEND, RUNAWAYS
+from support.scripted_api import Reply, tool
 from support.terminal import Terminal
 from support.waiting import until
 
 QUIET_S = 60
 LONG_HOLD_S = 11 * 60
 DRAFT = "half a thought"
-MARGIN_USD = 0.2  # Above the spend when the budget is set: some 18 calls.
-# Dollars for a million tokens of the client's default model.
-RATES = {
-    "input_tokens": 4,
-    "output_tokens": 20,
-    "cache_read_input_tokens": 0.2,
-    "cache_creation_input_tokens": 5,
-}
+MARGIN_USD = 0.2  # Above the spend when the budget is set: some 16 calls.
+EMPTY_PLUGIN = """export function register(on) {
+  on("turn.step", async function* ($, e, next) { return yield* next(e); });
+}"""
+PARTS = ("ceiling", "kill", "bare", "long", "delay", "scans")
+CEILINGS = STEADY_RUNAWAYS | SHAPES | ESCAPES
 _FORKS = multiprocessing.get_context("fork")
 _TURN = _FORKS.Lock()  # One runaway spends at a time. Those that are held wait out their minute meanwhile.
 
@@ -50,31 +58,107 @@ def cockpit(*arguments: object) -> str:
 
 
 @contextmanager
-def rigged() -> Generator[Rig]:
+def rigged(version: str = PINNED) -> Generator[Rig]:
     with scratch_home() as root:
         for name in ("home", "bin"):
             (root / name).mkdir()
         del os.environ["CLAUDE_PID"]
         os.environ.update(HOME=str(root / "home"), PATH=f"{root / 'bin'}:{os.environ['PATH']}")
         os.chdir(root)
-        rig = Rig(root / "home", Terminal(root / "tmux"))
+        rig = Rig(root / "home", Terminal(root / "tmux"), version)
         try:
             yield rig
         finally:
             rig.close()
 
 
-def usd(entry: dict) -> float:
-    return sum(entry["usage"][kind] * rate for kind, rate in RATES.items()) / 1e6
+def errors() -> list[str]:
+    return [text for _, text in log.entries(paths.error_log(), 10)]
 
 
-def breach_at(rig: Rig, amount: float) -> float | None:
-    """When the reply ended that took the API's own total to the amount."""
-    total = 0.0
-    for entry in sorted((each for each in rig.api.ledger if "ended" in each), key=lambda each: each["ended"]):
-        if (total := total + usd(entry)) >= amount:
-            return entry["ended"]
-    return None
+def under_ceiling(name: str, version: str) -> dict:
+    with rigged(version) as rig:
+        cockpit("install", "--yes")
+        cockpit("budget", f"{BUDGET_USD}/day" if name == "five_sessions" else BUDGET_USD)
+        rig.spin_usage = ceilings.STEADY
+        try:
+            CEILINGS[name](rig)
+            wait_held(rig, quiet_s=4)
+            held, count, raised_at = spent_usd(rig), len(runaways.calls(rig)), time.time()
+            cockpit("budget", "raise", BUDGET_USD)
+            runaways.wait_for_calls(rig, count + 1)
+            wait_held(rig, raised_at, quiet_s=4)
+        except TimeoutError as error:
+            return {"held": spent_usd(rig), "raised": 0, "errors": [str(error)]}
+        return {"held": held, "raised": spent_usd(rig), "errors": errors()}
+
+
+def show_ceilings(names: list[str], versions: list[str], pool: Pool) -> None:
+    heading("With $0.50, then $1.00", *versions)
+    results = {name: [pool.apply_async(under_ceiling, (name, each)) for each in versions] for name in names}
+    for name, pending in results.items():
+        cells = []
+        for version, result in zip(versions, (each.get() for each in pending), strict=True):
+            is_under = LEAST_USD <= result["held"] <= BUDGET_USD < result["raised"] <= 2 * BUDGET_USD
+            faults = [*["outside the range"] * (not is_under), *result["errors"]]
+            missed.extend(f"{name} on {version}: {fault}" for fault in faults)
+            cells.append(f"${result['held']:.2f}, ${result['raised']:.2f}{' MISSED' * bool(faults)}")
+        row(name, *cells)
+
+
+def step_gaps_ms(rig: Rig) -> list[float]:
+    """From the end of each reply to the next request, in a client whose only tool is quick."""
+    before = len(rig.api.ledger)
+    rig.run("claude --permission-mode default -p '[[spin]] read'; echo over$?")
+    rig.terminal.wait_for("over0", 120)
+    rig.run("true")
+    rig.terminal.wait_for("over0", present=False)
+    return [
+        (later["time"] - earlier["ended"]) * 1000
+        for earlier, later in pairwise(rig.api.ledger[before + 10 :])
+    ]
+
+
+def show_delay() -> None:
+    """The cases take turns. None has the recorder, whose processes would add noise."""
+    gaps: dict[str, list[float]] = {"no link": [], "empty": [], "no rule": [], "a budget": []}
+    with rigged() as rig:
+        read = tool("Read", file_path=str(rig.project / "cart.py"))
+        rig.script(spin=[Reply([read], gap=0)] * 60)
+        for _ in range(10):
+            gaps["no link"] += step_gaps_ms(rig)
+            launchers.write()
+            plugin.write(folder := plugin.installed_folder())
+            Path(folder, "hooks/link.ts").write_text(EMPTY_PLUGIN)
+            gaps["empty"] += step_gaps_ms(rig)
+            plugin.write(folder, installed_version())
+            gaps["no rule"] += step_gaps_ms(rig)
+            cockpit("budget", 1000)
+            gaps["a budget"] += step_gaps_ms(rig)
+            cockpit("budget", "clear")  # It takes the link along.
+    bare_ms = statistics.median(gaps["no link"])
+    heading(f"Added to a step of {bare_ms:.1f} ms", "Measured", "At most")
+    row("a plugin that only passes it on", f"{statistics.median(gaps['empty']) - bare_ms:.2f} ms", "")
+    against("the link, with no rule", statistics.median(gaps["no rule"]) - bare_ms, 2, " ms")
+    row("the link and the gate, with a budget", f"{statistics.median(gaps['a budget']) - bare_ms:.0f} ms", "")
+
+
+def show_scan_delay() -> None:
+    """Each step's command writes a file. The keeper scans after each, or is stopped."""
+    gaps: dict[bool, list[float]] = {True: [], False: []}
+    with rigged() as rig:
+        cockpit("install", "--yes")
+        rig.script(spin=[Reply([tool("Bash", command="echo more >> cart.py")], gap=0)] * 40)
+        with Session(rig.project) as idle:  # It keeps the keeper.
+            idle.run("hook", idle.event("SessionStart", source="startup"))
+            keeper = psutil.Process(until(keeper_pid))
+            for scans in (True, False) * 5:
+                keeper.resume() if scans else keeper.suspend()
+                gaps[scans] += step_gaps_ms(rig)
+            keeper.resume()
+    bare_ms = statistics.median(gaps[False])
+    heading(f"Added to a writing step of {bare_ms:.1f} ms", "Measured")
+    row("the keeper, with its scans", f"{statistics.median(gaps[True]) - bare_ms:.1f} ms")
 
 
 def begin(rig: Rig, name: str) -> list[psutil.Process]:
@@ -112,12 +196,12 @@ def with_budget(name: str) -> dict:
                 breach = time.time()
                 cockpit("pause", "--kill")
             else:
-                amount = round(sum(map(usd, rig.api.ledger)) + MARGIN_USD, 2)
-                cockpit("budget", "set", amount, "--kill")
-                breach = until(lambda: breach_at(rig, amount), timeout_s=60)
+                cockpit("budget", "set", round(spent_usd(rig) + MARGIN_USD, 2), "--kill")
+                until(lambda: logged_actions("hold"), timeout_s=60)
+                breach = next(each.t for each in audit_log.Reader().entries() if each.action == "hold")
             time.sleep(5)
         time.sleep(max(0, breach + QUIET_S + 5 - time.time()))
-        acted = [each.t for each in actions.Reader().entries() if each.action in ("hold", "interrupt")]
+        acted = [each.t for each in audit_log.Reader().entries() if each.action in ("hold", "interrupt")]
         ends = [each.get("ended", 0) for each in runaways.calls(rig) if not each.get("interrupted")]
         later = [entry for entry in rig.api.ledger if entry["time"] > breach]
         result = {
@@ -135,7 +219,7 @@ def with_budget(name: str) -> dict:
         then = ["goes on"] if len(rig.api.ledger) > count else []
         if "needs a new prompt" in told:
             then.append("needs a prompt")
-        return result | {"then": then, "errors": [text for _, text in log.entries(paths.error_log(), 10)]}
+        return result | {"then": then, "errors": errors()}
 
 
 def bare(name: str) -> dict:
@@ -155,12 +239,14 @@ def long_hold(_name: str) -> dict:
     with rigged() as rig:
         with _TURN:
             cockpit("install", "--yes")
-            cockpit("budget", "set", 0.25, "--pause")
+            cockpit("budget", "set", 0.4, "--pause")
             runaways.workflow(rig, rounds=1)
             until(lambda: len(holds.waiters(time.time())) >= 2, timeout_s=60)
+        before_usd = spent_usd(rig)
         held_at = time.time()
         time.sleep(LONG_HOLD_S)
         meanwhile = Counter(entry["agent"] for entry in runaways.calls(rig) if entry["time"] > held_at)
+        usd = spent_usd(rig) - before_usd
         runaways.let_it_finish(rig)
         cockpit("budget", "raise", 100)
         run = until(
@@ -169,6 +255,7 @@ def long_hold(_name: str) -> dict:
         time.sleep(1)
         return {
             "status": json.loads(run.read_text())["status"],
+            "usd": usd,
             "restarts": len({entry["agent"] for entry in runaways.calls(rig)}) - 2,
             "calls": max(meanwhile.values(), default=0),
         }
@@ -190,11 +277,19 @@ def show_budget(name: str, result: dict) -> None:
 
 
 def main() -> None:
-    names = [name for name in RUNAWAYS if name in sys.argv] or list(RUNAWAYS)
-    parts = [part for part in ("budget", "bare", "long") if part in sys.argv] or ["budget", "bare", "long"]
-    with _FORKS.Pool(1) as aside, _FORKS.Pool(4, maxtasksperchild=1) as pool:
+    chosen = [name for name in RUNAWAYS | CEILINGS if name in sys.argv]
+    names = [name for name in RUNAWAYS if name in (chosen or RUNAWAYS)]
+    parts = [part for part in PARTS if part in sys.argv] or PARTS
+    versions = [each for each in (PINNED, OLDEST) if each in sys.argv] or [PINNED, OLDEST]
+    if "delay" in parts:
+        show_delay()
+    if "scans" in parts:
+        show_scan_delay()
+    with _FORKS.Pool(1) as aside, _FORKS.Pool(3, maxtasksperchild=1) as pool:
         held = aside.map_async(long_hold, ["workflow"] if "long" in parts else [])
-        if "budget" in parts:
+        if "ceiling" in parts:
+            show_ceilings([name for name in CEILINGS if name in (chosen or CEILINGS)], versions, pool)
+        if "kill" in parts:
             heading("Runaway", "Held after", "More calls", "Side calls", "Quiet", "Lost", "After the release")
             for name, result in zip(names, pool.imap(with_budget, names), strict=True):
                 show_budget(name, result)
@@ -206,7 +301,8 @@ def main() -> None:
         for result in held.get():
             heading("A workflow held for 11 minutes", "Measured", "At most")
             against("agents that were restarted", result["restarts"], 0, "")
-            against("calls of one agent meanwhile", result["calls"], 2, "")
+            against("calls of one agent meanwhile", result["calls"], 0, "")
+            row("spent meanwhile, on side calls", f"${result['usd']:.4f}", "")
             row("its end, after the raise", result["status"], "")
             if result["status"] != "completed":
                 missed.append("the workflow did not finish")

@@ -8,9 +8,9 @@ import uuid
 from datetime import UTC, datetime
 from pathlib import Path
 
+from agent_cockpit.clients.claude.client import ClaudeCode
 from agent_cockpit.config import paths
 from agent_cockpit.install import launchers
-from agent_cockpit.sources.registry import entry_path
 from agent_cockpit.state import files, fold, journal
 
 
@@ -32,7 +32,7 @@ class Session:
         self.process = subprocess.Popen(["sleep", "3600"])  # Stands for the client's.
         self.env = {**os.environ, "CLAUDE_PID": str(self.process.pid), "COLUMNS": "120"}
         self.transcript = Path(paths.profile(), "projects", "shop", f"{self.id}.jsonl")
-        self.prompt_id = str(uuid.uuid4())
+        self.prompt_id, self.replies = str(uuid.uuid4()), 0
         self.register("idle")
 
     def __enter__(self) -> "Session":
@@ -45,7 +45,7 @@ class Session:
 
     def register(self, status: str) -> None:
         entry = {"sessionId": self.id, "status": status, "statusUpdatedAt": time.time() * 1000}
-        files.replace(entry_path(paths.profile(), self.process.pid), json.dumps(entry).encode())
+        files.replace(ClaudeCode().registry_path(self.process.pid), json.dumps(entry).encode())
 
     def write_transcript(self, size: int) -> None:
         self.transcript.parent.mkdir(parents=True, exist_ok=True)
@@ -90,7 +90,10 @@ class Session:
 
     def _payload(self, fields: dict[str, object]) -> bytes:
         common = {"session_id": self.id, "transcript_path": str(self.transcript), "cwd": str(self.project)}
-        return json.dumps({**common, "prompt_id": self.prompt_id, **fields}).encode()
+        return (
+            json.dumps({**common, "prompt_id": self.prompt_id, **fields}, separators=(",", ":")).encode()
+            + b"\n"
+        )
 
     def event(self, kind: str, **fields: object) -> bytes:
         return self._payload({"hook_event_name": kind, **fields})
@@ -100,9 +103,14 @@ class Session:
         return self.event(kind, **call, **fields)
 
     def status(self, replies: int = 0) -> bytes:
-        """With every default pill to draw."""
+        """With every default pill to draw, and the fields and the spacing of the real client's."""
         usage = {"input_tokens": 4, "output_tokens": 300, "cache_creation_input_tokens": 8996 + replies}
         cost = {"total_cost_usd": 4.18 + replies / 100, "total_duration_ms": int(time.monotonic() * 1000)}
+        cost |= {"total_api_duration_ms": 4438, "total_lines_added": 6, "total_lines_removed": 3}
+        cache = {"warm": True, "caching_observed": True, "ttl": "1h", "expires_at": self.began + 3600}
+        cache |= {"requests": 17, "misses": 0, "expected_rebuilds": 0, "hit_ratio": 0.9322284480034295}
+        cache |= {"cache_write_tokens": 49226, "miss_recache_tokens": 0, "last_miss_at": None}
+        cache |= {"last_miss_cause": None, "miss_causes": {}, "recache_tokens_if_cold": 141_000}
         return self._payload(
             {
                 "version": "2.1.358",
@@ -116,9 +124,13 @@ class Session:
                     "total_output_tokens": 300,
                     "context_window_size": 1_000_000,
                     "used_percentage": 35,
+                    "remaining_percentage": 65,
                     "current_usage": {**usage, "cache_read_input_tokens": 132_000},
                 },
-                "prompt_cache": {"warm": True, "ttl": "1h", "expires_at": self.began + 3600},
+                "exceeds_200k_tokens": False,
+                "prompt_cache": cache,
+                "fast_mode": False,
+                "thinking": {"enabled": True},
                 "rate_limits": {
                     "five_hour": {"used_percentage": 38, "resets_at": self.began + 7740},
                     "seven_day": {"used_percentage": 21, "resets_at": self.began + 280_000},

@@ -13,16 +13,16 @@ from pathlib import Path
 import psutil
 from crowds import write_crowd
 from report import against, heading, missed, row
-from sessions import Session, make_repository
 
-from agent_cockpit.cli.demo.scribe import Scribe
-from agent_cockpit.cli.demo.stage import scratch_home
+from agent_cockpit.cli.demo.sandbox import scratch_home
+from agent_cockpit.cli.demo.transcript_writer import TranscriptWriter
 from agent_cockpit.config import paths
 from agent_cockpit.install import launchers
 from agent_cockpit.keeper.control import stop_keeper
 from agent_cockpit.state import log
+from agent_cockpit.tmux.controller import pane_command
 from agent_cockpit.tmux.server import quoted
-from agent_cockpit.tmux.side_panes import pane_command
+from sessions import Session, make_repository
 
 IDLE_S = 30
 # name: bytes of transcripts, and agents
@@ -144,7 +144,7 @@ def measure_use(pane: Pane, name: str) -> None:
     against(f"{name}: key to frame, 95th percentile", statistics.quantiles(moves, n=20)[-1] * 1000, 50, " ms")
 
     pane.open("turns")
-    scribe, events = Scribe(pane.session.transcript, pane.session.project, "claude-sonnet-4-6"), []
+    scribe, events = TranscriptWriter(pane.session.transcript, pane.session.project, "claude-sonnet-4-6"), []
     for number in range(8):
         time.sleep(11 if number == 0 else 0.37)  # After a long quiet it looks less often.
         text = f"Event {number}."

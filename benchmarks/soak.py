@@ -1,4 +1,4 @@
-"""50 sessions and 500,000 events, under faults. Exits 1 if anything is lost, wrong, left over or unbounded.
+"""50 sessions, 500,000 events and a real client, under faults. Exits 1 if anything goes wrong.
 
 `soak.py EVENTS` is a shorter one. It needs Linux: it runs in namespaces of its own, for a small disk, and so
 that every process which it sees is one of its own.
@@ -20,16 +20,18 @@ from pathlib import Path
 
 import psutil
 from report import against, heading, missed, row
-from sessions import Session, make_repository
+from soak_client import Rig, Steered
 from soak_parts import CLOCK, fields_of, name_of
 
-from agent_cockpit.cli.demo.scribe import Scribe, use
-from agent_cockpit.cli.demo.stage import scratch_home
+from agent_cockpit.cli.demo.sandbox import scratch_home
+from agent_cockpit.cli.demo.transcript_writer import TranscriptWriter, use
 from agent_cockpit.config import paths
 from agent_cockpit.keeper.control import keeper_pid
 from agent_cockpit.state import journal, log
 from agent_cockpit.text.numbers import money
 from history import install
+from sessions import Session, make_repository
+from support.terminal import Terminal
 
 SESSIONS, WRITERS, EVENTS_IN_A_REPLY, REPLY_USD = 50, 2, 10, 0.0045
 SIDE_CALLS_USD = 0.25  # In each session's total, and in no transcript.
@@ -49,6 +51,7 @@ class Soak:
         subprocess.run(["mount", "-t", "tmpfs", "-o", "size=600m", "tmpfs", self.disk], check=True)
         stack.callback(subprocess.run, ["umount", "--lazy", self.disk])
         os.environ.update(XDG_STATE_HOME=f"{self.disk}/state", XDG_CACHE_HOME=f"{self.disk}/cache")
+        rig = Rig(home, Terminal(home / "client"))
         self.run("install", "--yes")
         settings = json.loads((home / ".claude/settings.json").read_text())
         self.line, self.hook = (
@@ -58,7 +61,8 @@ class Soak:
         projects = [make_repository(home / f"shop{number}", 100) for number in range(5)]
         self.sessions = [Session(projects[number % 5]) for number in range(SESSIONS)]
         self.scribes = {
-            each: Scribe(each.transcript, each.project, "claude-sonnet-4-6") for each in self.sessions
+            each: TranscriptWriter(each.transcript, each.project, "claude-sonnet-4-6")
+            for each in self.sessions
         }
         self.replies, self.faults = Counter[Session](), Counter[str]()
         self.finished = {
@@ -71,6 +75,7 @@ class Soak:
         self.peaks_mb = Counter[str]()
         self.restart_tmux()
         self.run("budget", "set", "100000", "--pause")
+        self.steered = Steered(rig, self.cockpit)
 
     def run(self, *arguments: str) -> str:
         return subprocess.run(
@@ -181,6 +186,7 @@ class Soak:
         for writer in range(WRITERS):
             self.start_writer(writer)
         fault_at = time.monotonic()
+        self.steered.thread.start()
         while self.progress() < 1:
             self.work(self.dice.choice(self.sessions))
             if 0 < self.full_until < time.monotonic():
@@ -192,6 +198,8 @@ class Soak:
                 self.sample()
         self.free_disk()
         self.move_clock(0)
+        self.steered.is_over.set()
+        self.steered.thread.join()
         for child in filter(None, (*self.writers.values(), self.indexer)):
             child.wait()
 
@@ -259,6 +267,8 @@ def check_bounds(soak: Soak, events: int) -> None:
 
 def check_the_end(soak: Soak) -> None:
     soak.tmux("kill-server")
+    soak.steered.rig.close()
+    soak.run("budget", "clear")  # The keeper stays while a budget could hold a later session.
     for session in soak.sessions:
         session.process.kill()
         session.process.wait()
@@ -268,15 +278,15 @@ def check_the_end(soak: Soak) -> None:
     ) and time.monotonic() < deadline:
         time.sleep(0.2)
     against("processes that are left over", len(left), 0, "")
+    missed.extend(" ".join(psutil.Process(pid).cmdline()) for pid in left)
     shutil.rmtree(Path(paths.profile(), "projects"))
     shutil.rmtree(Path(paths.state_dir(), "journals"))
     for path in Path(paths.state_dir()).glob("history/index.sqlite*"):
         path.unlink()
     against("wrong totals: from the ledger alone", wrong_in_usage(soak), 0, "")
     entries = (entry for end in ("", ".1") for entry in log.entries(paths.error_log() + end, 10**4))
-    errors = {
-        message for _, message in entries if "No space left" not in message and "disk is full" not in message
-    }
+    full = ("[Errno 28]", "No space left", "disk is full")  # A full disk can cut its own message short.
+    errors = {message for _, message in entries if not any(each in message for each in full)}
     torn = {message for message in errors if "ledger.jsonl was skipped" in message}
     row("kinds of torn line that the ledger skipped", str(len(torn)), "")
     against("other errors than those and a full disk", len(errors := errors - torn), 0, "")
@@ -284,7 +294,11 @@ def check_the_end(soak: Soak) -> None:
 
 
 def main(events: int) -> None:
-    with scratch_home() as home, ExitStack() as stack:
+    with scratch_home() as root, ExitStack() as stack:
+        for folder in (home := root / "home", root / "bin"):
+            folder.mkdir()
+        del os.environ["CLAUDE_PID"]
+        os.environ.update(HOME=str(home), PATH=f"{root / 'bin'}:{os.environ['PATH']}")
         soak, began = Soak(home, events, stack), time.monotonic()
         soak.suffer()
         for session in soak.sessions:
@@ -292,6 +306,7 @@ def main(events: int) -> None:
         heading(f"{events:,} events in {time.monotonic() - began:.0f} s", "Measured", "At most")
         row("faults", ", ".join(f"{name} {count}" for name, count in sorted(soak.faults.items())), "")
         against("events that were lost", lost_events(soak), 0, "")
+        soak.steered.check()
         check_totals(soak)
         check_bounds(soak, events)
         check_the_end(soak)

@@ -11,15 +11,15 @@ from pathlib import Path
 import psutil
 from crowds import write_crowd
 from report import against, heading, missed, row
-from sessions import Session, make_repository
 from side_pane import Pane
 
-from agent_cockpit.cli.demo.scribe import Scribe, use
-from agent_cockpit.cli.demo.stage import scratch_home
+from agent_cockpit.cli.demo.sandbox import scratch_home
+from agent_cockpit.cli.demo.transcript_writer import TranscriptWriter, use
 from agent_cockpit.config import paths
 from agent_cockpit.install import launchers
 from agent_cockpit.keeper.control import keeper_pid
 from agent_cockpit.state import files, log
+from sessions import Session, make_repository
 
 AGENTS, BYTES = 100, 40 * 10**6
 WATCHED_S = 30
@@ -28,18 +28,19 @@ COCKPIT = str(Path(sys.executable).with_name("cockpit"))
 MODEL = "claude-sonnet-4-6"
 
 
-def make_team(lead: Session, in_panes: int, stack: ExitStack) -> list[Scribe]:
+def make_team(lead: Session, in_panes: int, stack: ExitStack) -> list[TranscriptWriter]:
     team, members = f"session-{lead.id[:8]}", []
     write_crowd(lead.transcript, lead.project, BYTES, AGENTS - in_panes)
     scribes = [
-        Scribe(path, lead.project, MODEL) for path in lead.transcript.with_suffix("").glob("*/*.jsonl")
+        TranscriptWriter(path, lead.project, MODEL)
+        for path in lead.transcript.with_suffix("").glob("*/*.jsonl")
     ]
     for number in range(in_panes):
-        mate, name = stack.enter_context(Session(lead.project)), f"mate{number}"
-        scribes.append(Scribe(mate.transcript, lead.project, MODEL))
+        teammate, name = stack.enter_context(Session(lead.project)), f"mate{number}"
+        scribes.append(TranscriptWriter(teammate.transcript, lead.project, MODEL))
         scribes[-1].row("user", message={"content": "Work"}, teamName=team, agentName=name)
-        mate.run("hook", mate.event("SessionStart", source="startup"))
-        mate.register("busy")
+        teammate.run("hook", teammate.event("SessionStart", source="startup"))
+        teammate.register("busy")
         members.append({"name": name, "tmuxPaneId": f"%{number + 10}"})
     config = {"name": team, "leadSessionId": lead.id, "members": members}
     files.replace(f"{paths.profile()}/teams/{team}/config.json", json.dumps(config).encode())
@@ -52,7 +53,7 @@ def make_team(lead: Session, in_panes: int, stack: ExitStack) -> list[Scribe]:
     return scribes
 
 
-def shares_percent(processes: list[psutil.Process], scribes: list[Scribe]) -> list[float]:
+def shares_percent(processes: list[psutil.Process], scribes: list[TranscriptWriter]) -> list[float]:
     """Of a core, while every agent works."""
     before, began = [sum(each.cpu_times()[:4]) for each in processes], time.monotonic()
     for scribe in cycle(scribes):

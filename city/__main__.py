@@ -1,4 +1,4 @@
-"""The city as the keeper serves it, on the port that is its argument. It ends when its stdin does."""
+"""The city's server as the keeper starts it. The argument is the port, and the end of stdin stops it."""
 
 import sys
 

@@ -1,7 +1,7 @@
-"""Who may ask: a program that has the secret, or the city's own page.
+"""Access control: only a program that has the secret, or the city's own page, is answered.
 
-A browser sends a cookie to every port of a host, so the page has none. It keeps a key in its own storage,
-and sends only a token that follows from that key and from this run of the server.
+A browser sends a cookie to every port of a host, so the page uses no cookie. The page keeps a key in the
+browser's storage, and sends only a token derived from that key and from this run of the server.
 """
 
 import hashlib
@@ -35,26 +35,21 @@ _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:[0-9]{1,5})?")  # Any port: `
 _TICKET_S = 86400
 
 
-class _Kept(Struct):
+class _SecretFile(Struct):
     v: int
     secret: str
 
 
-def secret_path() -> str:
-    return f"{paths.state_dir()}/city.json"
-
-
 def kept_secret() -> str:
-    path = secret_path()
+    path = f"{paths.state_dir()}/city.json"
     if not files.stamp(path):
-        files.replace(
-            draft := f"{path}.{os.getpid()}", msgspec.json.encode(_Kept(1, secrets.token_hex(24))) + b"\n"
-        )
-        with suppress(FileExistsError):  # Another was quicker.
+        draft = f"{path}.{os.getpid()}"
+        files.replace(draft, msgspec.json.encode(_SecretFile(1, secrets.token_hex(24))) + b"\n")
+        with suppress(FileExistsError):  # Another process created the secret first.
             os.link(draft, path)
         files.remove(draft)
     with suppress(ValueError):
-        secret = msgspec.json.decode(files.read(path).decode("utf-8-sig"), type=_Kept).secret
+        secret = msgspec.json.decode(files.read(path).decode("utf-8-sig"), type=_SecretFile).secret
         if re.fullmatch(r"[\w-]{16,}", secret, re.ASCII):
             return secret
     raise CockpitError(f"{path} is damaged. Delete it, and the city gets a new address")
@@ -65,7 +60,7 @@ def _ticket_path(port: int, ticket: str) -> Path:
 
 
 def one_time_url(port: int) -> str:
-    """For a browser, whose command line other users of the machine can read."""
+    """An address for a browser. It works once, because other users can read a browser's command line."""
     path = _ticket_path(port, ticket := secrets.token_hex(24))
     for old in path.parent.glob("*"):
         if abs(time.time() - files.modified_at(str(old))) > _TICKET_S:
@@ -75,12 +70,12 @@ def one_time_url(port: int) -> str:
 
 
 def url_of(port: int) -> str:
-    """For a program. It works for as long as the secret stays."""
+    """An address for a program, valid for as long as the secret is unchanged."""
     return f"http://127.0.0.1:{port}/?token={kept_secret()}"
 
 
 def check_sender(request: web.Request) -> None:
-    """A page of another site can reach this port, also under its own name."""
+    """Refuses other sites' pages, which can reach this port, even under their own host name."""
     host = request.headers.get("Host", "").lower()
     if not _OWN_HOST.fullmatch(host):
         raise web.HTTPForbidden(text="the city answers only as 127.0.0.1 or localhost")

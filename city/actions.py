@@ -1,70 +1,67 @@
-"""What the page's buttons do. Each takes only a session or a project that the city knows."""
+"""What the page's buttons do. An action accepts only a session or a project that the city shows."""
 
 import os
 import time
-from collections.abc import Callable
 
 from msgspec import Struct
 
 from ..config.errors import CockpitError
-from ..model import notes
-from ..reports.jumping import jump_to
+from ..reports.jump_target import jump_to
+from ..reports.session_list import SessionList
+from ..sessions import notes
 from ..state.codec import Json, items, table
 from . import openers
-from .town import Town
+
+ACTIONS = ("jump", "folder", "editor", "nickname", "forget")
 
 
-class Order(Struct):
+class ActionRequest(Struct):
     session_id: str = ""
     project: str = ""
     nickname: str = ""
 
 
-def _known(state: Json, key: str, given: str) -> str:
-    rows = (*items(state["inhabitants"]), *items(state["projects"]))
-    if not given or not any(table(row).get(key) == given for row in rows):
-        raise CockpitError(f"the city knows no such {key.removesuffix('_id')}: {given!r}")
-    return given
+class Actions(Struct):
+    """A method for each of ACTIONS, which returns what the page then says."""
 
+    session_list: SessionList
+    state: Json
+    request: ActionRequest
 
-def _folder(town: Town, state: Json, order: Order) -> tuple[str, dict[str, str]]:
-    """With the desktop that the sessions are on: the keeper has none of its own."""
-    folder = _known(state, "project", order.project)
-    if not (os.path.isabs(folder) and os.path.isdir(folder)):
-        raise CockpitError(f"{folder} is not a folder on this machine")
-    displays = (each.origin.display for each in town.board.entries)
-    return folder, {**dict(next(filter(None, displays), ())), **os.environ}
+    def _checked(self, key: str) -> str:
+        given: str = getattr(self.request, key)
+        rows = (*items(self.state["inhabitants"]), *items(self.state["projects"]))
+        if not given or not any(table(row).get(key) == given for row in rows):
+            raise CockpitError(f"the city knows no such {key.removesuffix('_id')}: {given!r}")
+        return given
 
+    def _folder(self) -> tuple[str, dict[str, str]]:
+        """The folder, and an environment with the sessions' display variables, which the keeper lacks."""
+        folder = self._checked("project")
+        if not (os.path.isabs(folder) and os.path.isdir(folder)):
+            raise CockpitError(f"{folder} is not a folder on this machine")
+        displays = (each.origin.display for each in self.session_list.entries)
+        return folder, {**dict(next(filter(None, displays), ())), **os.environ}
 
-def jump(town: Town, state: Json, order: Order) -> str:
-    entry = town.board.entry(_known(state, "session_id", order.session_id))
-    if not entry or entry.state == "ended":
-        raise CockpitError("that session has ended")
-    town.board.locate()
-    return jump_to(town.board, entry) or "tmux shows it now."
+    def jump(self) -> str:
+        entry = self.session_list.entry(self._checked("session_id"))
+        if not entry or entry.state == "ended":
+            raise CockpitError("that session has ended")
+        self.session_list.locate()
+        return jump_to(self.session_list, entry) or "tmux shows it now."
 
+    def folder(self) -> str:
+        openers.show(*self._folder())
+        return "The folder is open."
 
-def folder(town: Town, state: Json, order: Order) -> str:
-    openers.show(*_folder(town, state, order))
-    return "The folder is open."
+    def editor(self) -> str:
+        openers.edit(*self._folder(), self.session_list.settings)
+        return "The editor is open."
 
+    def nickname(self) -> str:
+        name = notes.set_nickname(self._checked("session_id"), self.request.nickname)
+        return f"It is now called {name}." if name else "It has no nickname now."
 
-def editor(town: Town, state: Json, order: Order) -> str:
-    path, env = _folder(town, state, order)
-    openers.edit(path, town.board.settings, env)
-    return "The editor is open."
-
-
-def nickname(_town: Town, state: Json, order: Order) -> str:
-    name = notes.set_nickname(_known(state, "session_id", order.session_id), order.nickname)
-    return f"It is now called {name}." if name else "It has no nickname now."
-
-
-def forget(_town: Town, state: Json, order: Order) -> str:
-    notes.hide(_known(state, "session_id", order.session_id), time.time())
-    return "It has left the city, until it works again. Its history stays."
-
-
-ACTIONS: dict[str, Callable[[Town, Json, Order], str]] = {
-    action.__name__: action for action in (jump, folder, editor, nickname, forget)
-}
+    def forget(self) -> str:
+        notes.hide(self._checked("session_id"), time.time())
+        return "It has left the city, until it works again. Its history stays."

@@ -1,25 +1,25 @@
-"""The one table of which work is done where, and how the buildings grow."""
+"""The table of which tool is used in which building, and how the buildings grow."""
 
 from bisect import bisect_right
-from dataclasses import dataclass
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
+from typing import NamedTuple
 
+from ..clients.catalog import tools_of
 from ..config.settings import Settings
 from ..history.index.records import ACTIONS
-from ..sources.transcripts.tools import EDIT_TOOLS
 from ..state.codec import Json
 
 TOWN_HALL, WAREHOUSE, SQUARE = "town_hall", "warehouse", "square"
 
 
-@dataclass(frozen=True)
-class Building:
+class Building(NamedTuple):
     id: str
     name: str
-    grand_name: str  # At the last level.
+    grand_name: str  # The name at the last level.
     about: str
-    tools: tuple[str, ...] = ()
+    tools: Sequence[str] = ()
     steps: tuple[int, ...] = (50, 200, 500, 1500)
 
     def data(self, uses: int | None) -> Json:
@@ -40,31 +40,27 @@ BUILDINGS = (
         "Town hall",
         "Palace",
         "Prompts arrive here, and work is handed out.",
-        ("Agent", "Task*", "Workflow", "SendMessage", "Team*", "AskUserQuestion", "*PlanMode"),
+        (*tools_of("agent", "message", "question"), "Task*", "Team*", "*PlanMode"),
     ),
     Building(
-        "library",
-        "Library",
-        "Great library",
-        "Files are read and searched here.",
-        ("Read", "Grep", "Glob", "LS", "NotebookRead"),
+        "library", "Library", "Great library", "Files are read and searched here.", tools_of("read", "search")
     ),
-    Building("workshop", "Workshop", "Factory", "Files are written and edited here.", EDIT_TOOLS),
-    Building("laboratory", "Laboratory", "Research centre", "Commands are run here.", ("Bash", "PowerShell")),
+    Building("workshop", "Workshop", "Factory", "Files are written and edited here.", tools_of("edit")),
+    Building("laboratory", "Laboratory", "Research centre", "Commands are run here.", tools_of("command")),
     Building(
         "post_office",
         "Post office",
         "Grand post office",
         "Everything to and from the web and MCP servers.",
-        ("WebFetch", "WebSearch", "mcp__*", "*McpResource*"),
+        (*tools_of("web"), "mcp__*", "*McpResource*"),
     ),
     Building(WAREHOUSE, "Warehouse", "Great depot", "Every tool that has no other home."),
     Building(SQUARE, "Square", "Grand square", "The idle rest in its café.", steps=(3, 7, 21, 60)),
 )
 
 
-class Zoning:
-    """The user's entries come before ours."""
+class BuildingMap:
+    """Maps tools and events to buildings. The user's settings take precedence over `BUILDINGS`."""
 
     def __init__(self, settings: Settings) -> None:
         added = [(each.id, getattr(settings, f"buildings_{each.id}", ())) for each in BUILDINGS]
@@ -76,7 +72,7 @@ class Zoning:
         return next((name for pattern, name in self._rules if fnmatchcase(tool.lower(), pattern)), WAREHOUSE)
 
     def of(self, kind: str, tool: str) -> str:
-        """Of an event. A failure is where its tool is."""
+        """The building of an event. A failed tool call belongs to its tool's building."""
         if kind in ACTIONS or (kind == "failure" and tool not in ("", "API")):
             return self.of_tool(tool)
         return SQUARE if kind == "answer" else TOWN_HALL

@@ -15,11 +15,12 @@ from ..config.errors import CockpitError
 from ..state.codec import Json
 from ..state.log import log
 from ..text.times import iso
-from . import deeds
-from .archive import Archive, Question
 from .buildings import BUILDINGS
+from .events import event_data
+from .history_client import HistoryClient, Question
 from .openers import editor_of
-from .town import Town
+from .snapshot import Snapshot
+from .zone import utc_offsets
 
 T = TypeVar("T")
 _TICK_S, _UNWATCHED_TICK_S = 0.08, 1.0
@@ -29,20 +30,21 @@ _GROWTH_REST_S, _GROWTH_SHARE, _GROWTH_AT_LEAST_S = 3.0, 0.04, 300.0
 
 class Feed:
     def __init__(self) -> None:
-        self.town, self.archive = Town(), Archive()
+        self.snapshot, self.history = Snapshot(), HistoryClient()
         self.state: Json = {}
-        self.browsers = 0
+        self.browsers = self._visits = 0
         self._parts: dict[str, bytes] = {}
-        self._events: dict[int, Raw] = {}  # By the number that each came as.
-        self._thread = ThreadPoolExecutor(1)  # The town reads files, and belongs to this thread.
+        self._events: dict[int, Raw] = {}  # By sequence number.
+        self._thread = ThreadPoolExecutor(1)  # The snapshot reads files, and only this thread refreshes it.
         self._changed, self._is_wanted = asyncio.Event(), asyncio.Event()
         self._is_stale = True
-        unknown = [each.data(None) for each in BUILDINGS]
+        levels = [each.data(None) for each in BUILDINGS]
         self._publish(
-            {"buildings": unknown, "projects": [], "days": [], "achievements": None, "problem": None}
+            {"buildings": levels, "projects": [], "days": [], "achievements": None, "problem": None}
         )
+        self._publish({"utc_offsets": utc_offsets(time.time())})
 
-    async def in_town(self, work: Callable[[], T]) -> T:
+    async def in_snapshot_thread(self, work: Callable[[], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._thread, work)
 
     def _publish(self, parts: Json) -> None:
@@ -51,29 +53,29 @@ class Feed:
         self._changed.set()
         self._changed = asyncio.Event()
 
-    def _look(self) -> tuple[Json, dict[int, Raw]] | None:
-        town, (is_stale, self._is_stale) = self.town, (self._is_stale, False)
-        if not (town.refresh(time.time()) or is_stale):
+    def _read_changes(self) -> tuple[Json, dict[int, Raw]] | None:
+        snapshot, (is_stale, self._is_stale) = self.snapshot, (self._is_stale, False)
+        if not (snapshot.refresh(time.time()) or is_stale):
             return None
         events = {
-            number: self._events.get(number) or Raw(encode(deeds.data(deed, town.zoning)))
-            for number, deed in town.events
+            number: self._events.get(number) or Raw(encode(event_data(event, snapshot.building_map)))
+            for number, event in snapshot.events
         }
-        return town.data() | {"has_editor": bool(editor_of(town.board.settings))}, events
+        return snapshot.data() | {"has_editor": bool(editor_of(snapshot.session_list.settings))}, events
 
     async def refresh(self) -> None:
-        if found := await self.in_town(self._look):
+        if found := await self.in_snapshot_thread(self._read_changes):
             self._events = found[1]
             self._publish(found[0])
 
     def message(self, sent: dict[str, bytes], after: int) -> bytes:
-        """The parts that are not as they were `sent`, and the events since. Empty if there are none."""
+        """The parts that differ from those `sent`, and the events numbered above `after`. Empty if none."""
         parts = {name: Raw(part) for name, part in self._parts.items() if sent.get(name) != part}
         events = [event for number, event in self._events.items() if number > after]
         return encode({"time": iso(time.time()), **parts, "events": events}) if parts or events else b""
 
     async def messages(self) -> AsyncIterator[bytes]:
-        """Nothing queues up for a slow browser: each message leads from what it has to what is now."""
+        """Nothing queues up for a slow browser: each message takes it straight to the current state."""
         sent, after, sent_at = dict[str, bytes](), 0, 0.0
         while True:
             changed, message = self._changed, self.message(sent, after)
@@ -84,6 +86,8 @@ class Feed:
             await _wait(changed, _HEARTBEAT_S)
 
     def wake(self) -> None:
+        """For a browser that has just come. The history may have grown without a live event."""
+        self._visits += 1
         self._is_wanted.set()
 
     async def run(self) -> None:
@@ -94,39 +98,38 @@ class Feed:
             self._is_wanted.clear()
             try:
                 await self.refresh()
-            except Exception as error:  # The next look may go better.
+            except Exception as error:  # The next refresh may succeed.
                 log("city", error)
                 await asyncio.sleep(_UNWATCHED_TICK_S)
-            is_busy = self.browsers or await self.in_town(lambda: self.town.is_behind)
+            is_busy = self.browsers or await self.in_snapshot_thread(lambda: self.snapshot.is_behind)
             await _wait(self._is_wanted, _TICK_S if is_busy else _UNWATCHED_TICK_S)
 
     async def _locate(self) -> None:
-        """Asks tmux where the panes are, beside the town's thread: a server of its can hang."""
-        board, places, located_at = self.town.board, None, 0.0
+        """Asks tmux where the panes are. A tmux server can hang, so this stays off the snapshot's thread."""
+        session_list, places, located_at = self.snapshot.session_list, None, 0.0
         while True:
-            now = {(entry.origin.tmux, entry.origin.pane, entry.need) for entry in board.entries}
+            now = {(entry.origin.tmux, entry.origin.pane, entry.reason) for entry in session_list.entries}
             if now != places or (self.browsers and time.monotonic() - located_at > _LOCATE_S):
                 places, located_at = now, time.monotonic()
-                await asyncio.to_thread(board.locate)
+                await asyncio.to_thread(session_list.locate)
                 self._is_stale = True
             await asyncio.sleep(0.25 if self.browsers else _UNWATCHED_TICK_S)
 
     async def _grow(self) -> None:
-        """Levels and medals come from the history, which is asked in a small share of the time."""
-        count, asked_at = -1, 0.0
+        """Refreshes levels and medals from the history, spending only a small share of the time on that."""
+        seen, asked_at = None, 0.0
         while True:
-            began = time.monotonic()
-            is_due = self.town.count != count or began - asked_at > _GROWTH_AT_LEAST_S
+            began, news = time.monotonic(), (self.snapshot.count, self._visits)
+            is_due = news != seen or began - asked_at > _GROWTH_AT_LEAST_S
             if is_due and (self.browsers or not asked_at):
-                count, is_first, asked_at = self.town.count, not asked_at, began
+                seen, is_first, asked_at = news, not asked_at, began
                 try:
-                    async with self.archive.ask(Question("growth")) as answer:
+                    async with self.history.ask(Question("growth")) as answer:
                         self._publish(msgspec.json.decode(answer.read()) | {"problem": None})
                 except (CockpitError, OSError) as error:
                     self._publish({"problem": str(error)})
-                await asyncio.sleep(
-                    max(_GROWTH_REST_S, 0 if is_first else (time.monotonic() - began) / _GROWTH_SHARE)
-                )
+                took_s = 0 if is_first else time.monotonic() - began
+                await asyncio.sleep(max(_GROWTH_REST_S, took_s / _GROWTH_SHARE))
             await asyncio.sleep(0.5)
 
 

@@ -1,104 +1,98 @@
-"""A session and its agents, as people of the city: where each is, and what it does there."""
+"""A session and its agents as inhabitants of the city: where each is, and what each does there."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 
-from ..alerts.needs import open_requests
+from ..alerts.reasons import AlertReason, askers
+from ..clients.facts import AgentInfo
 from ..history.index.records import ACTIONS, actor_of
-from ..model.tracker import Tracker
-from ..reports.board import Entry, open_call
-from ..sources.agent_files import meta_path_of, read_meta
-from ..state import files
+from ..reports.session_entry import Entry, open_call
+from ..sessions.live.watcher import Watcher
 from ..state.activity import running_agents
 from ..state.codec import Json
 from ..text.clean import printable, summary
 from ..text.folders import relative
 from ..text.times import iso
-from .buildings import SQUARE, TOWN_HALL, Zoning
-from .deeds import inhabitant_id
-from .diary import Diary
+from .buildings import SQUARE, TOWN_HALL, BuildingMap
+from .events import SessionEvents, inhabitant_id
+
+_SESSIONS_OWN = ("nickname", "cost_usd", "context_tokens", "context_percent", "command", "said")
 
 
-@lru_cache(1024)
-def _task_and_parent(path: str, _stamp: files.Stamp | None) -> tuple[str, str]:
-    meta = read_meta(path)
-    return summary(meta.description or meta.name, 80), meta.parent_id
-
-
-def _doing(tracker: Tracker, diary: Diary, agent: str, zoning: Zoning) -> Json:
-    """Between two calls it stays where it last worked."""
-    profile = diary.profiles.get(actor_of(agent))
+def _activity(watcher: Watcher, events: SessionEvents, agent: str, building_map: BuildingMap) -> Json:
+    """An inhabitant's building and action. Between tool calls, the inhabitant stays where it last worked."""
+    profile = events.profiles.get(actor_of(agent))
     last = profile and profile.last
-    if found := open_call(tracker, [agent]):
-        tool = found[0].tool
-        text = found[0].text
-        since = found[1]
-        is_running = True
-    elif tracker.registered and (call := tracker.tail.last_call):
+    if found := open_call(watcher, [agent]):
+        tool, text, since, is_running = found[0].tool, found[0].text, found[1], True
+    elif watcher.registered and (call := watcher.tail.last_call):
         (tool, text), since, is_running = call, 0.0, False
     elif last and last.kind in (*ACTIONS, "prompt"):
-        tool = last.tool
-        text = last.text
-        since = last.at
-        is_running = False
+        tool, text, since, is_running = last.tool, last.text, last.at, False
     else:
         return {}
     action = {
         "tool": summary(tool) or None,
-        "text": summary(relative(text, diary.project)),
+        "text": summary(relative(text, events.project)),
         "since": iso(since),
         "running": is_running,
     }
-    return {"building": zoning.of_tool(tool) if tool else TOWN_HALL, "action": action}
+    return {"building": building_map.of_tool(tool) if tool else TOWN_HALL, "action": action}
+
+
+def waits_of(entry: Entry, watcher: Watcher) -> list[tuple[str, AlertReason]]:
+    """Each request that the session waits on, with the id of the inhabitant that asks."""
+    if entry.state != "waiting" or not entry.reason:
+        return []
+    return [(inhabitant_id(entry.id, actor_of(agent)), wait) for agent, wait in askers(watcher, entry.reason)]
 
 
 def of_session(entry: Entry, project: str) -> Json:
-    context = entry.context
     return {
         "id": entry.id,
         "session_id": entry.id,
-        "parent_id": None,
-        "agent_id": None,
-        "type": None,
+        **dict.fromkeys(("parent_id", "agent_id", "type", "action")),
         "project": project or None,
         "nickname": entry.origin.name or None,
         "task": entry.title or entry.prompt or None,
-        "branch": entry.origin.branch or None,
-        "status": entry.state,
-        "flags": list(entry.flags),
-        "resumes_at": iso(entry.resumes_at),
-        "since": iso(entry.since),
         "building": {"working": TOWN_HALL, "waiting": TOWN_HALL, "ended": None}.get(entry.state, SQUARE),
-        "action": None,
-        "cost_usd": entry.cost_usd,
-        "context_tokens": context and context.tokens,
-        "context_percent": context and context.percent,
-        "pane": summary(entry.origin.pane) or None,
-        "command": summary(entry.remedy, 2000) or None,
+        **entry.data(),
+        "word": entry.word or entry.state,
     }
 
 
-def of_family(entry: Entry, tracker: Tracker, diary: Diary, zoning: Zoning) -> Iterator[Json]:
-    lead = of_session(entry, diary.project)
-    yield lead | (_doing(tracker, diary, "", zoning) if entry.state in ("working", "waiting") else {})
-    running = running_agents(tracker.live, tracker.slow)
-    askers = {each.agent_id for each in open_requests(tracker) if entry.state == "waiting"}
+def gone_home(entry: Entry, project: str, now: float) -> Json:
+    """A session that has ended; `entry` is how it last was."""
+    ended = Entry(entry.key, entry.origin._replace(pane=""), "ended", now, entry.title, entry.prompt)
+    ended.context, ended.cost_usd = entry.context, entry.cost_usd
+    return of_session(ended, project)
+
+
+def with_agents(
+    entry: Entry, watcher: Watcher, events: SessionEvents, building_map: BuildingMap
+) -> Iterator[Json]:
+    """The session, and then each of its running agents."""
+    lead = of_session(entry, events.project)
+    is_at_work = entry.state in ("working", "waiting")
+    yield lead | _activity(watcher, events, "", building_map) if is_at_work else lead
+    running = running_agents(watcher.hooks, watcher.keeper)
+    waits = dict(reversed(waits_of(entry, watcher)))
     for name in running:
-        agent, path = tracker.live.agents.by_id.get(name), meta_path_of(tracker.known.transcript, name)
-        task, parent = _task_and_parent(path, files.stamp(path))
+        agent, client = watcher.hooks.agents.by_id.get(name), watcher.ref.client
+        info = client.agent_info(client.agent_file(watcher.ref.transcript, name)) or AgentInfo()
+        task, parent = summary(info.description or info.name, 80), info.parent_id
+        wait = waits.get(own_id := inhabitant_id(entry.id, actor_of(name)))
+        status = entry.state if entry.state in ("held", "idle") else "waiting" if wait else "working"
         own: Json = {
-            "id": inhabitant_id(entry.id, actor_of(name)),
+            "id": own_id,
             "parent_id": inhabitant_id(entry.id, actor_of(parent) if parent in running else 0),
             "agent_id": printable(name),
             "type": summary(agent.type if agent else "", 80) or "agent",
             "task": task or None,
-            "status": entry.state
-            if entry.state in ("held", "idle")
-            else "waiting"
-            if name in askers
-            else "working",
-            "since": iso(agent and agent.started_at),
+            "status": status,
+            "word": "suspended" if entry.word == "suspended" else status,
+            "since": iso(wait.since if wait else agent and agent.started_at),
+            "loops": [],
+            "collisions": [],
             "building": TOWN_HALL,
         }
-        unshared = dict.fromkeys(("nickname", "cost_usd", "context_tokens", "context_percent", "command"))
-        yield lead | unshared | own | _doing(tracker, diary, name, zoning)
+        yield lead | dict.fromkeys(_SESSIONS_OWN) | own | _activity(watcher, events, name, building_map)

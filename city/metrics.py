@@ -1,4 +1,4 @@
-"""The city's figures in Prometheus's text format. What is unknown is left out."""
+"""The city's figures in Prometheus's text format. Unknown figures are left out."""
 
 from collections import Counter
 from collections.abc import Iterable

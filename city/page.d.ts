@@ -1,6 +1,6 @@
 // The types of the page's JavaScript. First what the server sends, as docs/city.md has it.
 
-type Deed = {
+type CityEvent = {
   id: string;
   time: string;
   inhabitant: string;
@@ -22,7 +22,13 @@ type Inhabitant = {
   type: string | null;
   project: string | null;
   status: string;
-  flags?: string[];
+  /** The status as the Sessions tab words it. */
+  word?: string;
+  client?: string;
+  said?: string | null;
+  held_for?: string | null;
+  loops?: { tool: string; text: string; count: number }[];
+  collisions?: { name: string; files: string[]; count: number }[];
   resumes_at?: string | null;
   since: string | null;
   building: string | null;
@@ -48,7 +54,9 @@ type Alert = {
   project: string | null;
   name: string | null;
   pane: string | null;
+  inhabitant: string;
   waits: boolean;
+  asks: boolean;
 };
 type Building = {
   id: string;
@@ -80,8 +88,8 @@ type State = {
   everyone: Inhabitant[];
   inhabitants: Inhabitant[];
   alerts: Alert[];
-  failures: Deed[];
-  events: Deed[];
+  failures: CityEvent[];
+  events: CityEvent[];
   buildings: Building[];
   projects: { project: string; last_activity_at: string | null }[];
   days: string[];
@@ -90,6 +98,7 @@ type State = {
   waited_today_s: number;
   budgets: Budget[];
   has_editor: boolean;
+  utc_offsets: { since: string; offset_s: number }[];
   problem: string | null;
   limits: { profile: string; window: string; percent: number; resets_at: string | null }[];
 };
@@ -98,16 +107,18 @@ type Profile = {
   title: string;
   started_at: string | null;
   prompts: number;
+  events: number;
   actions: number;
   failures: number;
   waited_s: number;
   prompt: string | null;
   tools: { tool: string; count: number; duration_s: number | null }[];
   files: { path: string; kind: string }[];
-  slowest: Deed[];
-  timeline: Deed[];
+  slowest: CityEvent[];
+  timeline: CityEvent[];
   agents: { id: string; type: string }[];
 };
+type DayEvents = { date: string; time: string; total: number; events: CityEvent[]; firsts: CityEvent[] };
 type Agents = { agents: { inhabitant: string; cost_usd: number | null; context_tokens: number | null }[] };
 type WeekDay = { date: string; actions: number; cost_usd: number | null };
 type Week = {
@@ -116,6 +127,7 @@ type Week = {
   sessions: { key: string; title: string | null; cost_usd: number | null; last_activity_at: string | null }[];
 };
 type Told = { time: string; session_id: string; tool: string | null; text: string | null };
+type CountedFile = { path: string; project: string | null; count: number };
 type DayReport = {
   date: string;
   has_detail: boolean;
@@ -131,23 +143,27 @@ type DayReport = {
   hours: Record<string, number>[];
   projects: { project: string | null; active_s: number }[];
   last_7_days: WeekDay[];
-  most_edited: { path: string; count: number }[];
-  most_read: { path: string; count: number }[];
+  most_edited: CountedFile[];
+  most_read: CountedFile[];
   slowest: (Told & { duration_s: number })[];
   errors: (Told & { error: string | null })[];
   agents: { type: string; count: number }[];
   visits: Record<string, number>;
   markdown: string;
+  text: string;
 };
 type Found = {
   has_more: boolean;
-  results: { time: string; session_id: string; text: string; project: string | null }[];
+  results: { time: string; session_id: string; text: string; kind: string; who: string; project: string | null }[];
+  searched: string | null;
 };
 
 // The page's own.
 
 type Pen = import("./web/art/pixels.js").Pen;
 type Child = Node | string | number | false | null | undefined | Child[];
+/** `whose` is an inhabitant's id, or a project's path. With no day, it is today. */
+type EventFilter = { day: string; whose: string; kind: string; search: string };
 type Point = { x: number; y: number };
 type Area = { left: number; top: number; right: number; bottom: number };
 type Plot = Point & { width: number; height: number; yard: number };
@@ -175,5 +191,5 @@ type Daylight = {
   isRaining: boolean;
 };
 /** The city at one moment: now, or that of a replay. */
-type Moment = { at: number; inhabitants: Inhabitant[]; failures: Deed[] };
+type Moment = { at: number; inhabitants: Inhabitant[]; failures: CityEvent[] };
 type Frame = Moment & { view: Area; day: Daylight; time: number; elapsed: number; isCalm: boolean };

@@ -1,10 +1,11 @@
-"""What the server answers."""
+"""The server's routes."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
+from typing import BinaryIO, get_args
 
 import msgspec
 from aiohttp import web
@@ -12,17 +13,19 @@ from aiohttp.typedefs import Handler
 
 from ..config.errors import CockpitError
 from ..history.dates import day_named
-from ..history.search import words_of
+from ..history.index.records import Kind
+from ..history.queries.search import words_of
 from ..text.clean import summary
 from . import access, metrics
-from .actions import ACTIONS, Order
-from .archive import Question
+from .actions import ACTIONS, ActionRequest, Actions
 from .buildings import BUILDINGS
 from .feed import Feed
+from .history_client import Question
 
 MAX_BODY_BYTES, MAX_URL_BYTES = 16 << 10, 4 << 10
 STALLED_S = 30.0
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+_KINDS: tuple[str, ...] = get_args(Kind)
 _WEB = Path(__file__).with_name("web")
 
 
@@ -35,6 +38,9 @@ def _question(about: str, request: web.Request) -> Question:
     query = request.query
     question = Question(about, day_named(query["day"]) if query.get("day") else None, query.get("project"))
     question.text = query.get({"search": "q", "events": "building"}.get(about, "id"), "")
+    question.kind, question.inhabitant = query.get("kind", ""), query.get("inhabitant", "")
+    if question.kind not in ("", *_KINDS):
+        raise CockpitError(f"there is no kind {question.kind!r}; there are {', '.join(_KINDS)}")
     if about == "search":
         words_of(question.text)
     elif about == "events" and question.text not in ("", *(each.id for each in BUILDINGS)):
@@ -43,45 +49,38 @@ def _question(about: str, request: web.Request) -> Question:
         raise CockpitError("`id` is missing")
     try:
         question.limit = max(0, min(int(query.get("limit") or 0), 10**9))
-        question.until = (
-            datetime.fromisoformat(query["until"]).timestamp() if query.get("until") else question.until
-        )
+        if query.get("until"):
+            question.until = datetime.fromisoformat(query["until"]).timestamp()
     except (ValueError, OverflowError):
-        raise CockpitError(
-            "`limit` takes a whole number, and `until` a time such as 2026-03-11T14:30:00Z"
-        ) from None
+        problem = "`limit` takes a whole number, and `until` a time such as 2026-03-11T14:30:00Z"
+        raise CockpitError(problem) from None
     return question
 
 
-async def _send(
-    request: web.Request, content_type: str, chunks: AsyncIterator[bytes] | Iterable[bytes]
-) -> web.StreamResponse:
-    """A browser that takes nothing for a while is dropped."""
-
-    async def write(chunk: bytes) -> None:
-        async with asyncio.timeout(STALLED_S):
-            await response.write(chunk)
-
+async def _send(request: web.Request, content_type: str, chunks: AsyncIterator[bytes]) -> web.StreamResponse:
+    """Streams the chunks, and drops a browser that stops reading."""
     response = web.StreamResponse(headers={"Content-Type": content_type})
     with suppress(ConnectionError):
         await response.prepare(request)
         try:
-            if isinstance(chunks, Iterable):
-                for chunk in chunks:
-                    await write(chunk)
-            else:
-                async for chunk in chunks:
-                    await write(chunk)
+            async for chunk in chunks:
+                async with asyncio.timeout(STALLED_S):
+                    await response.write(chunk)
         except TimeoutError:
             if request.transport:
                 request.transport.abort()
     return response
 
 
+async def _chunks(file: BinaryIO) -> AsyncIterator[bytes]:
+    while chunk := file.read(1 << 16):
+        yield chunk
+
+
 class Routes:
     def __init__(self, feed: Feed, port: int) -> None:
         self._feed, self._secret = feed, access.Secret(port)
-        # Read now, so that an upgrade cannot mix two versions in one page.
+        # The files are read now, so that an upgrade cannot mix two versions in one page.
         found = (path for path in _WEB.rglob("*") if path.suffix in _TYPES)
         self._files = {path.relative_to(_WEB).as_posix(): path.read_bytes() for path in found}
 
@@ -91,18 +90,15 @@ class Routes:
 
         application = web.Application(middlewares=[self._guard], client_max_size=MAX_BODY_BYTES)
         application.on_response_prepare.append(add_headers)
-        application.add_routes(
-            [
-                web.get("/", self._page),
-                web.get("/web/{name:.+}", self._file),
-                web.get("/api/run", self._run),
-                web.get("/metrics", self._metrics),
-                web.get("/api/state", self._state),
-                web.get("/api/stream", self._stream, allow_head=False),
-                web.get("/api/{about:report|week|search|events|profile|agents}", self._past),
-                web.post(f"/api/{{action:{'|'.join(ACTIONS)}}}", self._act),
-            ]
-        )
+        get = application.router.add_get
+        get("/", self._page)
+        get("/web/{name:.+}", self._file)
+        get("/api/run", self._run)
+        get("/metrics", self._metrics)
+        get("/api/state", self._state)
+        get("/api/stream", self._stream, allow_head=False)
+        get("/api/{about:report|week|search|events|profile|agents}", self._past)
+        application.router.add_post(f"/api/{{action:{'|'.join(ACTIONS)}}}", self._act)
         return application
 
     @web.middleware
@@ -119,14 +115,11 @@ class Routes:
             if request.path == "/":
                 raise
             response = _json({"error": error.text}, error.status)
-            response.headers.update(
-                {name: error.headers[name] for name in ("Allow", "WWW-Authenticate") if name in error.headers}
-            )
+            for name in filter(error.headers.__contains__, ("Allow", "WWW-Authenticate")):
+                response.headers[name] = error.headers[name]
             return response
-        except (CockpitError, msgspec.DecodeError, UnicodeError, RecursionError) as error:
-            return _json({"error": summary(str(error), 1000)}, 400)
-        except OSError as error:
-            return _json({"error": summary(str(error), 1000)}, 500)
+        except (CockpitError, msgspec.DecodeError, UnicodeError, RecursionError, OSError) as error:
+            return _json({"error": summary(str(error), 1000)}, 500 if isinstance(error, OSError) else 400)
 
     def _served(self, name: str) -> web.Response:
         if name not in self._files:
@@ -134,7 +127,7 @@ class Routes:
         return web.Response(body=self._files[name], content_type=_TYPES[Path(name).suffix], charset="utf-8")
 
     async def _page(self, request: web.Request) -> web.Response:
-        """A browser that brings nothing gets the page all the same, since it may have the key from before."""
+        """A browser with no token or ticket still gets the page, since it may have stored the key earlier."""
         secret, response = self._secret, self._served("index.html")
         if secret.is_given(request) or (request.method == "GET" and secret.takes_ticket(request)):
             keyed = f'name="page-key" content="{secret.page_key}"'.encode()
@@ -152,9 +145,8 @@ class Routes:
 
     async def _metrics(self, _request: web.Request) -> web.Response:
         await self._feed.refresh()
-        return web.Response(
-            body=metrics.text_of(self._feed.state).encode(), headers={"Content-Type": metrics.CONTENT_TYPE}
-        )
+        body = metrics.text_of(self._feed.state).encode()
+        return web.Response(body=body, headers={"Content-Type": metrics.CONTENT_TYPE})
 
     async def _state(self, _request: web.Request) -> web.Response:
         await self._feed.refresh()
@@ -164,22 +156,24 @@ class Routes:
         self._feed.browsers += 1
         self._feed.wake()
         try:
-            return await _send(
-                request, "text/event-stream", (b"data: %s\n\n" % each async for each in self._feed.messages())
-            )
+            messages = (b"data: %s\n\n" % each async for each in self._feed.messages())
+            return await _send(request, "text/event-stream", messages)
         finally:
             self._feed.browsers -= 1
 
     async def _past(self, request: web.Request) -> web.StreamResponse:
         feed, question = self._feed, _question(request.match_info["about"], request)
         is_live = question.about == "profile" and not request.query.get("until")
-        if is_live and (profile := await feed.in_town(lambda: feed.town.profile(question.text))):
+        if is_live and (
+            profile := await feed.in_snapshot_thread(lambda: feed.snapshot.profile(question.text))
+        ):
             return _json(profile)
-        async with feed.archive.ask(question) as answer:
-            return await _send(request, "application/json", iter(lambda: answer.read(1 << 16), b""))
+        async with feed.history.ask(question) as answer:
+            return await _send(request, "application/json", _chunks(answer))
 
     async def _act(self, request: web.Request) -> web.Response:
-        feed, order = self._feed, msgspec.json.decode(await request.read(), type=Order)
-        said = await asyncio.to_thread(ACTIONS[request.match_info["action"]], feed.town, feed.state, order)
+        feed, body = self._feed, msgspec.json.decode(await request.read(), type=ActionRequest)
+        actions = Actions(feed.snapshot.session_list, feed.state, body)
+        said = await asyncio.to_thread(getattr(actions, request.match_info["action"]))
         await feed.refresh()
         return _json({"message": summary(said, 1000)})

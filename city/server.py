@@ -21,18 +21,14 @@ def _listen(port: int) -> socket.socket:
     try:
         return socket.create_server(("127.0.0.1", port))
     except OSError as error:
-        cause = (
-            "is in use"
-            if error.errno == errno.EADDRINUSE
-            else f"cannot be used: {os.strerror(error.errno or 0)}"
-        )
-        raise CockpitError(
-            f"port {port} {cause}. Choose another with --port, or the setting `city.port`"
-        ) from None
+        is_taken = error.errno == errno.EADDRINUSE
+        cause = "is in use" if is_taken else f"cannot be used: {os.strerror(error.errno or 0)}"
+        advice = "Choose another with --port, or the setting `city.port`"
+        raise CockpitError(f"port {port} {cause}. {advice}") from None
 
 
 def serve(port: int, is_ready: Callable[[int], object], ends_with_stdin: bool = False) -> None:
-    """Until a signal. `is_ready` gets the port, for which 0 asks for any that is free."""
+    """Serves until a signal arrives. Port 0 means any free port; `is_ready` is given the actual port."""
     with _listen(port) as listener:
         port = listener.getsockname()[1]
         files.try_lock(paths.city_lock(port))
@@ -47,7 +43,7 @@ async def _serve(
 ) -> None:
     loop, feed = asyncio.get_running_loop(), Feed()
     await feed.refresh()
-    # The library's errors would quote a bad request, and with it the secret.
+    # aiohttp's error messages would quote a bad request, and with it the secret.
     logging.getLogger("aiohttp").setLevel(logging.CRITICAL)
     runner = web.AppRunner(
         Routes(feed, port).application(),

@@ -1,19 +1,22 @@
 """How a command fails: in one line, with no traceback."""
 
+import io
+import sys
 from collections.abc import Generator
 from contextlib import contextmanager
 
 import click
 
 from ..config.errors import CockpitError
+from ..config.spelling import did_you_mean
 from ..text.clean import summary
-from .output import print_any_text
 
 
 @contextmanager
 def plain_errors() -> Generator[None]:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # What its encoding lacks becomes a question mark.
+        sys.stdout.reconfigure(errors="replace")  # pyright: ignore[reportUnknownMemberType]
     try:
-        print_any_text()
         yield
     except BrokenPipeError:
         raise  # click ends quietly.
@@ -21,11 +24,16 @@ def plain_errors() -> Generator[None]:
         raise click.ClickException(summary(str(error), 1000)) from None
 
 
-def end_with(error: BaseException) -> None:
-    """As any command would, for one that click did not start."""
+class Group(click.Group):
+    """Suggests a command for a mistyped one, which click does neither in all versions nor for lazy groups."""
 
-    def fail() -> None:
-        with plain_errors():
-            raise error
+    def hint(self, ctx: click.Context, word: str) -> str:
+        return did_you_mean(word, self.list_commands(ctx))
 
-    click.Command("cockpit", callback=fail).main([])
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        word = args[0]
+        if not (ctx.resilient_parsing or word.startswith("-") or self.get_command(ctx, word)):
+            ctx.fail(f"No such command {summary(word)!r}{self.hint(ctx, word)}")
+        return super().resolve_command(ctx, args)

@@ -4,17 +4,28 @@ import gc
 import sys
 
 
+def _import_msgspec_alone() -> None:
+    """msgspec imports typing_extensions if it is installed. It needs none of it, and that takes 4 ms."""
+    if "typing_extensions" not in sys.modules:
+        sys.modules["typing_extensions"] = None  # pyright: ignore[reportArgumentType]
+        try:
+            __import__("msgspec")
+        finally:
+            del sys.modules["typing_extensions"]
+
+
 def main() -> None:
-    """Looking for garbage among what is imported, and again at the exit, would take a tenth of a report."""
+    """Defers garbage collection: during the imports and at the exit, it takes a tenth of a report's time."""
     gc.set_threshold(200_000)
-    from . import shortcut, upkeep
+    from . import upkeep
 
     upkeep.prepare()
+    if sys.argv[1:2] in (["usage"], ["day"], ["search"]):  # Start-up is most of their time.
+        _import_msgspec_alone()
     try:
-        if not shortcut.take(sys.argv[1:]):
-            from .group import cockpit
+        from .group import cockpit
 
-            cockpit(prog_name="cockpit")
+        cockpit(prog_name="cockpit")
     finally:
         gc.freeze()
 

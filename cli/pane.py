@@ -1,5 +1,6 @@
 """`cockpit-pane`: a tab in this terminal, or the controller of the side panes."""
 
+import gc
 import os
 import shutil
 import signal
@@ -11,21 +12,22 @@ from functools import partial
 import click
 
 from ..config.errors import CockpitError
+from ..config.features import TABS
 from ..config.reader import read_settings
-from ..config.settings import TABS
+from ..config.spelling import did_you_mean
 from ..state.running import note_running
-from ..tmux.server import Tmux, TmuxError
-from ..tmux.side_panes import Controller
+from ..tmux.server import Tmux
 from . import upkeep
-from .completion import completing
 from .errors import plain_errors
-from .output import can_show_a_screen, print_json
+from .options import completing, flag, session_option
+from .tmux_key import answering
+from .views.output import can_show_a_screen, print_json
 
 ACTIONS = ("open", "toggle", "close")
 
 
 def tab_named(word: str, more: tuple[str, ...] = ()) -> str:
-    """By its name, the start of it, or its number."""
+    """Finds a tab by its name, the start of its name, or its number."""
     word, names = word.strip().lower(), (*TABS, *more)
     matches = [
         name
@@ -38,7 +40,7 @@ def tab_named(word: str, more: tuple[str, ...] = ()) -> str:
         raise CockpitError("`cockpit-pane open all` opens a window with every tab")
     if word and matches:
         raise CockpitError(f"{word!r} could be {' or '.join(matches)}")
-    raise CockpitError(f"there is no tab {word!r}; choose from {', '.join(names)}")
+    raise CockpitError(f"there is no tab {word!r}{did_you_mean(word, names)}; choose from {', '.join(names)}")
 
 
 def control(
@@ -49,26 +51,22 @@ def control(
     popup: bool = False,
     session: str | None = None,
 ) -> None:
+    from ..tmux.controller import Controller  # Imports libtmux, which a tab does not need.
+
     tab = tab_named(word, ("all",)) if word else None
     settings, tmux = read_settings(), Tmux.required(outside=bool(pane))
-    pane = pane or os.environ.get("TMUX_PANE") or "".join(tmux.run(["display-message", "-p", "#{pane_id}"]))
     if session:
-        from ..model.finder import by_id
+        from ..reports.target import find_session
 
-        session = by_id(session).id
-    controller = Controller(tmux, pane, settings.pane_width, session)
+        session = find_session(session).id
+    controller = Controller(tmux, pane or os.environ.get("TMUX_PANE", ""), settings.pane_width, session)
     if tab == "all":
-        actions = {
-            "open": controller.open_all,
-            "toggle": controller.toggle_all,
-            "close": controller.close_all,
-        }
-        actions[action]()
+        acts = {"open": controller.open_all, "toggle": controller.toggle_all, "close": controller.close_all}
+        acts[action]()
+    elif popup and action == "close":
+        controller.close_popup()
     elif popup:
-        if action == "close":
-            controller.close_popup()
-        else:
-            controller.popup(tab or settings.pane_tab)
+        controller.popup(tab or settings.pane_tab)
     elif action == "close":
         controller.close(tab)
     else:
@@ -80,19 +78,20 @@ def control(
     "first", metavar="[TAB|open|toggle|close]", required=False, shell_complete=completing(*TABS, *ACTIONS)
 )
 @click.argument("second", metavar="[TAB|all]", required=False, shell_complete=completing(*TABS, "all"))
+@session_option()
+@flag("--once", help="Print one frame and exit.")
+@flag("--json", "as_json", help="Print the tab's data and exit.")
 @click.option(
-    "--session", metavar="ID", help="Or its start.  [default: this window's, this folder's, the newest]"
+    "--source",
+    type=click.Choice(["session", "turn", "git", "branch"], case_sensitive=False),
+    help="Of the diffs.",
 )
-@click.option("--once", is_flag=True, help="Print one frame and exit.")
-@click.option("--json", "as_json", is_flag=True, help="Print the tab's data and exit.")
-@click.option(
-    "--source", type=click.Choice(["session", "turn", "git"], case_sensitive=False), help="Of the diffs."
-)
+@click.option("--base", metavar="REF", help="For the diffs of the branch.  [default: the main branch]")
 @click.option("--pane", metavar="%N", help="Act on the window of this tmux pane.  [default: this one]")
-@click.option("--new", is_flag=True, help="Give the tab a pane of its own.")
-@click.option("--popup", is_flag=True, help="Float it over the window.")
+@flag("--new", help="Give the tab a pane of its own.")
+@flag("--popup", help="Float it over the window.")
 @click.option("--role", type=click.Choice(["side", "wall", "popup"]), hidden=True)
-@click.option("--from-key", is_flag=True, hidden=True)
+@flag("--from-key", hidden=True)
 def cockpit_pane(
     first: str | None,
     second: str | None,
@@ -100,6 +99,7 @@ def cockpit_pane(
     once: bool,
     as_json: bool,
     source: str | None,
+    base: str | None,
     pane: str | None,
     new: bool,
     popup: bool,
@@ -116,59 +116,56 @@ def cockpit_pane(
       cockpit-pane turns --once
       cockpit-pane open diffs
     """
+    gc.set_threshold(200_000)  # Collections take a tenth of the time of the imports.
     upkeep.prepare()
     with plain_errors():
         if first and first.lower() in ACTIONS:
-            if once or as_json or source:
-                raise click.UsageError(f"--once, --json and --source go with a tab, not with {first}")
-            try:
+            if once or as_json or source or base:
+                raise click.UsageError(f"--once, --json, --source and --base go with a tab, not with {first}")
+            with answering(pane if from_key else None):
                 control(first.lower(), second, pane, new, popup, session)
-            except CockpitError as error:
-                if not from_key:
-                    raise
-                with suppress(TmuxError):  # What a bound command prints would cover the pane.
-                    Tmux.required().say(f"cockpit: {error}", pane or "")
-        elif second or new or popup:
+            return
+        if second or new or popup:
             raise click.UsageError(f"did you mean `cockpit-pane open {first or ''}`?")
+        from ..panes.session_source import SessionSource
+
+        tab = tab_named(first) if first else read_settings().pane_tab
+        if base and source not in (None, "branch"):
+            raise click.UsageError("--base goes with --source branch")
+        source, base = source or ("branch" if base else "session"), (base or "").strip()
+        sessions = SessionSource(tab, session, pane, role)
+        find = partial(sessions.session, None, time.time())
+        if (tab, source) == ("diffs", "branch"):
+            from ..panes.head_start import begin_reading
+
+            with suppress(CockpitError, OSError):
+                begin_reading(find(), base)
+        from ..panes import printing
+        from ..panes.frame import Frame
+
+        frame = Frame(tab, source, base=base)
+        if as_json:
+            print_json(printing.data(frame, find))
+        elif once or not can_show_a_screen():
+            size = shutil.get_terminal_size((100, 0))
+            click.echo(printing.frame(frame, find, size.columns, sys.stdout.isatty()))
         else:
-            tab = tab_named(first) if first else read_settings().pane_tab
-            _show(tab, session, pane, role, source, once, as_json)
+            from ..panes.app import App
+            from ..tmux.own_pane import mark_own_pane
 
-
-def _show(
-    tab: str,
-    session: str | None,
-    pane: str | None,
-    role: str | None,
-    source: str | None,
-    once: bool,
-    as_json: bool,
-) -> None:
-    from ..panes import printing
-    from ..panes.desk import Desk
-    from ..panes.host import Host
-
-    desk, host = Desk(tab, source or "session"), Host(tab, session, pane, role)
-    find = partial(host.session, None, time.time())
-    if as_json:
-        print_json(printing.data(desk, find))
-    elif once or not can_show_a_screen():
-        size = shutil.get_terminal_size((100, 0))
-        click.echo(printing.frame(desk, find, size.columns, sys.stdout.isatty()))
-    else:
-        from ..panes.app import App
-
-        if session and not role:
-            host.session(None, time.time())  # A wrong id is better said on the command line.
-        if not role:  # An uninstall closes the others.
-            note_running("cockpit-pane")
-        try:
-            App(desk, host).run()
-        except SystemExit as ending:
-            if ending.code != 128 + signal.SIGHUP:  # Then the pane is gone, or is our successor's.
-                host.close()
-            raise
-        host.close()
+            if session and not role:
+                find()  # Report a wrong id before the screen opens.
+            if not role:  # An uninstall closes the panes that have a role.
+                note_running("cockpit-pane")
+            elif role != "popup" and pane:
+                mark_own_pane(role, tab, pane)
+            try:
+                App(frame, sessions).run()
+            except SystemExit as ending:
+                if ending.code != 128 + signal.SIGHUP:  # After SIGHUP the pane is gone, or runs a new tab.
+                    sessions.close()
+                raise
+            sessions.close()
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
-"""The hook behind `/cockpit [tab]`. It always blocks the prompt, so that no model hears of it."""
+"""Answers `/cockpit`, for its hook or for the link. It blocks the prompt, so that no model is called."""
 
+import io
 import json
+from contextlib import redirect_stdout
 
 import click
 
@@ -13,7 +15,23 @@ from .group import cockpit
 from .pane import ACTIONS, control
 
 
-def answer(words: list[str]) -> str:
+def _run(*arguments: str) -> str:
+    with redirect_stdout(printed := io.StringIO()):
+        try:
+            cockpit.main(arguments, "cockpit", standalone_mode=False)
+        except click.ClickException as error:
+            click.echo(error.format_message())
+    return f"cockpit: {summary(printed.getvalue(), 600)}"
+
+
+def answer(words: list[str], session_id: str = "") -> str:
+    words = words[1:] if words[:2] == ["budget", "raise"] else words
+    if words[:1] == ["raise"] and session_id:
+        if len(words) != 2:
+            return "cockpit: say by how many dollars, as in /cockpit-raise 5"
+        return _run("budget", "raise", f"--holding={session_id}", "--", words[1])
+    if words == ["resume"] and session_id:
+        return _run("resume", f"--session={session_id}")
     if words and words[0] in cockpit.list_commands(click.Context(cockpit)):
         return f"cockpit: /cockpit opens tabs. Run `cockpit {summary(' '.join(words))}` in a shell"
     action = words.pop(0) if words and words[0] in ACTIONS else "open" if words else "toggle"
@@ -26,7 +44,10 @@ def answer(words: list[str]) -> str:
 
 def main() -> None:
     try:
-        reason = answer(string(read_payload(1 << 20, 3).get("command_args")).lower().split())
+        payload = read_payload(1 << 20, 3)
+        reason = answer(
+            string(payload.get("command_args")).lower().split(), string(payload.get("session_id"))
+        )
     except Exception as error:
         log("/cockpit", error)
         reason = "cockpit: that failed; run `cockpit doctor`"

@@ -1,4 +1,4 @@
-"""What every command does first. Nearly always that is a few looks at files."""
+"""What every command does first. Nearly always that is only a look at a few files."""
 
 import os
 import sys

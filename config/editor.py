@@ -9,7 +9,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from .errors import CockpitError
-from .options import OPTIONS, Option, spelling
+from .options import Option, spelling
 from .reader import parse, read_text
 from .user_files import write_whole
 
@@ -22,28 +22,6 @@ def _on_one_line(value: object) -> object:
     table = tomlkit.inline_table()
     cast(Table, table).update(cast(Table, value))
     return table
-
-
-def toml_of(value: object) -> str:
-    return tomlkit.dumps({"v": _on_one_line(value)}).removeprefix("v = ").strip()  # pyright: ignore[reportUnknownMemberType]
-
-
-def template() -> str:
-    """A file that sets nothing, and shows every setting with its default."""
-    lines = [
-        "# agent-cockpit. Remove the # before a setting to change it; `cockpit preview` shows the result.",
-        "# For a model's price, add [prices], as docs/settings.md shows.",
-    ]
-    section = ""
-    for option in OPTIONS.values():
-        heading, _, name = option.key.partition(".")
-        if heading != section:
-            lines += ["", f"[{heading}]"]
-        if heading != section or heading != "colors":
-            lines.append(f"# {option.meaning}.")
-        lines.append(f"# {name} = {toml_of(option.default)}")
-        section = heading
-    return "\n".join(lines) + "\n"
 
 
 def _as_written(table: Table, name: str) -> str:

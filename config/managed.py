@@ -9,7 +9,7 @@ FOLDER = "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" e
 
 
 def managed_files() -> list[str]:
-    """From the weakest to the strongest."""
+    """The paths of the managed settings, from the weakest to the strongest."""
     more, names = f"{FOLDER}/managed-settings.d", list[str]()
     with suppress(OSError):
         names = sorted(name for name in os.listdir(more) if name.endswith(".json") and name[0] != ".")
@@ -24,9 +24,9 @@ def managed_pricing() -> tuple[object, dict[str, Any]]:
     """The `multiplier` and the `overrides` of `modelPricing`, merged as the client merges them."""
     multiplier, overrides = None, dict[str, Any]()
     for path in filter(os.path.isfile, managed_files()):
-        import json  # Slow, and few machines have such a file.
+        import json  # Slow to import, and few machines have such a file.
 
-        # The client passes over a file that it cannot use, and `doctor` names it.
+        # The client skips a file that it cannot use, and `doctor` reports that file.
         with (
             suppress(OSError, ValueError, TypeError, AttributeError, RecursionError),
             open(path, "rb") as file,

@@ -6,26 +6,27 @@ from functools import lru_cache
 _FAMILY, _VERSION = "(opus|sonnet|haiku|fable|mythos)", r"(\d{1,2}(?:-\d{1,2})?)"
 _VARIANTS = "latest|default|fast|thinking|beta|nitro|online|floor"
 _ENDING = rf"(?:[-@:](?:\d{{8}}|\d{{4}}-\d\d-\d\d|v\d+(?::\d+)?|\d+k|{_VARIANTS}))*(?:\[\dm\])?"
-_KNOWN = re.compile(
-    rf"(?:(?:.*[^a-z\d])?claude-|.*anthropic[/-])?(?:{_FAMILY}-{_VERSION}|{_VERSION}-{_FAMILY}){_ENDING}"
-)
-_OTHER = re.compile(rf"(?:.*[./])?claude-(.+?){_ENDING}")
+_KNOWN = rf"(?:(?:.*[^a-z\d])?claude-|.*anthropic[/-])?(?:{_FAMILY}-{_VERSION}|{_VERSION}-{_FAMILY}){_ENDING}"
+_OTHER = rf"(?:.*[./])?claude-(.+?){_ENDING}"
+
+_OPENAI_OR_GOOGLE = r"(?:.*/)?((?:gpt-|gemini-|o\d).*?)(?:-\d{4}-\d\d-\d\d)?"
 
 
 @lru_cache(256)
 def plain_name(model_id: str) -> str:
-    """`sonnet-4-6` or `3-5-haiku`, as Anthropic's ids have it. Another maker's id only loses its capitals."""
+    """The name as Anthropic spells it, such as `sonnet-4-6`. Another maker's id is lower-cased."""
     lowered = model_id.strip().lower()
-    if found := _KNOWN.fullmatch(re.sub(r"[._ ]", "-", lowered)):
+    if found := re.fullmatch(_KNOWN, re.sub(r"[._ ]", "-", lowered)):
         family, version = found[1] or found[4], (found[2] or found[3]).removesuffix("-0")
         return f"{version}-{family}" if int(version.partition("-")[0]) < 4 else f"{family}-{version}"
-    found = _OTHER.fullmatch(lowered)
+    found = re.fullmatch(_OTHER, lowered) or re.fullmatch(_OPENAI_OR_GOOGLE, lowered)
     return found[1] if found else lowered
 
 
 def model_label(model_id: str) -> str:
-    """`Sonnet 4.6`. Of an ARN only the end, since the rest holds an account's number."""
-    name = plain_name(model_id)
+    """A label such as `Sonnet 4.6`. Only the end of an ARN is kept: the rest has an account number."""
+    if (name := plain_name(model_id)).startswith("gpt-"):
+        return name
     if found := re.fullmatch(r"([a-z]+)((?:-\d+)*)", re.sub(rf"^{_VERSION}-{_FAMILY}$", r"\2-\1", name)):
         return f"{found[1].title()} {found[2][1:].replace('-', '.')}".strip()
     return f"profile {model_id.rpartition(':')[2].rpartition('/')[2]}" if name.startswith("arn:") else name

@@ -1,26 +1,27 @@
 """What each key of config.toml means, and which values it takes."""
 
-import difflib
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import cast
+from functools import partial
+from typing import Any, NamedTuple, cast
 
 from .errors import CockpitError
+from .features import PRIORITY, ROW_BREAK, TABS
 from .model_names import plain_name
 from .prices import PRICES
-from .settings import ALERT_KINDS, PRIORITY, ROW_BREAK, TABS, Settings
+from .settings import ALERT_KINDS, Settings
+from .spelling import did_you_mean
 from .themes import THEMES, TONES
 from .typed import SECONDS, minutes_of_day, number_in, seconds_in
 
 STYLES = ("filled", "rounded", "powerline", "ascii")
+DESKTOP_MODES = ("auto", "system", "terminal", "off")
 _COLOR_NAMES = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white")
 
 
-@dataclass(frozen=True)
-class Option:
+class Option(NamedTuple):
     key: str
-    parse: Callable[[object], object]  # Raises ValueError, saying what it takes.
+    parse: Callable[[object], object]  # Raises a ValueError that says which values it takes.
     meaning: str
 
     @property
@@ -38,47 +39,46 @@ def spelling(word: str) -> str:
     return word.strip().lower().replace("colour", "color").replace("color-blind", "colorblind")
 
 
-def _hint(word: str, known: Iterable[str]) -> str:
-    close = difflib.get_close_matches(word, list(known), n=1)
-    return f" (did you mean {close[0]}?)" if close else ""
-
-
 class Names:
-    """Parses one of some names."""
+    """Parses a value that must be one of the given names."""
 
     def __init__(self, *names: str) -> None:
         self.names = names
 
-    def __call__(self, value: object) -> object:
-        return self.one(value)
-
-    def one(self, value: object) -> str:
+    def __call__(self, value: object) -> Any:
         name, names = spelling(str(value)), self.names
         if name not in names:
-            raise ValueError(f"{value!r} is unknown{_hint(name, names)}; choose from {', '.join(names)}")
+            raise ValueError(
+                f"{value!r} is unknown{did_you_mean(name, names)}; choose from {', '.join(names)}"
+            )
         return name
+
+
+def _items(value: object) -> list[Any] | None:
+    """A list as it is, or the words of a text."""
+    if isinstance(value, str):
+        return value.replace(",", " ").split()
+    return cast("list[Any]", value) if isinstance(value, list) else None
 
 
 class _ListOfNames(Names):
     def __call__(self, value: object) -> list[str]:
-        items = value.replace(",", " ").split() if isinstance(value, str) else value
-        if not isinstance(items, list):
+        if (items := _items(value)) is None:
             raise ValueError(f'takes a list such as ["context", "cost"], not {value!r}')
-        chosen = [self.one(item) for item in cast("list[object]", items)]
+        chosen = list(map(super().__call__, items))
         if twice := next((name for name in chosen if name != ROW_BREAK and chosen.count(name) > 1), None):
             raise ValueError(f"names {twice} twice")
         return chosen
 
 
 def _tools(value: object) -> list[str]:
-    items = value.replace(",", " ").split() if isinstance(value, str) else value
-    if not isinstance(items, list) or not all(isinstance(each, str) for each in cast("list[object]", items)):
+    if (items := _items(value)) is None or not all(isinstance(each, str) for each in items):
         raise ValueError(f'takes a list of tools such as ["Skill", "mcp__docs__*"], not {value!r}')
-    return [each.strip() for each in cast("list[str]", items)]
+    return [each.strip() for each in items]
 
 
 def _number(low: float, high: float, whole: bool = False, unit: str = "") -> Callable[[object], float]:
-    """`unit` is `s` or `d` for a length of time, which may be given in another, or `%`."""
+    """`unit` is `%`, or `s` or `d` for a duration, which the user may type in any other unit of time."""
 
     def parse(value: object) -> float:
         text = str(value).strip().removesuffix(unit if unit == "%" else "")
@@ -95,12 +95,9 @@ def _number(low: float, high: float, whole: bool = False, unit: str = "") -> Cal
     return parse
 
 
-def _percent() -> Callable[[object], float]:
-    return _number(0, 100, unit="%")
-
-
-def _seconds(low: float, high: float) -> Callable[[object], float]:
-    return _number(low, high, unit="s")
+_percent, _seconds = _number(0, 100, unit="%"), partial(_number, unit="s")
+_whole, _days = partial(_number, whole=True), partial(_number, whole=True, unit="d")
+_PILLS, _PRIORITY = _ListOfNames(*PRIORITY, ROW_BREAK), _ListOfNames(*PRIORITY)
 
 
 def _text(longest: int) -> Callable[[object], str]:
@@ -123,13 +120,11 @@ def _switch(value: object) -> bool:
 
 def _desktop(value: object) -> str:
     is_on = _SWITCH.get(spelling(str(value)))
-    return Names("auto", "system", "terminal", "off").one(
-        value if is_on is None else "auto" if is_on else "off"
-    )
+    return Names(*DESKTOP_MODES)(value if is_on is None else "auto" if is_on else "off")
 
 
 def _hours(value: object) -> str:
-    """As `22:00-07:30`, however it was spelled."""
+    """A range of times in the form `22:00-07:30`, however the user spelled it."""
     times = [minutes_of_day(part) for part in re.split("[-–]| to ", str(value))]
     if not str(value).strip():
         return ""
@@ -175,7 +170,7 @@ def _price(value: object) -> str | dict[str, float]:
         raise ValueError(f"takes a listed model's id, or {{ input = 3, output = 15 }}, not {value!r}")
     kinds = Names("input", "output", "cache_read", "cache_write_5m", "cache_write_1h", "fast")
     given = cast("dict[str, object]", value)
-    return {kinds.one(kind.replace("-", "_")): _number(0, 10**6)(price) for kind, price in given.items()}
+    return {kinds(kind.replace("-", "_")): _number(0, 10**6)(price) for kind, price in given.items()}
 
 
 def price_option(model: str) -> Option:
@@ -190,20 +185,32 @@ def price_option(model: str) -> Option:
     return Option(f"prices.{model}", parse, "")
 
 
+def _own_pill(value: object) -> dict[str, object]:
+    given = cast("dict[str, object]", value) if isinstance(value, dict) else {"run": value}
+    keys, pill = Names("run", "interval_s", "timeout_s", "shown"), dict[str, object]()
+    for name, each in given.items():
+        key = keys(name.replace("-", "_"))
+        pill[key] = _switch(each) if key == "shown" else OPTIONS[f"command.{key}"].parse(each)
+    if not pill.get("run"):
+        raise ValueError('needs a command, as in run = "date +%H:%M"')
+    return pill
+
+
+def own_pill_option(name: str) -> Option:
+    """An entry of `[pills]`, whose keys are the user's to choose."""
+    if not re.fullmatch(r"[a-z][a-z0-9_-]{0,15}", name := spelling(name)):
+        raise CockpitError(f"pills.{name}: a name is a letter, and up to 15 more letters, digits, _ or -")
+    if name in (*PRIORITY, ROW_BREAK):
+        raise CockpitError(f"pills.{name}: a built-in pill has that name")
+    return Option(f"pills.{name}", _own_pill, "")
+
+
 OPTIONS = {
     option.key: option
     for option in (
-        Option(
-            "statusline.pills",
-            _ListOfNames(*PRIORITY, ROW_BREAK),
-            "The pills, in order. `break` starts a new row",
-        ),
-        Option(
-            "statusline.priority",
-            _ListOfNames(*PRIORITY),
-            "Pills that stay longer than all others, first longest",
-        ),
-        Option("statusline.max_rows", _number(1, 10, whole=True), "Past this many rows, pills drop out"),
+        Option("statusline.pills", _PILLS, "The pills, in order. `break` starts a new row"),
+        Option("statusline.priority", _PRIORITY, "Pills that stay longer than all others, first longest"),
+        Option("statusline.max_rows", _whole(1, 10), "Past this many rows, pills drop out"),
         Option(
             "statusline.style",
             Names(*STYLES),
@@ -214,34 +221,23 @@ OPTIONS = {
             Names("auto", "colorblind", *THEMES),
             "`auto` (as Claude Code), `dark`, `light`, `colorblind`, `dark-colorblind`, `light-colorblind`",
         ),
-        Option("context.warn_points", _percent(), "Amber within this many percentage points of compaction"),
-        Option("context.danger_points", _percent(), "Red within this many"),
-        Option("limits.warn_percent", _percent(), "A limit turns amber at this share"),
-        Option("limits.danger_percent", _percent(), "And red at this one"),
+        Option("context.warn_points", _percent, "Amber within this many percentage points of compaction"),
+        Option("context.danger_points", _percent, "Red within this many"),
+        Option("limits.warn_percent", _percent, "A limit turns amber at this share"),
+        Option("limits.danger_percent", _percent, "And red at this one"),
         Option("currency.symbol", _text(8), "The sign of a second currency, such as `€`"),
         Option("currency.rate", _number(0, 10**7), "How much of it one US dollar buys; 0 hides it"),
         Option("git.interval_s", _seconds(1, 3600), "Seconds between looks for changes that no agent made"),
+        Option("changes.keep_mb", _whole(0, 100_000), "Room for the copies that undo needs; 0 keeps none"),
         Option("command.run", _text(4096), "A shell command; its first line of output is the `command` pill"),
         Option("command.interval_s", _seconds(1, 86400), "Seconds between its runs"),
         Option("command.timeout_s", _seconds(0.1, 60), "Seconds after which it is killed"),
         Option("pane.tab", Names(*TABS), "The tab that a side pane opens on"),
-        Option(
-            "pane.width",
-            _number(0, 500, whole=True),
-            "Its columns, from 30; 0 is 38% of the window, up to 100",
-        ),
+        Option("pane.width", _whole(0, 500), "Its columns, from 30; 0 is 38% of the window, up to 100"),
         Option("pane.key", tmux_key, "The key after tmux's prefix, if it is free"),
         Option("team.stuck_timeout_s", _seconds(1, 10**6), "An agent with no progress for so long is stuck"),
-        Option(
-            "history.keep_days",
-            _number(0, 10_000, whole=True, unit="d"),
-            "Days for which detail is kept; 0 for ever",
-        ),
-        Option(
-            "history.billing_day",
-            _number(1, 31, whole=True),
-            "The day on which `usage monthly` begins a month",
-        ),
+        Option("history.keep_days", _days(0, 10_000), "Days for which detail is kept; 0 for ever"),
+        Option("history.billing_day", _whole(1, 31), "The day on which `usage monthly` begins a month"),
         Option("alerts.kinds", _ListOfNames(*ALERT_KINDS), "What you are alerted to"),
         Option("alerts.message", _switch, "A message in tmux"),
         Option("alerts.mark", _switch, "A mark on the window, in tmux's status bar"),
@@ -249,12 +245,15 @@ OPTIONS = {
         Option("alerts.desktop", _desktop, "A desktop notification: `auto`, `system`, `terminal` or `off`"),
         Option("alerts.command", _text(4096), "A shell command, which gets the alert as JSON on stdin"),
         Option("alerts.command_timeout_s", _seconds(0.1, 600), "Seconds after which it is killed"),
-        Option("alerts.limit_percent", _percent(), "The share of a plan's limit that alerts; 0 for never"),
+        Option("alerts.limit_percent", _percent, "The share of a plan's limit that alerts; 0 for never"),
+        Option(
+            "alerts.cache_s", _seconds(0, 3600), "Rings so many seconds before a cache goes cold; 0 never"
+        ),
         Option("alerts.remind_s", _seconds(0, 86400), "Seconds after which a wait rings again; 0 for never"),
         Option("alerts.away_s", _seconds(0, 86400), "Seconds with no key after which you are not looking"),
         Option("alerts.quiet_hours", _hours, "When nothing rings, such as `22:00-07:30`"),
-        Option("city.port", _number(1, 65535, whole=True), "The city's port on 127.0.0.1"),
-        Option("city.serve", _switch, "Whether the keeper serves the city while a session lives"),
+        Option("city.port", _whole(1, 65535), "The city's port on 127.0.0.1"),
+        Option("city.serve", _switch, "Whether the city is served in the background while a session lives"),
         Option("city.editor", _text(4096), "The program behind the city's Editor button; it gets the folder"),
         *(
             Option(f"buildings.{name}", _tools, "More tools that are used there; `*` stands for any text")
@@ -265,16 +264,24 @@ OPTIONS = {
 }
 
 
-def option_named(key: str) -> Option:
+def option_named(key: str, own_pills: Iterable[str] = ()) -> Option:
+    """The lists of pills take the names of the user's `own_pills` too."""
     section, _, model = key.strip().partition(".")
     if spelling(section) == "prices" and model:
         return price_option(model)
+    if spelling(section) == "pills" and model:
+        return own_pill_option(model)
     name = spelling(key).replace("-", "_")
     if name not in OPTIONS:
         same_ending = [known for known in OPTIONS if known.endswith(f".{name.rpartition('.')[2]}")]
-        hint = f" (did you mean {same_ending[0]}?)" if len(same_ending) == 1 else _hint(name, OPTIONS)
+        hint = f" (did you mean {same_ending[0]}?)" if len(same_ending) == 1 else did_you_mean(name, OPTIONS)
         raise CockpitError(f"there is no setting {key}{hint}")
-    return OPTIONS[name]
+    option = OPTIONS[name]
+    if option.parse in (_PILLS, _PRIORITY):
+        return option._replace(
+            parse=_ListOfNames(*cast(Names, option.parse).names, *map(spelling, own_pills))
+        )
+    return option
 
 
 def checked(option: Option, value: object) -> object:

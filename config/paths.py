@@ -23,7 +23,10 @@ def home() -> str:
 
 
 def with_tilde(text: str) -> str:
-    """`~` for the home folder where a word begins with it. Not after a quote: a shell would not expand it."""
+    """Replaces the home folder with `~` at the start of a word.
+
+    After a quote, a shell would not expand it.
+    """
     folder = home().rstrip("/")
     if not folder:
         return text
@@ -40,12 +43,12 @@ def config_file() -> str:
 
 
 def state_dir() -> str:
-    """What cannot be rebuilt."""
+    """The folder for data that cannot be rebuilt."""
     return _ours("XDG_STATE_HOME", ".local/state")
 
 
 def cache_dir() -> str:
-    """What may be deleted at any moment."""
+    """The folder for data that may be deleted at any moment."""
     return _ours("XDG_CACHE_HOME", ".cache")
 
 
@@ -55,14 +58,17 @@ def default_profile() -> str:
 
 def profile() -> str:
     """Claude Code's own folder, spelled one way however `CLAUDE_CONFIG_DIR` spells it."""
-    folder = env("CLAUDE_CONFIG_DIR") or default_profile()
-    if not folder.startswith("/"):
-        folder = f"{posix.getcwd()}/{folder}"
-    return "/" + "/".join(name for name in folder.split("/") if name not in ("", "."))
+    return absolute(env("CLAUDE_CONFIG_DIR") or default_profile())
+
+
+def absolute(path: str, cwd: str = "") -> str:
+    if not path.startswith("/"):
+        path = f"{cwd or posix.getcwd()}/{path}"
+    return "/" + "/".join(name for name in path.split("/") if name not in ("", "."))
 
 
 def file_name(key: str) -> str:
-    """One harmless file name for any outside text. A session id of the usual kind is its own name."""
+    """A safe file name for any outside text. An ordinary session id is used as it is."""
     if 0 < len(key) <= 80 and not key.strip(_PLAIN):
         return key
     return f"_{int.from_bytes(key.encode(errors='surrogatepass')) % (2**89 - 31):x}"
@@ -93,6 +99,11 @@ def keeper_lock() -> str:
     return f"{state_dir()}/keeper.lock"
 
 
+def keeper_bell() -> str:
+    """A named pipe. A byte in it wakes the keeper."""
+    return f"{state_dir()}/keeper.bell"
+
+
 def city_lock(port: int) -> str:
     return f"{state_dir()}/city-{port}.lock"
 
@@ -101,8 +112,16 @@ def budgets_file() -> str:
     return f"{state_dir()}/budgets.json"
 
 
+def last_good_budgets_file() -> str:
+    return f"{state_dir()}/budgets.last-good.json"
+
+
 def actions_log() -> str:
     return f"{state_dir()}/actions.jsonl"
+
+
+def reviews_dir() -> str:
+    return f"{state_dir()}/reviews"
 
 
 def holds_dir() -> str:
@@ -118,5 +137,5 @@ def launchers_dir() -> str:
 
 
 def module_command(module: str, *arguments: str) -> list[str]:
-    """Runs a module of ours with this Python. `-P`: never a module of the current folder."""
+    """The command that runs one of our modules. `-P` keeps the current folder off the import path."""
     return [sys.executable, "-P", "-m", f"agent_cockpit.{module}", *arguments]

@@ -22,14 +22,17 @@ def _is_a_profile(folder: str) -> bool:
 
 
 def adopt(launcher: str, code_cache: str) -> None:
-    """It changes only our own copy of the environment, which `paths` and a new keeper go by."""
+    """Points `paths`, and any keeper that we start, at the install's folders.
+
+    Only our environment changes.
+    """
     state, is_launcher, _ = launcher.rpartition("/agent-cockpit/launchers/")
     if not is_launcher or not state.startswith("/"):
         return
     try:
         with open(f"{state}/agent-cockpit/launchers/{FILE_NAME}", "rb", buffering=0) as file:
             home, config, cache = file.readall().decode(errors="surrogateescape").split("\0")
-    except (OSError, ValueError):  # An install from before that file: its paths tell nearly as much.
+    except (OSError, ValueError):  # An older install has no such file, so use the launcher's own paths.
         home = state.removesuffix(_USUAL_STATE) if state.endswith(_USUAL_STATE) else paths.home()
         config, cache = "", code_cache.rsplit("/", 2)[0]
     if home != paths.home():

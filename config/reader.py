@@ -1,18 +1,21 @@
 """Reads config.toml. A wrong key is reported and left at its default; the others still apply."""
 
+import os
 import tomllib
+from contextlib import suppress
+from functools import lru_cache
 from typing import cast
 
 from . import paths
 from .errors import CockpitError
-from .options import OPTIONS, checked, color_pair, option_named
+from .options import OPTIONS, Option, checked, color_pair, option_named, spelling
 from .settings import Settings
 
 MAX_BYTES = 256 * 1024
 
 
 class _Written(float):
-    """Remembers its spelling: where a whole number is wanted, `1.000` may mean a thousand."""
+    """A float that remembers its spelling: where a whole number is wanted, `1.000` may mean a thousand."""
 
     _text: str
 
@@ -51,6 +54,10 @@ def parse(text: str) -> tuple[dict[str, object], list[str]]:
         return {}, [f"it is not valid TOML: {error}"]
     values: dict[str, object] = {}
     problems: list[str] = []
+    own = (table for section, table in document.items() if spelling(section) == "pills")
+    own_pills = [
+        name for table in own if isinstance(table, dict) for name in cast("dict[str, object]", table)
+    ]
     for section, table in document.items():
         if isinstance(table, dict):
             entries = {f"{section}.{name}": value for name, value in cast("dict[str, object]", table).items()}
@@ -58,11 +65,30 @@ def parse(text: str) -> tuple[dict[str, object], list[str]]:
             entries = {section: table}
         for key, value in entries.items():
             try:
-                option = option_named(key)
+                option = option_named(key, own_pills)
                 values[option.key] = checked(option, value)
             except CockpitError as error:
                 problems.append(str(error))
     return values, problems
+
+
+def foreign_document(path: str) -> dict[str, object]:
+    """Another program's settings. Empty if they cannot be read."""
+    try:
+        with open(path, "rb") as file:
+            return tomllib.load(file)
+    except (OSError, ValueError, RecursionError):
+        return {}
+
+
+def typed_value(option: Option, text: str) -> object:
+    """A value from the command line. A list may be typed as TOML or as words; a table is typed as TOML."""
+    is_list, is_table = isinstance(option.default, list), option.key not in OPTIONS
+    if (is_list and text.startswith("[")) or (is_table and text.startswith("{")):
+        with suppress(ValueError):
+            return tomllib.loads(f"v = {text}")["v"]
+        return text.strip("[]") if is_list else text  # The shell has removed the quotes around the items.
+    return text
 
 
 def read_values(path: str) -> tuple[dict[str, object], list[str]]:
@@ -73,7 +99,7 @@ def read_values(path: str) -> tuple[dict[str, object], list[str]]:
 
 
 def read_settings(path: str = "") -> Settings:
-    """The user's, unless another file is named."""
+    """The user's settings, or those in the file at `path`."""
     values, problems = read_values(path or paths.config_file())
     settings = Settings()
     settings.problems = problems
@@ -81,8 +107,23 @@ def read_settings(path: str = "") -> Settings:
         section, _, name = key.partition(".")
         if section == "prices":
             settings.prices[name] = cast("str | dict[str, float]", value)
+        elif section == "pills":
+            settings.pills[name] = cast("dict[str, str | float]", value)
         elif section != "colors":
             setattr(settings, OPTIONS[key].attribute, value)
         elif value:
             settings.colors[name] = color_pair(value)
     return settings
+
+
+@lru_cache(1)
+def _settings_as_of(path: str, _stamp: object) -> Settings:
+    return read_settings(path)
+
+
+def fresh_settings() -> Settings:
+    """For a process that outlasts a change to config.toml. The same object until the file changes."""
+    path, stamp = paths.config_file(), None
+    with suppress(OSError):
+        stamp = (status := os.stat(path)).st_mtime_ns, status.st_size, status.st_ino
+    return _settings_as_of(path, stamp)

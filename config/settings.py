@@ -1,30 +1,10 @@
 """The user's settings and their defaults. `section.key` in config.toml is `section_key` here."""
 
-DEFAULT_PILLS = (
-    "brand",
-    "activity",
-    "budget",
-    "agents",
-    "git",
-    "context",
-    "cost",
-    "5h",
-    "7d",
-    "model",
-    "cache",
-    "command",
-)
-# Every pill, from the one that stays longest to the first to drop out.
-PRIORITY = (
-    *("activity", "budget", "context", "cost", "agents", "5h", "git", "model", "7d", "command", "vim", "pr"),
-    *("name", "profile", "lines", "duration", "cache", "brand"),
-)
-ROW_BREAK = "break"
-SESSION_TABS = ("agents", "diffs", "context", "turns", "tree", "inventory")
-TABS = (*SESSION_TABS, "team", "sessions")
+from .features import DEFAULT_PILLS
+
 ALERT_KINDS = (
     *("permission", "question", "plan", "form", "link", "input"),
-    *("finished", "error", "context", "limit", "budget"),
+    *("finished", "error", "loop", "collision", "context", "limit", "budget"),
 )
 
 
@@ -41,6 +21,7 @@ class Settings:
     currency_symbol: str = ""
     currency_rate: float = 0
     git_interval_s: float = 8
+    changes_keep_mb: int = 200
     command_run: str = ""
     command_interval_s: float = 10
     command_timeout_s: float = 2
@@ -58,6 +39,7 @@ class Settings:
     alerts_command: str = ""
     alerts_command_timeout_s: float = 10
     alerts_limit_percent: float = 90
+    alerts_cache_s: float = 0
     alerts_remind_s: float = 0
     alerts_away_s: float = 30
     alerts_quiet_hours: str = ""
@@ -74,5 +56,20 @@ class Settings:
     def __init__(self, chosen: "dict[str, object] | None" = None) -> None:
         self.colors: dict[str, list[str]] = {}  # tone: [text, fill], as a theme spells them
         self.prices: dict[str, str | dict[str, float]] = {}  # model: another model, or its own prices
+        self.pills: dict[str, dict[str, str | float]] = {}  # The user's own, by name.
         self.problems: list[str] = []  # What was wrong in the file, and so left at its default.
         self.__dict__.update(chosen or {})
+
+    @property
+    def commands(self) -> dict[str, tuple[str, float, float]]:
+        """The user's own pills that are shown: each one's command, interval and timeout."""
+        shown, every = self.statusline_pills, {"command": {"run": self.command_run}, **self.pills}
+        return {
+            name: (
+                str(own["run"]),
+                float(own.get("interval_s", self.command_interval_s)),
+                float(own.get("timeout_s", self.command_timeout_s)),
+            )
+            for name, own in every.items()
+            if own["run"] and own.get("shown", True) and (name in shown or "command" in shown)
+        }

@@ -7,7 +7,7 @@ the one colour of a style that has no fill. Each is an SGR colour without its 38
 Tone = tuple[str, str, str, str]
 Theme = dict[str, Tone]
 
-# tone: (text, fill, soft, ink). Pills are quiet until something is live or wrong; then they fill.
+# tone: (text, fill, soft, ink). A pill has a quiet fill until something is active or wrong.
 _DARK = {
     "brand": (231, 61, 231, 147),
     "working": (16, 75, 17, 75),
@@ -49,19 +49,21 @@ _PALETTES = {
         "cost": (235, 255, 239, 238),
     },
 }
-# Rows touch, and pills of one grey would run together. So every other row has another.
+# Rows touch, so pills of the same grey would run together. Every second row uses another grey.
 _OTHER_GREY = {236: 238, 254: 252}
 TONES = tuple(_DARK)
 THEMES = tuple(_PALETTES)
 
 
-def theme_name(chosen: str, clients: str, colorfgbg: str = "") -> str:
+def theme_name(chosen: str, client_theme: str, colorfgbg: str = "") -> str:
     """One of THEMES: the user's choice, with whatever it leaves open taken from Claude Code's theme."""
     if chosen in _PALETTES:
         return chosen
     # Claude Code's `auto` asks the terminal, which we cannot. Some terminals say it in COLORFGBG.
-    light = "light" in clients or (clients == "auto" and colorfgbg.rpartition(";")[2] in ("7", "15"))
-    colorblind = chosen == "colorblind" or "daltonized" in clients
+    light = "light" in client_theme or (
+        client_theme == "auto" and colorfgbg.rpartition(";")[2] in ("7", "15")
+    )
+    colorblind = chosen == "colorblind" or "daltonized" in client_theme
     return ("light" if light else "dark") + ("-colorblind" if colorblind else "")
 
 

@@ -15,11 +15,11 @@ _LONGEST = 40
 
 
 class Ambiguous(ValueError):
-    """Says what the two readings are."""
+    """A number that can be read in two ways. The message names both."""
 
 
 def _readings(text: str) -> tuple[float | None, float | None]:
-    """With its last separator as the decimal sign, and with every separator between thousands."""
+    """The number if its last separator is the decimal sign, and if all separators group thousands."""
     decimal = grouped = None
     whole, sign, fraction = text.rpartition("," if text.rfind(",") > text.rfind(".") else ".")
     in_groups = r"[0-9]{1,3}(?:([., '_\xa0\u202f])[0-9]{3})(?:\1[0-9]{3})*"
@@ -34,7 +34,7 @@ def _readings(text: str) -> tuple[float | None, float | None]:
 
 
 def number_in(text: str, high: float, has_fine_decimals: bool = False) -> float | None:
-    """None if it is no number. `1.085` is plainly decimal only where such values are usual."""
+    """None if `text` is no number. `1.085` counts as a decimal only where such values are usual."""
     if len(text := text.strip()) > _LONGEST:
         return None
     decimal, grouped = _readings(text)
@@ -48,7 +48,7 @@ def number_in(text: str, high: float, has_fine_decimals: bool = False) -> float 
 
 
 def seconds_in(text: str) -> float | None:
-    """Of `90m`, `1.5h`, `1h30` or `2 days`. None if it is not such, or names no unit."""
+    """The seconds in `90m`, `1.5h`, `1h30` or `2 days`. None for other text, or if no unit is named."""
     text = text.strip().lower()
     if len(text) > _LONGEST or not re.fullmatch(r"(?:[0-9.,]+ ?[a-z]+ ?)+[0-9]*", text):
         return None
@@ -62,7 +62,7 @@ def seconds_in(text: str) -> float | None:
 
 
 def minutes_of_day(text: str) -> float | None:
-    """Of `22:00`, `7.30`, `22`, `14:30:05` or `10pm`."""
+    """The minutes since midnight of a time such as `22:00`, `7.30`, `22`, `14:30:05` or `10pm`."""
     found = re.fullmatch(
         r"([0-9]{1,2})(?:[:.h]([0-5][0-9]))?(?::([0-5][0-9]))? ?([ap])?(?(4)m)", text.strip().lower()
     )

@@ -1,4 +1,4 @@
-"""Writes a file that is the user's: all at once, through its symlink, and with the mode that it had."""
+"""Writes one of the user's files atomically, following its symlink and keeping its mode."""
 
 import os
 import stat

@@ -23,7 +23,7 @@ def _place_in(names: list[str], word: str) -> int | None:
 
 
 def _fields_of(text: str) -> set[tuple[int | None, int, int]]:
-    """Each year, month and day that it could mean."""
+    """Each year, month and day that the text could mean."""
     words = re.findall(r"[a-z]+|[0-9]+", re.sub(r"(?<=[0-9])(st|nd|rd|th)\b", "", text))
     if not re.fullmatch(r"[a-z0-9][a-z0-9 ,./-]{0,40}", text):
         return set()
@@ -42,7 +42,7 @@ def _fields_of(text: str) -> set[tuple[int | None, int, int]]:
 
 
 def moment_named(text: str) -> date:
-    """A day, or for a time ago such as `90m` a datetime. A date with no year is the last such."""
+    """A day, or a datetime for a time ago such as `90m`. A date with no year is the latest past one."""
     word, today = text.strip().lower(), date.today()
     ago = {"today": "0d", "yesterday": "1d"}.get(word, word.removesuffix(" ago"))
     if (weekday := _place_in(_WEEKDAYS, word)) is not None:
@@ -80,7 +80,7 @@ def start_of(moment: date) -> float:
 
 
 class Period(Struct, frozen=True):
-    """Both days are in it. A datetime is an exact bound."""
+    """Both days are included. A datetime is an exact bound."""
 
     since: date | None = None
     until: date | None = None
@@ -101,7 +101,7 @@ class Period(Struct, frozen=True):
 
 
 def month_of(day: date, billing_day: int) -> str:
-    """`2026-03`, or with a billing day the date on which that month began. A short month has it last."""
+    """`2026-03`, or the date on which that billing month began: at the latest, a short month's last day."""
     if billing_day <= 1:
         return day.isoformat()[:7]
 
@@ -109,6 +109,5 @@ def month_of(day: date, billing_day: int) -> str:
         last = (some.replace(day=28) + timedelta(4)).replace(day=1) - timedelta(1)
         return some.replace(day=min(billing_day, last.day))
 
-    return (
-        start_in(day) if start_in(day) <= day else start_in(day.replace(day=1) - timedelta(1))
-    ).isoformat()
+    start = start_in(day)
+    return str(start if start <= day else start_in(day.replace(day=1) - timedelta(1)))

@@ -1,14 +1,15 @@
-"""Lets go of old detail: the text of events, and journals. Their figures stay."""
+"""Deletes old detail: the text of events, and journals. Their figures stay."""
 
 import sqlite3
 
+from ..cost.request import key_of
 from ..state import clock, files
 from ..text.times import midnight
-from .index import database, words
-from .index.database import EVENTS, MONEY, fact, listed, set_facts
+from .index import database, full_text
+from .index.database import EVENTS, LISTED, MONEY, fact, listed, set_facts
 from .index.sessions import sessions_of
 from .index.store import Store
-from .reading import finding
+from .ingest.indexer import journals
 
 
 class Retention:
@@ -19,12 +20,12 @@ class Retention:
         self._is_first = not fact(store.db, "detail_from")
 
     def limit_reading(self) -> None:
-        """Older text is no longer taken in or searched. That can be undone."""
+        """Stops taking in and searching older text. Unlike erasing, this can be undone."""
         db = self._store.db
         if self._start != (before := fact(db, "detail_from")):
             if self._start < before:  # What the transcripts still have comes back.
                 db.execute("DELETE FROM files")
-                words.drop(db)
+                full_text.drop(db)
             set_facts(db, detail_from=self._start, erased_until=min(self._start, fact(db, "erased_until")))
             db.commit()
 
@@ -34,7 +35,7 @@ class Retention:
         if (until := self._start) > fact(db, "erased_until"):
             was_lowered = not days_before or self._days < days_before
             if not (was_lowered or clock.is_confirmed(self._readings)):
-                # A new index has no earlier reading to doubt this one by, so it goes by its sessions.
+                # A new index has no earlier clock reading to check against, so its sessions set the limit.
                 last_at = max((each.last_at for each in sessions_of(db).values()), default=0)
                 until = min(until, midnight(last_at, -self._days)) if last_at and self._is_first else 0
             if until > fact(db, "erased_until"):
@@ -46,13 +47,12 @@ class Retention:
     def _erase_text(self, until: float) -> None:
         db = self._store.db
         db.execute("PRAGMA secure_delete = ON")
-        words.take_out(db, until)
+        full_text.take_out(db, until)
         old = listed(number for number, session in sessions_of(db).items() if session.last_at < until)
         erased = db.execute("UPDATE events SET text = '' WHERE at < ? AND text != ''", [until]).rowcount
-        erased += db.execute(
-            "UPDATE sessions SET title = '' WHERE title != '' AND number IN (SELECT value FROM json_each(?))",
-            [old],
-        ).rowcount
+        erased += db.execute("DELETE FROM passages WHERE at < ?", [until]).rowcount
+        asked = f"UPDATE sessions SET title = '' WHERE title != '' AND number IN {LISTED}"
+        erased += db.execute(asked, [old]).rowcount
         if erased:
             self._store.write_texts_anew()
             database.remove_set_aside(before=midnight(until, self._days))
@@ -61,13 +61,13 @@ class Retention:
 
 
 def _remove_old_journals(db: sqlite3.Connection) -> None:
-    """Once both readers have had all of one."""
+    """Removes an old journal once both readers have read all of it."""
     start = fact(db, "erased_until")
     if fact(db, "journals_from") == start:
         return
-    old = [journal for journal in finding.journals() if journal.written_at < start]
+    old = [journal for journal, _ in journals() if journal.written_at < start]
     asked = f"SELECT count(*) FROM files WHERE reader IN {MONEY, EVENTS} AND (key, stamp) = (?, ?)"
-    read = [each for each in old if db.execute(asked, (each.key, each.stamp)).fetchone()[0] == 2]
+    read = [each for each in old if db.execute(asked, (key_of(each.path), each.stamp)).fetchone()[0] == 2]
     for journal in read:
         files.remove(journal.path)
     if len(read) == len(old):

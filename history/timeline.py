@@ -7,7 +7,8 @@ from itertools import accumulate, pairwise
 
 from ..config.errors import CockpitError
 from .dates import Period
-from .deeds import IN_SPAN, Deed, deeds_where
+from .queries.events import HistoryEvent, events_where
+from .queries.filters import IN_SPAN, Scope
 
 _LONG_S, _SHOWN_S = 30.0, 3.0  # A pause longer than the first is played as the second.
 _STAYS_S = 60.0
@@ -19,7 +20,7 @@ class Part:
     project: str
     profile: str
     transcript: str
-    deeds: list[Deed]
+    events: list[HistoryEvent]
 
 
 class Timeline:
@@ -30,10 +31,11 @@ class Timeline:
         known = {row[0]: row for row in db.execute("SELECT id, project, profile, transcript FROM sessions")}
         self.parts: dict[str, Part] = {}
         moments: set[tuple[float, str]] = set()
-        for deed in deeds_where(db, asked, period.start, period.end, project, session):
-            if deed.kind != "wait":
-                self.parts.setdefault(deed.session, Part(*known[deed.session], deeds=[])).deeds.append(deed)
-                moments |= {(deed.at, deed.session), (deed.at + (deed.seconds or 0), deed.session)}
+        for event in events_where(db, asked, *Scope(period, project).span(db), session):
+            if event.kind != "wait":
+                part = self.parts.setdefault(event.session, Part(*known[event.session], events=[]))
+                part.events.append(event)
+                moments |= {(event.at, event.session), (event.at + (event.seconds or 0), event.session)}
         if not moments:
             when = f" on {period.since}" if period.since else ""
             raise CockpitError(f"there is nothing to replay{when}. `cockpit usage` lists the days with work")
@@ -54,7 +56,7 @@ class Timeline:
         return start_s + min(at - self._times[index], (end_s - start_s) * 0.999)
 
     def session_at(self, at: float, shown: str) -> str:
-        """The one that acted last. The one that is `shown` stays for as long as it works too."""
+        """The session that acted last. The `shown` session stays for as long as it works too."""
         last = max(0, bisect_right(self._times, at) - 1)
         recent = self._moments[bisect_right(self._times, self._times[last] - _STAYS_S) : last + 1]
         return shown if any(name == shown for _, name in recent) else self._moments[last][1]

@@ -1,4 +1,4 @@
-"""Starts the keeper for a budget's sake, where the recorder is not installed to do it."""
+"""Starts the keeper for a budget, where the recorder is not installed to start it."""
 
 from ..state import presence
 from ..state.log import log

@@ -3,33 +3,21 @@
 import re
 import shutil
 
-from ..sources import programs
+from ..config.errors import CockpitError
+from ..system import subprocesses
 
 Version = tuple[int, ...]
 
-OLDEST_USABLE: Version = (2, 1, 97)  # The first with `refreshInterval`.
-OLDEST_TESTED: Version = (2, 1, 287)
-# The events that we use, each with the version that it needs. An unknown name blocks the client's start.
-# Never PreCompact or PostCompact, which print into the conversation, nor WorktreeCreate or
-# WorktreeRemove, which replace the client's own.
-EVENTS: dict[str, Version] = {
-    "SessionStart": OLDEST_USABLE,
-    "SessionEnd": OLDEST_USABLE,
-    "UserPromptSubmit": OLDEST_USABLE,
-    "Stop": OLDEST_USABLE,
-    "StopFailure": OLDEST_USABLE,
-    "Interrupt": (2, 1, 335),
-    "PreToolUse": OLDEST_USABLE,
-    "PermissionRequest": OLDEST_USABLE,
-    "PostToolUse": OLDEST_USABLE,
-    "PostToolUseFailure": OLDEST_USABLE,
-    "PostToolBatch": (2, 1, 118),
-    "SubagentStart": OLDEST_USABLE,
-    "SubagentStop": OLDEST_USABLE,
-    "Notification": OLDEST_USABLE,
-    "Elicitation": OLDEST_USABLE,
-    "ElicitationResult": OLDEST_USABLE,
-}
+OLDEST: Version = (2, 1, 287)
+# The events that we use. Never PreCompact or PostCompact, which print into the conversation, nor
+# WorktreeCreate or WorktreeRemove, which replace what the client does itself.
+EVENTS = (
+    *("SessionStart", "SessionEnd", "UserPromptSubmit", "Stop", "StopFailure", "Interrupt"),
+    *("PreToolUse", "PermissionRequest", "PostToolUse", "PostToolUseFailure", "PostToolBatch"),
+    *("SubagentStart", "SubagentStop", "Notification", "Elicitation", "ElicitationResult"),
+)
+# Events that are newer than OLDEST. An event that the client does not know blocks its start.
+_SINCE = {"Interrupt": (2, 1, 335)}
 _TIMEOUT_S = 15
 
 
@@ -41,7 +29,7 @@ def printed_by(program: str, flag: str) -> str:
     """What a program on PATH says of its version; empty if it is missing or does not answer."""
     path = shutil.which(program)
     try:
-        return programs.run([path, flag], "/", _TIMEOUT_S).out.decode(errors="replace") if path else ""
+        return subprocesses.run([path, flag], "/", _TIMEOUT_S).out.decode(errors="replace") if path else ""
     except OSError:
         return ""
 
@@ -51,6 +39,14 @@ def installed_version() -> Version | None:
     return tuple(map(int, found.groups())) if found else None
 
 
+def check_supported(version: Version | None) -> None:
+    if version and version < OLDEST:
+        raise CockpitError(
+            f"Claude Code {spelled(version)} is too old; "
+            f"update it to {spelled(OLDEST)} or later with `claude update`"
+        )
+
+
 def events_for(version: Version | None) -> list[str]:
-    """With no client to ask, those that every tested version knows."""
-    return [event for event, since in EVENTS.items() if since <= (version or OLDEST_TESTED)]
+    """When the version is unknown, the events that every supported version knows."""
+    return [event for event in EVENTS if _SINCE.get(event, OLDEST) <= (version or OLDEST)]

@@ -23,7 +23,7 @@ def runs_ours(document: Document) -> bool:
 
 
 def our_hooks(document: Document, is_mine: IsMine = is_ours) -> dict[str, Json]:
-    """By event."""
+    """Our hook on each event that has one."""
     return {
         event: table(hook)
         for event, groups in table(document.get("hooks")).items()
@@ -50,7 +50,7 @@ def _theirs(groups: list[object], is_mine: IsMine) -> list[object]:
 
 
 def with_hooks(document: Document, events: dict[str, list[Json]], is_mine: IsMine) -> Document:
-    """With these hooks on these events, and none of their kind on any other."""
+    """The document with these hooks on these events, and no hook that `is_mine` on any other event."""
     hooks, had = dict(table(document.get("hooks"))), our_hooks(document, is_mine)
     for event in dict.fromkeys([*had, *events]):
         if not isinstance(hooks.get(event) or [], list):

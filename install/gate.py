@@ -1,32 +1,28 @@
 """Puts the gate into Claude Code's user settings, and takes it out again.
 
-The user's file is the one that running sessions read again, those of `cockpit up` included.
+The user's file is used because running sessions read it again, those of `cockpit up` included.
+The link comes and goes with the gate, unless an install has brought it.
 """
 
 import os
 import shlex
-from contextlib import suppress
 
+from ..clients.claude.settings import user_file
 from ..config import paths
-from ..config.errors import CockpitError
-from ..config.user_files import write_whole
 from ..hooks.gate import TIMEOUT_S
-from ..sources.client_settings import user_file
-from ..state import files, holds
+from ..state import holds
 from ..state.codec import Json, string, table
 from ..state.holds import GATED_EVENTS
-from . import entries, installer, launchers, records
-from .client_version import events_for, installed_version
-from .installer import Change
+from . import entries, installer, launchers, plugin, records
 from .records import GATES, Record
 from .settings_file import Document, SettingsFile
 
-STATUS_MESSAGE = "cockpit budget"
+_MESSAGE = "cockpit budget"  # The client shows it while the gate waits.
 _OTHERWISE = " || exit 0; "
 
 
 def command() -> str:
-    """While nothing is held, `sh` tests two names and is done."""
+    """The gate's command. While nothing is held, `sh` only tests for two files and exits."""
     everyone, client = (shlex.quote(holds.flag_path(name)) for name in (holds.EVERYONE, "p"))
     return (
         f'[ -e {everyone} ] || [ -e {client}"${{CLAUDE_PID:-$PPID}}" ]{_OTHERWISE}{launchers.command("gate")}'
@@ -43,16 +39,9 @@ def has_gate(document: Document) -> bool:
 
 
 def _hooks(document: Document) -> dict[str, list[Json]]:
-    recorded = entries.our_hooks(document)
-    known = recorded or events_for(installed_version())
-    gate: Json = {
-        "type": "command",
-        "command": command(),
-        "timeout": TIMEOUT_S,
-        "statusMessage": STATUS_MESSAGE,
-    }
-    hooks = {event: [gate] for event in GATED_EVENTS if event in known or event != "PostToolBatch"}
-    if not recorded:  # Then nothing else would start the keeper for a later session.
+    gate: Json = {"type": "command", "command": command(), "timeout": TIMEOUT_S, "statusMessage": _MESSAGE}
+    hooks = {event: [gate] for event in GATED_EVENTS}
+    if not entries.our_hooks(document):  # Without the recorder, nothing else would start the keeper.
         wake = f"[ -e {shlex.quote(paths.budgets_file())} ]{_OTHERWISE}{launchers.command('wake')}"
         hooks["UserPromptSubmit"] = [gate, {"type": "command", "command": wake, "async": True}]
     return hooks
@@ -60,47 +49,37 @@ def _hooks(document: Document) -> dict[str, list[Json]]:
 
 def add(profile: str) -> str | None:
     """Returns the path of the settings, if they had to be changed."""
-    file = SettingsFile.read(path := user_file(profile))
-    try:
-        document = entries.with_hooks(file.document, _hooks(file.document), is_gate)
-    except CockpitError as error:
-        raise CockpitError(f"{path}: {error}") from None
+    file, is_new_folder = SettingsFile.read(path := user_file(profile)), not os.path.isdir(profile)
+    change = installer.planned(
+        file, lambda: entries.with_hooks(file.document, _hooks(file.document), is_gate)
+    )
     if not launchers.are_current():
         launchers.write()
-    change = Change(file, document, file.spelling(document))
+    plugin.write(plugin.installed_folder(profile))  # For the sessions that start from now on.
     earlier = records.record_of(path, GATES)
     if not change.is_needed:
         records.save(earlier or Record(os.path.realpath(path), original=""), GATES)
         return None
     backup = installer.back_up(change)
-    if not (earlier and has_gate(file.document)):
-        records.save(Record(os.path.realpath(path), None, backup, not os.path.isdir(profile)), GATES)
-    try:
-        write_whole(path, change.data or b"")
-    except CockpitError:
-        records.put_back(path, earlier, GATES)
-        raise
+    fresh = Record(os.path.realpath(path), None, backup, is_new_folder)
+    installer.write_recorded(change, earlier if earlier and has_gate(file.document) else fresh, GATES)
     return path
 
 
 def places() -> list[str]:
-    """The settings files that may have it."""
+    """The settings files that may have the gate."""
     known = [record.settings for record in records.all_records(GATES)]
     return list({os.path.realpath(path): path for path in [*known, user_file(paths.profile())]}.values())
 
 
 def remove(path: str) -> bool:
-    """Returns whether it was there. A file that nothing else has changed gets its very bytes back."""
+    """Returns whether the gate was there. If nothing else changed the file, it gets its old bytes back."""
     file, record = SettingsFile.read(path), records.record_of(path, GATES)
     if had := has_gate(file.document):
         change = installer.plan_return(file, entries.with_hooks(file.document, {}, is_gate), record)
         installer.back_up(change)
-        if change.data is None:
-            files.remove(os.path.realpath(path))
-            if record and record.created_folder:
-                with suppress(OSError):
-                    os.rmdir(os.path.dirname(path))
-        else:
-            write_whole(path, change.data)
-    records.forget(path, GATES)
+        installer.write(change)
+    if (had or record) and not entries.holds_ours(file.document):
+        plugin.remove(plugin.installed_folder(os.path.dirname(path)))
+    installer.leave(path, record, GATES)
     return had

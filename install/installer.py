@@ -1,32 +1,35 @@
 """Plans an install or an uninstall, so that it can be shown first, and carries it out."""
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from ..alerts.memory import recall
+from ..alerts.sent_log import load_sent_log
+from ..clients.claude.settings import local_file, user_file
 from ..config import paths
 from ..config.errors import CockpitError
 from ..config.user_files import write_whole
 from ..keeper.control import stop_keeper
-from ..model.known import live_sessions
-from ..sources.client_settings import local_file, user_file
-from ..sources.tmux_variable import server_of
+from ..sessions.ref import live_sessions
 from ..state import files
-from ..tmux.server import Tmux, TmuxError
-from ..tmux.tidy import tidy
-from ..tmux.visited import visited
-from . import entries, launchers, leftovers, records, slash_command
-from .client_version import OLDEST_USABLE, Version, events_for, spelled
+from ..system.tmux_env import server_of
+from ..tmux.cleanup import tidy
+from ..tmux.server import Tmux, TmuxError, remembered_sockets
+from . import entries, launchers, plugin, purge, records
+from .client_version import Version, check_supported, events_for
 from .records import Record
 from .settings_file import Document, SettingsFile
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(NamedTuple):
     file: SettingsFile
     document: Document
-    data: bytes | None  # None: the file goes, since it was made for us and holds nothing else.
+    data: bytes | None  # None if the file is to be removed: we made it, and it holds nothing else.
+
+    @property
+    def path(self) -> str:
+        return self.file.path
 
     @property
     def is_needed(self) -> bool:
@@ -38,30 +41,25 @@ def settings_path(project: str | None) -> str:
 
 
 def is_users(path: str) -> bool:
-    """Only this install brings `/cockpit`: in a project's folder it would end up in git."""
+    """Only the user's own settings bring `/cockpit`, which git would track in a project."""
     return path == settings_path(None)
 
 
-def check_usable(version: Version | None) -> None:
-    if version and version < OLDEST_USABLE:
-        raise CockpitError(
-            f"Claude Code {spelled(version)} cannot refresh a status line; "
-            f"update it to {spelled(OLDEST_USABLE)} or later with `claude update`"
-        )
-
-
 def plan_install(path: str, version: Version | None) -> Change:
-    check_usable(version)
+    check_supported(version)
     file = SettingsFile.read(path)
     events = events_for(version)
-    if version is None:  # What an earlier install found the client to know, it still knows.
+    if version is None:  # Keep the events that an earlier install found the client to know.
         events += [event for event in entries.our_hooks(file.document) if event not in events]
+    commands = map(launchers.command, ("statusline", "hook"))
+    return planned(file, lambda: entries.with_ours(file.document, events, *commands))
+
+
+def planned(file: SettingsFile, changed: Callable[[], Document]) -> Change:
     try:
-        document = entries.with_ours(
-            file.document, events, launchers.command("statusline"), launchers.command("hook")
-        )
+        document = changed()
     except CockpitError as error:
-        raise CockpitError(f"{path}: {error}") from None
+        raise CockpitError(f"{file.path}: {error}") from None
     return Change(file, document, file.spelling(document))
 
 
@@ -72,7 +70,7 @@ def plan_uninstall(path: str) -> Change:
 
 
 def plan_return(file: SettingsFile, document: Document, record: Record | None) -> Change:
-    """To `document`, in the very bytes from before we came if it says the same as they did."""
+    """A change to `document`. If the backup from before the install says the same, its bytes are used."""
     if record and record.original is None and not document:
         return Change(file, document, None)
     if record and record.original and document != file.document:
@@ -84,7 +82,7 @@ def plan_return(file: SettingsFile, document: Document, record: Record | None) -
 
 
 def _essence(document: Document) -> Document:
-    """Without the empty entries that an install fills and an uninstall removes."""
+    """The document without the empty entries that an install fills and an uninstall removes."""
     hooks: Document = document.get("hooks") or {}
     filled = {event: groups for event, groups in hooks.items() if groups}
     return {**document, "hooks": filled, "statusLine": document.get("statusLine")}
@@ -97,69 +95,80 @@ def back_up(change: Change) -> str | None:
     return None if file.data is None else records.back_up(file.path, file.data)
 
 
-def install(change: Change) -> str | None:
+def install(change: Change, version: Version | None = None) -> str | None:
     """Returns the name of the backup, if one was made."""
-    backup = _install_settings(change)
-    if is_users(change.file.path):
-        slash_command.write(slash_command.installed_folder())
-    return backup
-
-
-def _install_settings(change: Change) -> str | None:
-    path, before = change.file.path, change.file.document
-    record = records.record_of(path)
+    path, before = change.path, change.file.document
+    record, backup = records.record_of(path), None
     launchers.write()
-    if not change.is_needed and record:
-        return None
-    backup = back_up(change)
-    if record is None or not entries.holds_ours(before):
-        is_new_folder = not os.path.isdir(os.path.dirname(path))
-        record = Record(os.path.realpath(path), original=backup, created_folder=is_new_folder)
-    if not entries.is_ours(before.get("statusLine")):
-        record = replace(record, replaced_line=before.get("statusLine"))
-    earlier = records.record_of(path)
-    records.save(record)  # First, so that no crash can lose the line that we replace.
-    try:
-        if change.is_needed:
-            write_whole(path, change.data or b"")
-    except CockpitError:
-        records.put_back(path, earlier)
-        raise
+    if change.is_needed or not record:
+        backup = back_up(change)
+        if record is None or not entries.holds_ours(before):
+            is_new_folder = not os.path.isdir(os.path.dirname(path))
+            record = Record(os.path.realpath(path), original=backup, created_folder=is_new_folder)
+        if not entries.is_ours(before.get("statusLine")):
+            record = record._replace(replaced_line=before.get("statusLine"))
+        write_recorded(change, record, records.INSTALLS)
+    if is_users(path):
+        plugin.write(plugin.installed_folder(), version)
     return backup
+
+
+def write_recorded(change: Change, record: Record, kind: str) -> None:
+    """Saves the record first, so that no crash can lose the line that we replace."""
+    path, earlier = change.path, records.record_of(change.path, kind)
+    records.save(record, kind)
+    try:
+        write(change)
+    except CockpitError:
+        if earlier:
+            records.save(earlier, kind)
+        else:
+            records.forget(path, kind)
+        raise
+
+
+def write(change: Change) -> None:
+    if change.is_needed and change.data is None:
+        files.remove(os.path.realpath(change.path))
+    elif change.is_needed:
+        write_whole(change.path, change.data or b"")
+
+
+def leave(path: str, record: Record | None, kind: str) -> None:
+    """Forgets the settings file, and removes its folder if we made that folder and it is empty."""
+    if record and record.created_folder:
+        with suppress(OSError):
+            os.rmdir(os.path.dirname(path))
+    records.forget(path, kind)
 
 
 def uninstall(change: Change) -> str | None:
     """Returns the name of the backup, if one was made."""
-    path, record = change.file.path, records.record_of(change.file.path)
+    path, record = change.path, records.record_of(change.path)
     backup = back_up(change) if change.is_needed else None
-    if change.is_needed and change.data is not None:
-        write_whole(path, change.data)
+    write(change)
     if is_users(path):
-        slash_command.remove(slash_command.installed_folder())
-    if change.is_needed and change.data is None:
-        files.remove(os.path.realpath(path))
-        if record and record.created_folder:
-            with suppress(OSError):
-                os.rmdir(os.path.dirname(path))
-    records.forget(path)
+        plugin.remove(plugin.installed_folder())
+    leave(path, record, records.INSTALLS)
     if not other_installs() and not entries.runs_ours(change.document):
         launchers.remove()  # First, so that no further hook starts a keeper.
         stop_keeper()
         _leave_tmux()
         stop_keeper()  # A hook that was under way may have started another.
-        leftovers.remove_working_files()
+        purge.remove_working_files()
     return backup
 
 
 def _leave_tmux() -> None:
-    variables = (os.environ.get("TMUX", ""), *(known.tmux for known in live_sessions()))
-    for socket in {*recall().servers, *visited(), *(server_of(each)[0] for each in variables)} - {""}:
+    variables = (os.environ.get("TMUX", ""), *(ref.tmux for ref in live_sessions()))
+    sockets = {*load_sent_log().servers, *remembered_sockets(), *(server_of(each)[0] for each in variables)}
+    for socket in sockets - {""}:
         with suppress(TmuxError):  # It has ended.
             tidy(Tmux(socket))
 
 
 def other_installs() -> list[str]:
-    """The settings files that still run our launchers. One that we cannot read may."""
+    """The settings files that still run our launchers. A recorded file that cannot be read counts too."""
     known = [record.settings for record in records.all_records()]
     found: list[str] = []
     for path in dict.fromkeys([*known, os.path.realpath(settings_path(None))]):
@@ -168,4 +177,6 @@ def other_installs() -> list[str]:
                 found.append(path)
         except CockpitError:
             found += [path] if path in known else []
-    return found
+    return found + [
+        each.settings for each in records.all_records(records.CODEX) if os.path.exists(each.settings)
+    ]

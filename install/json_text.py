@@ -15,7 +15,7 @@ def _after(pattern: re.Pattern[str], text: str, at: int) -> int:
 
 
 def _members(text: str) -> tuple[list[tuple[str, str]], str]:
-    """Of an object or array that is not empty: each member as (all before its value, the value); the end."""
+    """Splits a non-empty object or array into members, each (text before the value, value), and its end."""
     members: list[tuple[str, str]] = []
     start = 1
     while True:

@@ -1,11 +1,11 @@
-"""What we remember of each settings file that we are in, and the backups of those files."""
+"""What we remember of each settings file that we have changed, and the backups of those files."""
 
 import hashlib
 import json
 import os
 import time
-from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from ..config import paths
 from ..config.errors import CockpitError
@@ -13,18 +13,14 @@ from ..state import files
 
 VERSION = 1
 INSTALLS, GATES = "installs", "gates"  # A file can have our lines, the gate, or both.
+CODEX = "codex"
 
 
-@dataclass(frozen=True)
-class Record:
+class Record(NamedTuple):
     settings: str  # With its symlinks followed, so that one file has one record.
     replaced_line: object = None
-    original: str | None = None  # The name of its backup from before the install. None if we created it.
+    original: str | None = None  # The name of the backup from before the install. None if we made the file.
     created_folder: bool = False
-
-
-def _key(settings: str) -> str:
-    return hashlib.sha256(os.fsencode(os.path.realpath(settings))).hexdigest()[:16]
 
 
 def _read(path: Path) -> Record:
@@ -41,7 +37,8 @@ def _read(path: Path) -> Record:
 
 
 def _path(settings: str, kind: str) -> Path:
-    return Path(paths.state_dir(), kind, f"{_key(settings)}.json")
+    key = hashlib.sha256(os.fsencode(os.path.realpath(settings))).hexdigest()[:16]
+    return Path(paths.state_dir(), kind, f"{key}.json")
 
 
 def record_of(settings: str, kind: str = INSTALLS) -> Record | None:
@@ -54,20 +51,12 @@ def all_records(kind: str = INSTALLS) -> list[Record]:
 
 
 def save(record: Record, kind: str = INSTALLS) -> None:
-    content = json.dumps({"v": VERSION, **asdict(record)}, indent=2) + "\n"
+    content = json.dumps({"v": VERSION, **record._asdict()}, indent=2) + "\n"
     files.replace(str(_path(record.settings, kind)), content.encode())
 
 
 def forget(settings: str, kind: str = INSTALLS) -> None:
     files.remove(str(_path(settings, kind)))
-
-
-def put_back(settings: str, earlier: Record | None, kind: str = INSTALLS) -> None:
-    """As it was before a change of that file that failed."""
-    if earlier:
-        save(earlier, kind)
-    else:
-        forget(settings, kind)
 
 
 def backups_dir() -> str:

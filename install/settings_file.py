@@ -1,9 +1,8 @@
-"""One of Claude Code's settings files, read strictly: what we cannot read whole, we do not rewrite."""
+"""One of Claude Code's settings files, read strictly: we rewrite no file that we cannot read whole."""
 
 import codecs
 import json
-from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from ..config.errors import CockpitError
 from .json_text import respelled
@@ -38,8 +37,7 @@ def _parse(data: bytes) -> Document:
     return document
 
 
-@dataclass(frozen=True)
-class SettingsFile:
+class SettingsFile(NamedTuple):
     path: str
     data: bytes | None  # None when there is no file.
     document: Document
@@ -71,4 +69,4 @@ class SettingsFile:
         data = self.data or b""
         mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
         text = respelled(data.decode("utf-8-sig"), self.document, document)
-        return mark + text.encode(errors="backslashreplace")  # Which is JSON's escape for a lone surrogate.
+        return mark + text.encode(errors="backslashreplace")  # That is JSON's escape for a lone surrogate.

@@ -5,20 +5,20 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..budget.orders import keep_last_good, read_orders
 from ..config import paths
 from ..config.errors import CockpitError
+from ..guard.rules import keep_last_good, read_rules
+from ..history.access import open_history
 from ..history.index.database import database_path
 from ..history.index.ledger import RecordFile
-from ..history.using import open_history
-from ..sources.json_files import read_object
-from ..sources.rewriting import rewrite_lines
 from ..state import codec, files, upgrades
 from ..state.codec import items, table
 from ..state.log import log
+from ..system.json_files import read_object
+from ..system.rewriting import rewrite_lines
 from ..text.redact import redact
 
-# The fields of our files that hold what a person or a model wrote.
+# The fields of our files that hold what the user or a model wrote.
 _TEXTS = (
     *("text", "cause", "error", "reason", "outcome", "title", "name", "session_name", "nickname"),
     *("asked", "role", "doing", "subject", "command_output"),
@@ -51,11 +51,11 @@ def _clean_files() -> None:
 
 
 def upgrade() -> None:
-    """If it fails, the next command tries again."""
+    """Cleans the stored files. If that fails, the next command tries again."""
     try:
         _clean_files()
         with suppress(CockpitError):
-            keep_last_good(read_orders())
+            keep_last_good(read_rules())
         if files.stamp(RecordFile("ledger").path) or files.stamp(database_path()):
             open_history()
         upgrades.note_done()

@@ -1,4 +1,4 @@
-"""The one background process. A hook or a render starts it, and it ends by itself."""
+"""The keeper, our one background process. A hook or a render starts it, and it ends by itself."""
 
 import os
 import signal
@@ -7,11 +7,10 @@ import time
 from contextlib import suppress
 
 from ..config import paths
-from ..sources import programs
-from ..state import clock, files, presence
+from ..state import files, presence
 from ..state.log import log
+from ..system import subprocesses
 from .loop import Keeper
-from .sweep import sweep
 
 
 def _installation() -> tuple[int, int] | None:
@@ -28,7 +27,7 @@ def main() -> None:
         os._exit(0)
     os.setsid()
     os.chdir("/")
-    os.closerange(3, 1024)  # Whatever the client left open in the hook that started us.
+    os.closerange(3, 1024)  # Descriptors that the client left open in the hook that started us.
     lock = files.try_lock(paths.keeper_lock())
     if lock is None:
         return
@@ -37,20 +36,19 @@ def main() -> None:
     installation, lock_inode = _installation(), os.fstat(lock).st_ino
 
     def is_wanted() -> bool:
-        # Deleting the lock file dismisses us. It must: the next keeper would lock a new one.
+        # The keeper must end if its lock file is deleted, because the next keeper would lock a new file.
         stamp = files.stamp(paths.keeper_lock())
         return _installation() == installation and stamp is not None and stamp[2] == lock_inode
 
     signal.signal(signal.SIGTERM, lambda _number, _frame: sys.exit())
     keeper = Keeper()
     try:
-        sweep(clock.note_reading(time.time())[0], time.time())
         keeper.round(thorough=True, now=time.time())
         with suppress(OSError):
             files.remove(presence.start_mark())
         keeper.run(is_wanted)
     finally:
-        programs.kill_all()
+        subprocesses.kill_all()
         keeper.close()
         os.ftruncate(lock, 0)
 

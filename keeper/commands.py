@@ -1,43 +1,40 @@
-"""Decides when the user's own command is run for each session."""
+"""Decides when the user's own pills' commands are run for each session."""
 
 import threading
 from collections.abc import Iterable
 from functools import partial
 
+from msgspec import Struct
+
 from ..config.settings import Settings
-from ..model.tracker import Tracker
-from ..sources import user_command
+from ..sessions.live.watcher import Watcher
 from ..state import files
-from ..state.client import payload_path
+from ..state.statusline_state import payload_path
+from ..system import user_command
 from .jobs import Job
 
 
-class Commands:
-    def __init__(self, done: threading.Event) -> None:
-        self._done = done
-        self._jobs: dict[tuple[str, str], Job[str]] = {}  # by session and command
+class Commands(Struct):
+    _done: threading.Event
+    _jobs: dict[tuple[str, str, str], Job[str]] = {}  # By session, pill and command.
 
-    def refresh(self, trackers: Iterable[Tracker], settings: Settings) -> list[Tracker]:
-        """Starts what is due. Returns the sessions that have a new output."""
-        command = settings.command_run if "command" in settings.statusline_pills else ""
-        before = {tracker: tracker.slow.command_output for tracker in trackers}
-        jobs: dict[tuple[str, str], Job[str]] = {}
-        for tracker in before:
-            tracker.slow.command_output = ""
-            if not command or not files.stamp(payload_path(tracker.id)):  # No status line, no pill.
-                continue
-            key = (tracker.id, command)
-            job = jobs[key] = self._jobs.get(key) or Job[str]("command.run", self._done)
-            if job.rested_s() >= settings.command_interval_s:
-                job.start(
-                    partial(
-                        user_command.first_line,
-                        command,
-                        settings.command_timeout_s,
-                        tracker.id,
-                        tracker.cwd or "/",
-                    )
+    def refresh(self, watchers: Iterable[Watcher], settings: Settings) -> list[Watcher]:
+        """Starts the commands that are due. Returns the sessions that have a new output."""
+        commands, before = settings.commands, {watcher: watcher.keeper.outputs for watcher in watchers}
+        earlier, self._jobs = self._jobs, {}
+        for watcher in before:
+            outputs: dict[str, str] = {}
+            has_line = commands and files.stamp(payload_path(watcher.id))  # No status line, no pill.
+            for name, (command, interval_s, timeout_s) in commands.items() if has_line else ():
+                key, setting = (
+                    (watcher.id, name, command),
+                    "command.run" if name == "command" else f"pills.{name}",
                 )
-            tracker.slow.command_output = job.result or ""
-        self._jobs = jobs
-        return [tracker for tracker, output in before.items() if output != tracker.slow.command_output]
+                job = self._jobs[key] = earlier.get(key) or Job[str](setting, self._done)
+                if job.rested_s() >= interval_s:
+                    job.start(
+                        partial(user_command.first_line, command, timeout_s, watcher.id, watcher.cwd or "/")
+                    )
+                outputs |= {name: job.result} if job.result else {}
+            watcher.keeper.outputs = outputs or None
+        return [watcher for watcher, outputs in before.items() if outputs != watcher.keeper.outputs]

@@ -1,4 +1,4 @@
-"""Slow work beside the screen's loop, so that a key never waits for git or for Claude Code."""
+"""Runs slow work in threads, so that a key never waits for git or for Claude Code."""
 
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from ..config.errors import CockpitError
-from ..sources.git import GitError
 from ..state.log import log
+from ..system.git.command import GitError
 
 T = TypeVar("T")
 _NEVER = object()
@@ -15,34 +15,38 @@ _NEVER = object()
 
 @dataclass
 class Outcome(Generic[T]):
-    value: T | None = None  # The last one, also while the next is being worked out.
+    value: T | None = None  # The last result, kept while the next is computed.
     error: str = ""
     pending: bool = False
-    serial: int = 0  # Rises when the value or the error is another.
+    serial: int = 0  # Rises when the value or the error changes.
     asked: object = _NEVER
 
 
 class Background:
     def __init__(self, wake: Callable[[], object] | None = None) -> None:
-        """With nobody to wake, the work is done at once."""
+        """Without `wake`, work is done at once, in the caller's thread."""
         self._wake = wake
         self._waiting: list[threading.Thread] = []
         self._outcomes: dict[str, Outcome[Any]] = {}
-        self._may_go_on = threading.Event()
-        self._may_go_on.set()
+        self._unpaused = threading.Event()
+        self._unpaused.set()
 
-    def make_way(self) -> None:
-        """Until the next `start`. Two threads at once would each run at half the speed."""
-        self._may_go_on.clear()
+    @property
+    def is_at_once(self) -> bool:
+        return self._wake is None
 
-    def politely(self, items: Iterable[T]) -> Iterator[T]:
-        """For long work in Python."""
+    def pause(self) -> None:
+        """Pauses `pausable` work until the next `start`. Two busy threads would each run at half speed."""
+        self._unpaused.clear()
+
+    def pausable(self, items: Iterable[T]) -> Iterator[T]:
+        """Yields the items, and waits while paused. For long loops in Python."""
         for item in items:
-            self._may_go_on.wait()
+            self._unpaused.wait()
             yield item
 
     def get(self, name: str, signature: object, work: Callable[[T | None], T]) -> Outcome[T]:
-        """Does `work`, which is given its last value, whenever the signature has changed."""
+        """Runs `work` whenever the signature has changed. `work` is given its own last result."""
         outcome = self._outcomes.setdefault(name, Outcome())
         if outcome.asked != signature and not outcome.pending:
             outcome.asked, outcome.pending = signature, True
@@ -53,8 +57,8 @@ class Background:
         return outcome
 
     def start(self) -> None:
-        """Once the frame that asked is painted: a thread would compete with it."""
-        self._may_go_on.set()
+        """Starts the queued work. Call this after painting, which the threads would slow down."""
+        self._unpaused.set()
         while self._waiting:
             self._waiting.pop(0).start()
 

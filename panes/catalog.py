@@ -1,6 +1,6 @@
 """Every tab, in the order of their keys."""
 
-from .page import Tab
+from .tab import Tab
 from .tabs.agents import AgentsTab
 from .tabs.context import ContextTab
 from .tabs.diffs import DiffsTab
@@ -10,7 +10,7 @@ from .tabs.team import TeamTab
 from .tabs.tree import TreeTab
 from .tabs.turns import TurnsTab
 
-OF_A_SESSION: dict[str, type[Tab]] = {
+TAB_CLASSES: dict[str, type[Tab | SessionsTab]] = {
     "agents": AgentsTab,
     "diffs": DiffsTab,
     "context": ContextTab,
@@ -18,5 +18,5 @@ OF_A_SESSION: dict[str, type[Tab]] = {
     "tree": TreeTab,
     "inventory": InventoryTab,
     "team": TeamTab,
+    "sessions": SessionsTab,
 }
-TABS: dict[str, type[Tab | SessionsTab]] = {**OF_A_SESSION, "sessions": SessionsTab}

@@ -1,16 +1,22 @@
 """What each key, click and turn of the wheel does."""
 
+import re
+from collections.abc import Generator
+from contextlib import contextmanager
 from typing import Protocol
 
+from msgspec import Struct
+
 from ..config.errors import CockpitError
+from ..config.features import TABS
 from ..state.log import log
+from ..system.git.command import GitError
 from ..text.clean import paragraphs, printable
-from .catalog import TABS
-from .desk import Desk
+from .frame import Frame
 from .help import HelpPage
-from .line import Span, cells_of, shown
-from .page import Question, Sheet
-from .view import View
+from .ui.line import Span, failure, shown
+from .ui.page import Page, Question
+from .ui.viewport import Viewport
 
 _WHEEL_ROWS = 3
 _ALIASES = {
@@ -27,53 +33,94 @@ _ALIASES = {
 
 
 def _edited(text: str, key: str) -> str | None:
-    """None if the key is not one that types."""
+    """The text after the key; None if the key does not edit text."""
+    if key == "KEY_CTRL_W":
+        return re.sub(r"\S*\s*$", "", text, count=1)
     if key in ("KEY_BACKSPACE", "KEY_DELETE", "KEY_CTRL_U"):
         return "" if key == "KEY_CTRL_U" else text[:-1]
     return text + (key if key == " " else printable(key)) if len(key) == 1 else None
 
 
-class Outside(Protocol):
-    """What a key can ask of the world around the frame. Each returns what to tell the person."""
+class Effects(Protocol):
+    """What a key can do outside the frame. `copy` and `edit` return a message for the footer."""
 
     def copy(self, text: str) -> str: ...
     def edit(self, path: str, line: int) -> str: ...
     def leave(self, by_escape: bool) -> None: ...
 
 
-class Controls:
-    def __init__(self, desk: Desk, outside: Outside) -> None:
-        self._desk, self._outside = desk, outside
+class Controls(Struct):
+    _frame: Frame
+    _effects: Effects
 
     def press(self, key: str) -> None:
         """`key` is a character, or blessed's name for it."""
-        desk = self._desk
-        desk.message = Span("")
+        frame = self._frame
+        with self._reporting():
+            if frame.stack and (question := frame.stack[-1].page.question):
+                self._answer(frame.stack[-1].page, question, key)
+                return
+            if frame.is_typing and self._type(frame.stack[-1], key):
+                return
+            is_taken = (frame.stack and self._of_page(frame.stack[-1], key)) or self._anywhere(key)
+            if frame.stack and not is_taken:
+                self._in_view(frame.stack[-1], _ALIASES.get(key, key))
+
+    def do_pending(self) -> None:
+        """Does the slow work that a key asked for. No key is read meanwhile, so `q` cannot cut it short."""
+        page = self._frame.stack[-1].page
+        work, page.pending = page.pending, None
+        with self._reporting():
+            if work:
+                work()
+            self._turn_page(page)
+
+    @contextmanager
+    def _reporting(self) -> Generator[None]:
+        self._frame.message = None
         try:
-            if desk.stack and (question := desk.stack[-1].page.question):
-                return self._answer(desk.stack[-1].page, question, key)
-            if desk.is_typing and self._type(desk.stack[-1], key):
-                return None
-            if not self._anywhere(key) and desk.stack and not self._of_page(desk.stack[-1], key):
-                self._in_view(desk.stack[-1], _ALIASES.get(key, key))
-        except (CockpitError, OSError) as error:
-            desk.message = Span(f"✗ {shown(str(error))}", "red")
+            yield
+        except (CockpitError, GitError, OSError) as error:
+            self._frame.message = failure(str(error))
         except Exception as error:
             log("pane", error)
-            desk.message = Span(f"✗ {shown(repr(error))}", "red")
+            self._frame.message = failure(repr(error))
 
-    def _answer(self, page: Sheet, question: Question, key: str) -> None:
-        if key == "KEY_ENTER":
-            question.answer(question.text)  # If it is refused, the text stays to be mended.
-        if key in ("KEY_ENTER", "KEY_ESCAPE"):
+    def _answer(self, page: Page, question: Question, key: str) -> None:
+        if key == "KEY_ENTER" and question.text.endswith("\\"):  # A new line, as in Claude Code.
+            question.text = question.text[:-1] + "\n"
+        elif key == "KEY_ENTER":
+            question.answer(question.text)  # If this raises, the text stays, to be corrected.
+            page.question = None if page.question is question else page.question
+            self._turn_page(page)
+        elif key == "KEY_ESCAPE":
             page.question = None
         elif (text := _edited(question.text, key)) is not None:
             question.text = text
 
-    def _type(self, view: View, key: str) -> bool:
+    def paste(self, text: str) -> None:
+        """Pasted text is never taken for keys."""
+        frame = self._frame
+        page = frame.stack[-1].page if frame.stack else None
+        if page and page.question:
+            page.question.text, frame.message = page.question.text + re.sub(r"\r\n?", "\n", text), None
+        elif page and frame.is_typing:
+            page.filter += printable(text)
+
+    def _turn_page(self, page: Page) -> None:
+        if page.wanted_top is not None:
+            self._frame.stack[-1].top, page.wanted_top = page.wanted_top, None
+        if page.opened:
+            self._frame.stack.append(Viewport(page.opened))
+            page.opened = None
+        elif page.is_closed:
+            self._frame.stack.pop()
+            self._frame.message = page.message
+
+    def _type(self, view: Viewport, key: str) -> bool:
         page = view.page
         if key in ("KEY_ENTER", "KEY_ESCAPE"):
-            self._desk.is_typing, page.filter = False, page.filter if key == "KEY_ENTER" else ""
+            self._frame.is_typing, page.filter = False, page.filter if key == "KEY_ENTER" else ""
         elif (text := _edited(page.filter, key)) is not None:
             page.filter, view.top = text, 0
         else:
@@ -81,41 +128,43 @@ class Controls:
         return True
 
     def _anywhere(self, key: str) -> bool:
-        desk, names = self._desk, list(TABS)
-        if key in ("KEY_TAB", "KEY_BTAB"):
-            key = str((names.index(desk.tab) + (1 if key == "KEY_TAB" else -1)) % len(names) + 1)
-        if key in [str(number) for number in range(1, len(names) + 1)]:
-            if desk.tab == names[int(key) - 1]:
-                del desk.stack[1:]
-            desk.tab, desk.is_typing = names[int(key) - 1], False
-        elif key == "q" or (key == "KEY_ESCAPE" and not desk.stack):
-            self._outside.leave(key != "q")
+        frame, by_key = self._frame, {str(number): name for number, name in enumerate(TABS, 1)}
+        for name, step in (("KEY_TAB", 1), ("KEY_BTAB", -1)):
+            by_key[name] = TABS[(TABS.index(frame.tab) + step) % len(TABS)]
+        if tab := by_key.get(key):
+            if frame.tab == tab:
+                del frame.stack[1:]
+            elif frame.tab == "sessions":
+                frame.follow_selected(only_if_chosen=not key.isdecimal())
+            frame.tab, frame.is_typing = tab, False
+        elif key == "0":
+            frame.follow(None)
+        elif key == "q" or (key == "KEY_ESCAPE" and not frame.stack):
+            self._effects.leave(key != "q")
         else:
             return False
         return True
 
-    def _of_page(self, view: View, key: str) -> bool:
+    def _of_page(self, view: Viewport, key: str) -> bool:
         own = next((each for each in view.page.own_keys() if each.name == key), None)
         if own:
             chosen = own.act(view.selected)
             view.invalidate()
             view.select(chosen or view.selected)
+            self._turn_page(view.page)
         if view.page.is_done:
             view.page.is_done = view.is_chosen = False
-            self._outside.leave(True)
+            self._effects.leave(True)
         return bool(own)
 
-    def _in_view(self, view: View, key: str) -> None:
-        desk, page = self._desk, view.page
+    def _in_view(self, view: Viewport, key: str) -> None:
+        frame, page = self._frame, view.page
         if key in ("KEY_DOWN", "KEY_UP"):
             view.step(1 if key == "KEY_DOWN" else -1)
         elif key in ("KEY_PGDOWN", "KEY_PGUP"):
-            paged = desk.areas[-1].view if desk.areas and desk.areas[0].view is view else view
+            paged = frame.areas[-1].view if frame.areas and frame.areas[0].view is view else view
             rows = max(1, paged.height - 1) * (1 if key == "KEY_PGDOWN" else -1)
-            if paged is view:
-                paged.page_by(rows)
-            else:
-                paged.scroll(rows)
+            (view.page_by if paged is view else paged.scroll)(rows)
         elif key in ("KEY_HOME", "KEY_END"):
             view.page_by((len(view.rows) + view.height + 1) * (1 if key == "KEY_END" else -1))
         elif key in ("KEY_ENTER", "KEY_RIGHT") and view.target():
@@ -124,53 +173,48 @@ class Controls:
         elif key in ("KEY_ESCAPE", "KEY_LEFT") or (key == "?" and isinstance(page, HelpPage)):
             self._back(view, key == "KEY_ESCAPE")
         elif key == "?":
-            desk.stack.append(View(HelpPage(page)))
+            frame.stack.append(Viewport(HelpPage(page)))
         elif key == "/":
-            desk.is_typing = True
+            frame.is_typing = page.has_filter
         elif key == "y":
             text = page.text(view.selected) or view.selected_text()
-            desk.message = Span(self._outside.copy("\n".join(paragraphs(text))), "green")
+            frame.message = Span(self._effects.copy("\n".join(paragraphs(text))), "green")
         elif key == "e":
             place = page.file(view.selected)
-            desk.message = Span(
-                shown(self._outside.edit(*place)) if place else "Select a file first.", "amber"
-            )
+            message = shown(self._effects.edit(*place)) if place else "Select a file first."
+            frame.message = Span(message, "amber")
 
-    def _open(self, view: View, key: str) -> None:
+    def _open(self, view: Viewport, key: str) -> None:
         if page := view.page.open(key):
-            self._desk.stack.append(View(page))
+            self._frame.stack.append(Viewport(page))
         else:
-            view.invalidate()  # It may have folded something.
+            view.invalidate()  # The page may have folded or unfolded a row.
 
-    def _back(self, view: View, by_escape: bool) -> None:
+    def _back(self, view: Viewport, by_escape: bool) -> None:
         if by_escape and view.page.filter:
             view.page.filter = ""
-        elif len(self._desk.stack) > 1:
-            self._desk.stack.pop()
+        elif len(self._frame.stack) > 1:
+            self._frame.stack.pop()
         elif by_escape and view.page.is_table:
             view.is_chosen, view.top = False, 0
             view.invalidate()
-            self._outside.leave(True)
+            self._effects.leave(True)
         elif by_escape and (view.selected or view.top):
             view.selected, view.top = "", 0
         elif by_escape:
-            self._outside.leave(True)
+            self._effects.leave(True)
 
     def click(self, row: int, column: int) -> None:
-        desk = self._desk
-        area = next((area for area in desk.areas if area.holds(row, column)), None) if desk.stack else None
-        left, press = 0, ""
-        for span in desk.lines[row] if 0 <= row < len(desk.lines) else ():
-            press = span.press if left <= column < left + cells_of(span.text) else press
-            left += cells_of(span.text)
-        desk.is_typing = False
-        if desk.stack:
-            desk.stack[-1].page.question = None
+        frame = self._frame
+        area = next((area for area in frame.areas if area.holds(row, column)), None) if frame.stack else None
+        press, frame.is_typing = frame.press_at(row, column), False
+        if frame.stack:
+            frame.stack[-1].page.question = None
         if press.startswith("@") and area:
             self._open(area.view, press[1:])
         elif press:
             self.press(press)
-        elif area and area.view is desk.stack[-1] and (key := area.view.key_at(row - area.top)):
+        elif area and area.view is frame.stack[-1] and (key := area.view.key_at(row - area.top)):
             if key == area.view.selected or key.startswith(("folder:", "section:", "built-in:")):
                 area.view.selected = key
                 self.press("KEY_ENTER")
@@ -178,6 +222,6 @@ class Controls:
                 area.view.selected, area.view.is_chosen = key, True
 
     def wheel(self, row: int, column: int, direction: int) -> None:
-        areas = self._desk.areas
+        areas = self._frame.areas
         for area in [area for area in areas if area.holds(row, column)] or areas[:1]:
             area.view.scroll(direction * _WHEEL_ROWS)

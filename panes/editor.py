@@ -8,7 +8,7 @@ _TAKE_A_COLON = (*_TAKE_GOTO, "subl", "zed", "hx", "helix")
 
 
 def editor_command(path: str, line: int) -> list[str]:
-    """The variable may hold arguments and quotes, so a shell reads it. The path is passed beside it."""
+    """$VISUAL or $EDITOR may hold arguments and quotes, so a shell parses it, but never the path."""
     editor = os.environ.get("VISUAL", "").strip() or os.environ.get("EDITOR", "").strip() or "vi"
     name = os.path.basename(editor if os.path.isfile(editor) else editor.split()[0].strip("'\""))
     editor = shlex.quote(editor) if os.path.isfile(editor) else editor

@@ -1,58 +1,51 @@
-"""A tab for a pipe or a program: one frame, or its data."""
+"""A tab's output for a pipe or a program: one frame as text, or its data as JSON."""
 
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
-from ..model.known import Known
-from ..reports.board import Board
+from ..config.settings import Settings
+from ..reports.session_list import SessionList, read_session_list
+from ..sessions.ref import SessionRef
 from ..state.codec import Json
 from .background import Background
-from .desk import Desk
-from .line import plain, shown
-from .page import Tab
-from .scene import palette_for, scene_of
+from .frame import Frame
+from .page_data import load_page_data, palette_for
+from .tab import Tab
+from .ui.line import shown
 
 MIN_WIDTH = 20
 
 
-def _counted_board() -> Board:
-    board = Board()
-    board.refresh(time.time())
-    board.recount()
-    board.locate()
-    return board
+def _counted_session_list() -> SessionList:
+    session_list = read_session_list().count_today().count_shares()
+    session_list.locate()
+    return session_list
 
 
-def frame(desk: Desk, find: Callable[[], Known], width: int, styled: bool) -> str:
-    """`find` gives the session, for a tab that is of one."""
-    if desk.tab == "sessions":
-        desk.show_board(_counted_board(), Background())
+def frame(frame: Frame, find: Callable[[], SessionRef], width: int, styled: bool) -> str:
+    """`find` gives the session, and is called only for a tab that shows a single session."""
+    if frame.tab == "sessions":
+        frame.show_session_list(_counted_session_list(), Background())
     else:
-        desk.show(scene_of(find(), Background()))
-    return painted(desk, width, styled)
+        frame.show(load_page_data(find(), Background()))
+    return painted(frame, width, styled)
 
 
-def painted(desk: Desk, width: int, styled: bool) -> str:
-    palette, lines = palette_for(desk.scene), desk.frame(max(MIN_WIDTH, width), None)
-    texts = (palette.paint(line) if styled else palette.spelled(plain(line)).rstrip() for line in lines)
-    return "\n".join(texts).rstrip("\n")
+def painted(frame: Frame, width: int, styled: bool) -> str:
+    palette, lines = palette_for(frame.data), frame.render(max(MIN_WIDTH, width), None)
+    return palette.printed(lines, styled).rstrip("\n")
 
 
-def data(desk: Desk, find: Callable[[], Known]) -> Json:
-    if desk.tab == "sessions":
-        board = _counted_board()
-        return {
-            **board.data(),
-            "problems": [shown(f"config.toml: {each}") for each in board.settings.problems],
-        }
-    scene = scene_of(known := find(), Background())
-    desk.show(scene)
-    tab = desk.stack[0].page
+def data(frame: Frame, find: Callable[[], SessionRef]) -> Json:
+    if frame.tab == "sessions":
+        session_list = _counted_session_list()
+        return session_list.data() | _problems([], session_list.settings)
+    frame.show(page_data := load_page_data(ref := find(), Background()))
+    tab = frame.stack[0].page
     assert isinstance(tab, Tab)
-    problems = [*scene.session.problems, *(f"config.toml: {each}" for each in scene.settings.problems)]
-    return {
-        "session_id": known.id,
-        "project": scene.root or None,
-        **tab.data(),
-        "problems": list(map(shown, problems)),
-    }
+    problems = _problems(page_data.session.problems, page_data.settings)
+    return {"session_id": ref.id, "project": page_data.root or None, **tab.to_json(), **problems}
+
+
+def _problems(of_session: Iterable[str], settings: Settings) -> Json:
+    of_settings = (f"config.toml: {each}" for each in settings.problems)
+    return {"problems": [shown(each) for each in (*of_session, *of_settings)]}

@@ -1,32 +1,37 @@
-"""Plays the past through the tabs."""
+"""Replays past sessions in the tabs."""
 
 import time
-from contextlib import suppress
 from pathlib import Path
+
+from msgspec import Struct
 
 from ..history.playback import Playback
 from ..history.timeline import Timeline
 from ..text.numbers import duration
 from .app import App
 from .background import Background
-from .desk import Desk
-from .host import Host
-from .line import Line, Span, cells_of, joined, soft, width_of
-from .scene import Scene, scene_of
+from .frame import Frame
+from .page_data import PageData, load_page_data
+from .session_source import SessionSource
+from .ui.line import Line, Span, cells_of, soft, width_of
+from .ui.widgets import key_hints
 
 SPEEDS = (1, 10, 60)
 _STEP_S = 30
-_KEPT = 4  # Sessions that stay ready to be shown again.
-_GAP = Span("  ")
+_KEPT = 4  # So many sessions stay loaded, to be shown again.
 
 
-class Player:
-    def __init__(self, timeline: Timeline, folder: Path, desk: Desk) -> None:
-        self.position_s, self.speed, self.is_paused = 0.0, SPEEDS[1], False
-        self.timeline, self._folder, self._desk = timeline, folder, desk
-        self._pinned = self._shown = ""
-        self._playbacks: dict[str, tuple[Playback, Scene]] = {}
-        self._made = 0
+class Player(Struct):
+    timeline: Timeline
+    _folder: Path
+    _frame: Frame
+    speed: int = SPEEDS[1]
+    is_paused: bool = False
+    position_s: float = 0.0
+    _pinned: str = ""
+    _shown: str = ""
+    _playbacks: dict[str, tuple[Playback, PageData]] = {}
+    _made: int = 0
 
     @property
     def now(self) -> float:
@@ -36,18 +41,16 @@ class Player:
         self.position_s = max(0.0, min(self.timeline.length_s, self.position_s + seconds))
 
     def press(self, key: str) -> bool:
-        """Returns whether the key is one of ours."""
+        """Returns whether the key is one of the player's."""
         length_s, names = self.timeline.length_s, ["", *self.timeline.parts]
         seeks = {",": -_STEP_S, ".": _STEP_S, "<": -length_s / 10, ">": length_s / 10}
-        if key == " ":
-            is_over = self.position_s >= length_s
-            self.position_s, self.is_paused = (
-                (0.0, False) if is_over else (self.position_s, not self.is_paused)
-            )
+        if key == " " and self.position_s >= length_s:
+            self.position_s, self.is_paused = 0.0, False
+        elif key == " ":
+            self.is_paused = not self.is_paused
         elif key in ("+", "=", "-"):
-            self.speed = SPEEDS[
-                max(0, min(len(SPEEDS) - 1, SPEEDS.index(self.speed) + (-1 if key == "-" else 1)))
-            ]
+            index = SPEEDS.index(self.speed) + (-1 if key == "-" else 1)
+            self.speed = SPEEDS[max(0, min(len(SPEEDS) - 1, index))]
         elif key in seeks:
             self.move(seeks[key])
         elif key.startswith("seek "):
@@ -59,25 +62,25 @@ class Player:
         return True
 
     def show(self, background: Background) -> None:
-        """Brings the desk to this moment."""
+        """Brings the frame to the player's position."""
         now = self.now
         name = self._shown = self._pinned or self.timeline.session_at(now, self._shown)
-        playback, scene = self._playbacks.pop(name, (None, None))
+        playback, data = self._playbacks.pop(name, (None, None))
         if playback and playback.at > now:
             playback.close()
-        if playback is None or scene is None or playback.at > now:
+        if playback is None or data is None or playback.at > now:
             self._made += 1
             playback = Playback(self.timeline.parts[name], self._folder / str(self._made))
             playback.play(now)
-            scene = scene_of(playback.known, background, now=now)
+            data = load_page_data(playback.ref, background, now=now)
         playback.play(now)
-        scene.now = now
-        scene.session.refresh(now)
-        self._playbacks[name] = (playback, scene)
+        data.now = now
+        data.session.refresh(now)
+        self._playbacks[name] = (playback, data)
         while len(self._playbacks) > _KEPT:
             self._playbacks.pop(next(iter(self._playbacks)))[0].close()
-        if self._desk.scene is not scene:
-            self._desk.show(scene)
+        if self._frame.data is not data:
+            self._frame.show(data)
 
     def banner(self, width: int) -> list[Line]:
         timeline, is_over = self.timeline, self.position_s >= self.timeline.length_s
@@ -87,46 +90,31 @@ class Player:
         end = soft(f" {duration((timeline.length_s - self.position_s) / self.speed):>5} ")
         room = max(0, width - width_of(start) - cells_of(end.text))
         done = round(self.position_s / timeline.length_s * room)
-        track = [
-            Span(
-                "━" if cell < done else "─",
-                "purple" if cell < done else "faint",
-                f"seek {cell / max(1, room - 1)}",
-            )
-            for cell in range(room)
-        ]
-        names = list(timeline.parts)
-        which = f"session {names.index(self._shown) + 1} of {len(names)}" + (
-            ", pinned" if self._pinned else ""
-        )
-        keys = [
-            ("Space", "play" if self.is_paused or is_over else "pause"),
-            ("- +", f"{self.speed}×"),
-            (", . < >", "seek"),
-        ]
-        hints = [
-            [Span(key, "bold"), soft(f" {label}")]
-            for key, label in ([*keys, ("S", which)] if len(names) > 1 else keys)
-        ]
-        gone = [[Span(" Its transcript is gone: only prompts and calls are left.", "amber")]]
+        cells = [("━", "purple") if cell < done else ("─", "faint") for cell in range(room)]
+        track = [Span(*cell, f"seek {index / max(1, room - 1)}") for index, cell in enumerate(cells)]
+        toggle = "play" if self.is_paused or is_over else "pause"
+        keys = {"Space": toggle, "- +": f"{self.speed}×", ", . < >": "seek"}
+        if len(names := list(timeline.parts)) > 1:
+            pinned = ", pinned" if self._pinned else ""
+            keys["S"] = f"session {names.index(self._shown) + 1} of {len(names)}{pinned}"
+        lacks = self._playbacks[self._shown][0].lacks
         return [
             [*start, *track, end],
-            [Span(" "), *joined(hints, width - 1, _GAP)],
-            *([] if self._playbacks[self._shown][0].is_whole else gone),
+            key_hints(keys, width),
+            *([[Span(f" {lacks}", "amber")]] if lacks else []),
         ]
 
 
 class ReplayApp(App):
-    def __init__(self, desk: Desk, player: Player) -> None:
-        super().__init__(desk, Host(desk.tab, None, None, None))
+    def __init__(self, frame: Frame, player: Player) -> None:
+        super().__init__(frame, SessionSource(frame.tab, None, None, None))
         self._player, self._work, self._moved_at = player, Background(self._screen.wake), time.monotonic()
 
     def _take(self, name: str, row: int, column: int) -> None:
-        desk = self._desk
+        frame = self._frame
         if name == "MOUSE_LEFT" and row == 0:
-            with suppress(IndexError):
-                name = [span.press for span in desk.lines[0] for _ in range(cells_of(span.text))][column]
-        is_typing = desk.is_typing or (desk.stack and desk.stack[-1].page.question)
+            name = frame.press_at(row, column)
+        is_typing = frame.is_typing or (frame.stack and frame.stack[-1].page.question)
         if not is_typing and self._player.press(name):
             self._player.show(self._work)
         else:
@@ -134,15 +122,15 @@ class ReplayApp(App):
 
     def _follow(self, now: float, resized: bool, thorough: bool) -> bool:
         player, before = self._player, self._player.position_s
-        # What it took to read a session is not played.
+        # The time spent reading a session does not advance the replay.
         player.move(0 if player.is_paused else min(1, time.monotonic() - self._moved_at) * player.speed)
-        if has_moved := player.position_s != before or not self._desk.scene:
+        if has_moved := player.position_s != before or not self._frame.data:
             player.show(self._work)
         self._moved_at = time.monotonic()
-        return (self._desk.tab == "sessions" and self._follow_board(now, thorough)) or has_moved
+        return (self._frame.tab == "sessions" and self._follow_session_list(now, thorough)) or has_moved
 
     def _paint(self, now: float) -> None:
-        if not self._desk.scene:
+        if not self._frame.data:
             self._player.show(self._work)
-        self._desk.banner = self._player.banner(self._screen.size[0])
+        self._frame.banner = self._player.banner(self._screen.size[0])
         super()._paint(self._player.now)

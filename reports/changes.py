@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..config.model_names import model_label
 from ..text.numbers import tokens
-from . import words
+from . import labels
 from .report import Report
 
 
@@ -13,13 +13,13 @@ def changes(before: Report, after: Report) -> Iterator[str]:
     for agent in after.agents:
         if agents.get(agent.key) != (agent.word, agent.starts):
             model = f" ({model_label(agent.model)})" if agent.model else ""
-            cost = words.cost(agent.cost_usd, agent.unpriced)
-            yield f"agent {words.name(agent)}{model}: {agent.word}" + (f", {cost}" if cost else "")
+            cost = labels.cost(agent.cost_usd, agent.unpriced)
+            yield f"agent {labels.name(agent)}{model}: {agent.word}" + (f", {cost}" if cost else "")
     tasks = {task.id: task for task in before.tasks}
     for task in after.tasks:
         if tasks.get(task.id) != task:
             owner = f", {task.owner}" if task.owner else ""
-            yield f"task #{task.id} {task.subject}: {words.task_status(task)}{owner}"
+            yield f"task #{task.id} {task.subject}: {labels.task_status(task)}{owner}"
     for message in after.messages:
         if message not in before.messages:
             yield f"message {message.sender} -> {message.recipient}: {message.text}"
@@ -28,6 +28,6 @@ def changes(before: Report, after: Report) -> Iterator[str]:
 
 
 def totals(report: Report) -> str:
-    budget = f"{report.budget.title} {words.budget(report.budget)}" if report.budget else ""
-    facts = (f"{tokens(report.tokens)} tokens", words.burn(report), budget, words.time_left(report))
-    return ", ".join([f"total {words.total(report) or 'unknown'}", *filter(None, facts)])
+    budget = f"{report.budget.title} {labels.budget(report.budget)}" if report.budget else ""
+    facts = (f"{tokens(report.tokens)} tokens", labels.burn(report), budget, labels.time_left(report))
+    return ", ".join([f"total {labels.total(report) or 'unknown'}", *filter(None, facts)])

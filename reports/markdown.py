@@ -5,7 +5,7 @@ import time
 from ..config.model_names import model_label
 from ..text.markdown import escaped
 from ..text.numbers import duration, tokens
-from . import words
+from . import labels
 from .report import Report
 
 HEADING = "# Cockpit report: "
@@ -22,7 +22,7 @@ def _moment(at: float) -> str:
 
 
 def markdown(report: Report) -> str:
-    total = words.total(report)
+    total = labels.total(report)
     facts = {
         "Project": escaped(report.project),
         "Title": escaped(report.title),
@@ -31,24 +31,24 @@ def markdown(report: Report) -> str:
         "Running for" if report.is_live else "Ran for": duration(report.elapsed_s),
         "Cost": total or "unknown",
         "Agents": f"{len(report.agents)}, with {tokens(report.tokens)} tokens",
-        "Budget": report.budget and words.budget(report.budget),
+        "Budget": report.budget and labels.budget(report.budget),
         "Not held" if report.passes else "Held": report.release
         and escaped(f"{report.held_for}. To go on: {report.release}"),
     }
     agents = [
         [
-            escaped(words.name(agent)),
+            escaped(labels.name(agent)),
             agent.kind,
             escaped(model_label(agent.model)),
             agent.word,
             tokens(agent.tokens),
-            words.cost(agent.cost_usd, agent.unpriced),
+            labels.cost(agent.cost_usd, agent.unpriced),
         ]
         for agent in report.agents
     ]
     agents.append(["**Total**", "", "", "", f"**{tokens(report.tokens)}**", f"**{total}**"])
     tasks = [
-        list(map(escaped, (task.id, task.subject, words.task_status(task), task.owner)))
+        list(map(escaped, (task.id, task.subject, labels.task_status(task), task.owner)))
         for task in report.tasks
     ]
     alerts = [f"- {_moment(alert.at)}: {escaped(alert.text)}" for alert in report.alerts]

@@ -5,8 +5,9 @@ All its text is redacted and free of control characters.
 
 from msgspec import Struct
 
-from ..model.roster import AT_WORK
+from ..sessions.groups.members import AT_WORK
 from ..state.codec import Json
+from ..text.ids import short_id
 from ..text.times import iso
 
 VERSION = 1
@@ -19,15 +20,15 @@ class AgentLine(Struct):
     status: str
     model: str = ""
     type: str = ""
-    role: str = ""  # The few words that its starter described it by.
-    asked: str = ""  # Its whole first prompt. Read only for a report that is printed or saved.
+    role: str = ""  # The short description that the agent was started with.
+    asked: str = ""  # The whole first prompt. Read only for a report that is printed or saved.
     cost_usd: float | None = None
-    unpriced: int = 0  # Requests.
+    unpriced: int = 0  # How many requests have no price.
     tokens: int = 0
     starts: int = 1
     last_at: float = 0.0
     doing: str = ""
-    flag: str = ""  # Why an idle one stands still: suspended or limited.
+    flag: str = ""  # Why an idle agent cannot go on: suspended or limited.
 
     @property
     def word(self) -> str:
@@ -39,7 +40,7 @@ class TaskLine(Struct):
     subject: str
     status: str  # pending, in_progress or completed
     owner: str = ""
-    blocked_by: list[str] = []  # Only those that are not completed.
+    blocked_by: list[str] = []  # Only the blocking tasks that are not completed.
 
 
 class MessageLine(Struct):
@@ -51,7 +52,7 @@ class MessageLine(Struct):
 
 class Alert(Struct, frozen=True):
     at: float
-    kind: str  # stuck, failed, unpriced, or an action of the budget's log
+    kind: str  # stuck, failed, unpriced, or an action from the guard's audit log
     text: str
 
 
@@ -59,12 +60,12 @@ class BudgetLine(Struct):
     title: str
     used: float
     amount: float
-    is_share: bool = False  # Percent of a plan's limit, and not dollars.
+    is_share: bool = False  # The figures are percentages of a plan's limit, not dollars.
 
 
 class Report(Struct):
-    id: str  # Of its first session.
-    session_id: str  # Of the lead's last.
+    id: str  # The id of the group's first session.
+    session_id: str  # The id of the lead's latest session.
     team: str
     v: int = VERSION
     is_team: bool = False
@@ -80,16 +81,16 @@ class Report(Struct):
     budget: BudgetLine | None = None
     held_for: str = ""
     release: str = ""  # The command that ends the hold.
-    passes: bool = False  # Its lead runs no gate.
+    passes: bool = False  # The hold has no effect, because the lead runs no gate.
     agents: list[AgentLine] = []
     tasks: list[TaskLine] = []
     messages: list[MessageLine] = []
-    earlier_messages: int = 0  # How many came before those.
+    earlier_messages: int = 0  # How many older messages are left out.
     alerts: list[Alert] = []
 
     @property
     def name(self) -> str:
-        return self.team if self.is_team else self.session_id[:8]
+        return self.team if self.is_team else short_id(self.session_id)
 
     @property
     def tokens(self) -> int:
@@ -102,27 +103,25 @@ class Report(Struct):
 
     @property
     def spent_in_s(self) -> float | None:
-        """When the budget runs out, at this team's present pace."""
+        """The time until the budget runs out, at this team's present pace."""
         budget, burn = self.budget, self.burn_usd_per_hour
         if not budget or not burn or budget.is_share or self.release or budget.used >= budget.amount:
             return None
         return (budget.amount - budget.used) * 3600 / burn
 
     def end(self) -> None:
-        """For a snapshot that was taken while the team still ran."""
-        self.is_live = False
-        self.burn_usd_per_hour = None
-        self.held_for = ""
-        self.release = ""
-        self.passes = False
+        """Marks as ended a snapshot that was taken while the team still ran."""
+        self.is_live, self.burn_usd_per_hour = False, None
+        self.held_for, self.release, self.passes = "", "", False
         for agent in self.agents:
             if agent.status in (*AT_WORK, "idle"):
                 agent.status, agent.doing, agent.flag = "ended", "", ""
 
 
 def data(report: Report) -> Json:
-    """For `--json`."""
+    """What `--json` prints."""
     budget = report.budget
+    hold = {"reason": report.held_for, "release": report.release, "passes": report.passes}
     return {
         "team": report.team if report.is_team else None,
         "session_id": report.session_id,
@@ -142,9 +141,7 @@ def data(report: Report) -> Json:
             "amount": budget.amount,
             "spent_in_s": report.spent_in_s,
         },
-        "hold": {"reason": report.held_for, "release": report.release, "passes": report.passes}
-        if report.release
-        else None,
+        "hold": hold if report.release else None,
         "agents": [
             {
                 "name": agent.name,

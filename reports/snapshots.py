@@ -1,8 +1,8 @@
 """Saved reports. They outlast the transcripts, which the client deletes after a while."""
 
 from ..config import paths
-from ..model.documents import read_document, write_document
-from ..model.known import names_in
+from ..system.listing import names_in
+from ..system.versioned_json import read_document, write_document
 from .report import VERSION, Report
 
 
@@ -11,7 +11,7 @@ def _folder() -> str:
 
 
 def save_snapshot(report: Report) -> bool:
-    """It replaces the team's last. None is kept of a forgotten session: it would have the prompts."""
+    """Replaces the team's last snapshot. A forgotten session gets none, as that would keep its prompts."""
     from ..history.health import was_forgotten
 
     if was_forgotten(report.session_ids):
@@ -24,8 +24,8 @@ def _read(path: str) -> Report | None:
     return read_document(path, Report, VERSION, "snapshot", "is left as it is")
 
 
-def snapshot_of(crew_id: str) -> Report | None:
-    return _read(f"{_folder()}/{paths.file_name(crew_id)}.json")
+def snapshot_of(group_id: str) -> Report | None:
+    return _read(f"{_folder()}/{paths.file_name(group_id)}.json")
 
 
 def snapshots() -> list[Report]:

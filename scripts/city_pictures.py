@@ -14,8 +14,8 @@ from playwright.sync_api import Browser, Page
 ROOT = Path(__file__).parent.parent
 sys.path.insert(0, str(ROOT / "tests"))
 from agent_cockpit.city.buildings import BUILDINGS  # noqa: E402
-from agent_cockpit.cli.demo.stage import scratch_home  # noqa: E402
-from support.browser import chromium  # noqa: E402
+from agent_cockpit.cli.demo.sandbox import scratch_home  # noqa: E402
+from support.browser import SET_HOUR, chromium  # noqa: E402
 
 # Holds the page's state still, but for what is given.
 _HOLD = """async (parts) => {
@@ -29,17 +29,14 @@ _HOLD = """async (parts) => {
 def open_at(
     browser: Browser, url: str, hour: int, width: int = 1440, height: int = 860, **options: Any
 ) -> Page:
-    """In a time zone where it is about that hour now."""
-    ahead = (hour - datetime.now(UTC).hour + 11) % 24 - 11
-    page = browser.new_page(
-        viewport={"width": width, "height": height},
-        timezone_id=f"Etc/GMT{-ahead:+}",
-        **{"color_scheme": "dark", **options},
-    )
+    """With a clock that shows that hour now."""
+    size = {"width": width, "height": height}
+    page = browser.new_page(viewport=size, **{"color_scheme": "dark", **options})
     page.on("console", lambda message: print(message.text))
     page.on("pageerror", lambda error: print(error.stack))
     page.goto(url)
     page.wait_for_selector(".plate:text('blog')")
+    page.evaluate(SET_HOUR, hour)
     return page
 
 
@@ -53,7 +50,7 @@ def take_all(browser: Browser, url: str, folder: Path) -> None:
         take(page := open_at(browser, url, hour), folder / f"{name}.png")
         page.close()
     page = open_at(browser, url, 11, color_scheme="light")
-    for tab in ("Events", "Today", "Report"):
+    for tab in ("Events", "Today", "Report", "Medals"):
         page.get_by_role("button", name=tab, exact=True).click()
         take(page, folder / f"{tab.lower()}.png", settle_ms=2000)
     page.locator(".house").first.click()
@@ -74,7 +71,7 @@ def take_all(browser: Browser, url: str, folder: Path) -> None:
     page.evaluate(_HOLD, json.dumps({"failures": [failure] * 3}))
     take(page, folder / "rain.png")
     page.close()
-    page = open_at(browser, url, 14, 390, 800, device_scale_factor=3)
+    page = open_at(browser, url, 14, 390, 664, device_scale_factor=3)
     take(page, folder / "phone.png")
     page.get_by_role("button", name="Replay", exact=True).click()
     take(page, folder / "phone-replay.png", settle_ms=2000)

@@ -15,8 +15,8 @@ COLUMNS, ROWS, SIDE = 132, 33, 50
 MOMENTS = {
     "tree": ("A file lights up", "wrote 1s"),
     "diffs": ("Each edit", "code=None"),
-    "agents": ("Three agents", "● 5s"),
-    "turns": ("It waits for you", "waiting 2s", "Duration"),
+    "agents": ("Three agents", "3 running"),
+    "answer": ("a shows the whole request", "y allow"),
     "context": ("Red: it is", "14k left", "Growth"),
     "inventory": ("what shadows what", "shadowed"),
 }
@@ -58,7 +58,7 @@ def main() -> None:
     sides = [
         dark["diffs"],
         light["context"],
-        dark["turns"],
+        dark["answer"],
         light["agents"],
         dark["tree"],
         light["inventory"],

@@ -12,7 +12,7 @@ import atheris
 TESTS = Path(__file__).absolute().parent.parent / "tests"
 sys.path.insert(0, str(TESTS))
 with atheris.instrument_imports(include=["agent_cockpit"], enable_loader_override=False):
-    from agent_cockpit.cli.demo.stage import scratch_home
+    from agent_cockpit.cli.demo.sandbox import scratch_home
     from support.fuzzing import SEEDS, TARGETS
 
 FINDINGS = TESTS / "fuzz" / "findings"

@@ -16,7 +16,7 @@ from agent_cockpit.cli.samples import STATES, sample
 from agent_cockpit.config.options import STYLES
 from agent_cockpit.config.settings import Settings
 from agent_cockpit.config.themes import THEMES
-from agent_cockpit.state.slow import ClientSettings
+from agent_cockpit.state.keeper_state import ClientSettings
 from agent_cockpit.statusline.draw import draw
 
 DOCS = Path(__file__).parent.parent / "docs"

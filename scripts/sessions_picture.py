@@ -10,17 +10,17 @@ from screenshot import picture
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
 
-from agent_cockpit.cli.demo.stage import scratch_home
+from agent_cockpit.cli.demo.sandbox import scratch_home
 from agent_cockpit.config import editor, paths
 from agent_cockpit.config.options import OPTIONS
-from agent_cockpit.model.notes import set_nickname
+from agent_cockpit.sessions.notes import set_nickname
 from support.alerts import Asker
 from support.payloads import five_hour, status
 from support.player import Player
 from support.repos import git, repository
 from support.terminal import Terminal
 
-COLUMNS, ROWS = 132, 21
+COLUMNS, ROWS = 120, 23
 DIALOG = r"Bash command\n  npm run deploy\nDo you want to proceed?\n❯ 1. Yes\n  2. No\n"
 
 
@@ -48,12 +48,18 @@ def main() -> None:
         set_nickname("7f3a91c2", "checkout")
         building = start("b", "docs", "redesign", 12.4, 81, "Rebuild the site").call(command="npm run build")
         building.hook("SubagentStart", agent_id="a", agent_type="Explore")
-        start("c", "infra", "main", 1.02, 20, "Tidy the Terraform modules").finish()
-        start("d", "mobile", "login", 0.3, 5, "Write the tests").player.die()
+        finished = start("c", "infra", "main", 1.02, 20, "Tidy the Terraform modules")
+        finished.reply("The modules are tidy.")
+        finished.finish()
+        asking = start("e", "api", "cache", 0.62, 12, "Add a cache")
+        asking.reply("Shall I use Redis or SQLite?")
+        asking.finish()
+        looping = start("d", "mobile", "login", 0.72, 9, "Write the tests")
+        for number in range(5):
+            looping.call("PostToolUseFailure", call_id=f"c{number}", command="npm test")
+            looping.spend(0.105)
+        start("f", "search", "speed", 2.35, 28, "Make it faster").call(tool="Edit", file_path="index.py")
         time.sleep(32)  # Until the build shows its timer.
-        start("e", "api", "main", 0.62, 12, "Add a cache").ask(
-            "AskUserQuestion", questions=[{"question": "Which database?"}]
-        )
         command = [Path(sys.executable).with_name("cockpit-pane"), "sessions"]
         pane = terminal.tmux("new-session", "-dPF", "#{pane_id}", "-x", COLUMNS, "-y", ROWS, *command).strip()
         terminal.wait_for("2. No", pane=pane)

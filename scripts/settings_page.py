@@ -4,8 +4,8 @@ import re
 import sys
 from pathlib import Path
 
-from agent_cockpit.config.editor import toml_of
 from agent_cockpit.config.options import OPTIONS
+from agent_cockpit.config.toml_text import toml_of
 
 PAGE = Path(__file__).parent.parent / "docs" / "settings.md"
 HEADING = "| Key | Default | Meaning |\n|---|---|---|\n"

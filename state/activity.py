@@ -1,13 +1,13 @@
 """Whether a session works or waits, and how many agents run, by its hooks and the keeper's findings."""
 
-from .client import Client
-from .live import Live
+from .hook_state import HookState
+from .keeper_state import KeeperState
 from .prompts import JITTER_S
-from .slow import Slow
+from .statusline_state import StatuslineState
 
 _QUESTIONS = {"AskUserQuestion": "question", "ExitPlanMode": "plan"}
 _REGISTRY_WAITS = {"permission prompt": "permission", "input needed": "question"}
-_FULL_PERCENT = 95  # The last reply that got through can have reported a little less than all.
+_FULL_PERCENT = 95  # The last reply before the limit may have reported a little less than 100%.
 
 
 class Activity:
@@ -18,73 +18,75 @@ class Activity:
         self.since = since
         self.detail = detail  # What it waits for, or the API's error.
         self.agents = agents
-        self.resumes_at = 0.0  # When the limit of one that is limited resets.
+        self.resumes_at = 0.0  # For the state `limited`: when the limit resets.
 
 
-def running_agents(live: Live, slow: Slow) -> list[str]:
-    over_at = slow.agents_over_at or {}
-    agents = live.agents
-    running = agents.running(live.valid_from)
+def running_agents(hooks: HookState, keeper: KeeperState) -> list[str]:
+    over_at = keeper.agents_over_at or {}
+    agents = hooks.agents
+    running = agents.running(hooks.valid_from)
     names = [name for name, agent in running.items() if agent.alive_at > over_at.get(name, 0)]
-    # Those from before a `/clear` count until this session's own hooks speak of them.
-    unheard = (name for name in slow.inherited_agents or () if name not in agents.by_id)
-    return names + [name for name in unheard if not agents.listed_at or name in agents.listed]
+    # Agents from before a `/clear` count as running until this session's own hooks mention them.
+    without_hooks = (name for name in keeper.inherited_agents or () if name not in agents.by_id)
+    return names + [name for name in without_hooks if not agents.listed_at or name in agents.listed]
 
 
-def conversation(live: Live, slow: Slow) -> tuple[Activity, float]:
-    """The main conversation by its hooks, and when they last spoke of it."""
-    turns = live.turns()
+def conversation(hooks: HookState, keeper: KeeperState) -> tuple[Activity, float]:
+    """The main conversation's activity according to its hooks, and the time of the last such hook."""
+    turns = hooks.turns()
     if not turns:
         return Activity(), 0.0
     prompt = turns[-1][0]
-    heard_at = max(prompt.first_at, prompt.active_at)
+    seen_at = max(prompt.first_at, prompt.active_at)
     ended_at, outcome = prompt.end or (
-        slow.turn_over_at,
-        "interrupted" if slow.turn_over_at > heard_at else "",
+        keeper.turn_over_at,
+        "interrupted" if keeper.turn_over_at > seen_at else "",
     )
     if outcome:
-        was_refused = not prompt.end and slow.refused_at > heard_at - JITTER_S
-        shown = outcome != "done" and not was_refused and ended_at > max(live.valid_from, live.compacted_at)
+        was_refused = not prompt.end and keeper.refused_at > seen_at - JITTER_S
+        shown = outcome != "done" and not was_refused and ended_at > max(hooks.valid_from, hooks.compacted_at)
         return Activity(outcome if shown else "idle", ended_at, prompt.error), ended_at
-    if heard_at < live.valid_from:
-        return Activity(), live.valid_from
-    turn = live.last_turn()
-    since = turn.first_at if turn and turn.first_at > live.valid_from else prompt.first_at
-    return Activity("working", since), heard_at
+    if seen_at < hooks.valid_from:
+        return Activity(), hooks.valid_from
+    turn = hooks.last_turn()
+    since = turn.first_at if turn and turn.first_at > hooks.valid_from else prompt.first_at
+    return Activity("working", since), seen_at
 
 
-def unanswered(live: Live, slow: Slow, running: list[str]) -> list[tuple[str, float, str]]:
-    """Who asked, when, and for which tool. Not those whose turn or agent has ended since."""
-    over_at = slow.agents_over_at or {}
+def unanswered(hooks: HookState, keeper: KeeperState, running: list[str]) -> list[tuple[str, float, str]]:
+    """The open questions: who asked, when, and for which tool. One ends with its turn or its agent."""
+    over_at = keeper.agents_over_at or {}
     return [
         (asker, at, tool)
-        for asker, (at, tool) in live.open_questions().items()
-        if at > (over_at.get(asker, 0) if asker else slow.turn_over_at)
-        and (asker in running or asker not in live.agents.by_id)
+        for asker, (at, tool) in hooks.open_questions().items()
+        if at > (over_at.get(asker, 0) if asker else keeper.turn_over_at)
+        and (asker in running or asker not in hooks.agents.by_id)
     ]
 
 
-def _open_question(live: Live, slow: Slow, agents: list[str]) -> Activity | None:
-    for _, at, tool in unanswered(live, slow, agents):
+def _open_question(hooks: HookState, keeper: KeeperState, agents: list[str]) -> Activity | None:
+    for _, at, tool in unanswered(hooks, keeper, agents):
         return Activity("waiting", at, _QUESTIONS.get(tool, "permission"))
     return None
 
 
-def _stop_was_refused(live: Live, now: float) -> bool:
-    """For a client that is still busy after `Stop`, with no agent to be busy with: another hook goes on."""
-    has_agents = any(kind != "shell" for kind in live.agents.listed.values())
-    return live.valid_from < live.stopped_at() < now - JITTER_S and not has_agents
+def _stop_was_refused(hooks: HookState, now: float) -> bool:
+    """Whether another hook refused the `Stop`. Asked of a client that is still busy, and has no agents."""
+    has_agents = any(kind != "shell" for kind in hooks.agents.listed.values())
+    return hooks.valid_from < hooks.stopped_at() < now - JITTER_S and not has_agents
 
 
-def _is_ahead_of_registry(question: Activity, slow: Slow, now: float) -> bool:
-    """It was asked a moment ago, and after the registry's last word."""
-    return question.since > max(slow.status_at, now - JITTER_S)
+def _is_ahead_of_registry(question: Activity, keeper: KeeperState, now: float) -> bool:
+    """Whether the question was asked a moment ago, after the registry was last updated."""
+    return question.since > max(keeper.status_at, now - JITTER_S)
 
 
-def _at_limit(failed: Activity, client: Client, slow: Slow, now: float) -> Activity:
-    """A refusal whose limit has a reset is no failure. The transcript names it, or else the status line."""
-    reported = (limit[1] for limit in (client.limits or {}).values() if limit and limit[0] >= _FULL_PERCENT)
-    resumes_at = slow.limit_resets_at if slow.limit_resets_at > failed.since else max(reported, default=0)
+def _at_limit(failed: Activity, statusline: StatuslineState, keeper: KeeperState, now: float) -> Activity:
+    """Turns a rate-limit error into `limited` if the transcript or the status line gives a reset time."""
+    reported = (
+        limit[1] for limit in (statusline.limits or {}).values() if limit and limit[0] >= _FULL_PERCENT
+    )
+    resumes_at = keeper.limit_resets_at if keeper.limit_resets_at > failed.since else max(reported, default=0)
     if failed.detail != "rate_limit" or resumes_at <= failed.since:
         return failed
     if resumes_at <= now:
@@ -94,31 +96,34 @@ def _at_limit(failed: Activity, client: Client, slow: Slow, now: float) -> Activ
     return limited
 
 
-def activity(live: Live, client: Client, slow: Slow, keeper_runs: bool, now: float) -> Activity:
-    agents = running_agents(live, slow)
-    found, heard_at = conversation(live, slow)
-    question = _open_question(live, slow, agents)
-    status = slow.status if keeper_runs else ""  # Without the keeper, its copy of the registry only ages.
+def activity(
+    hooks: HookState, statusline: StatuslineState, keeper: KeeperState, keeper_runs: bool, now: float
+) -> Activity:
+    agents = running_agents(hooks, keeper)
+    found, seen_at = conversation(hooks, keeper)
+    question = _open_question(hooks, keeper, agents)
+    status = keeper.status if keeper_runs else ""  # Without the keeper, its copy of the registry is stale.
 
-    is_open = question or slow.status_at > heard_at - JITTER_S  # The conversation can work behind an agent's.
-    if keeper_runs and slow.suspended_at:
-        return Activity("suspended", slow.suspended_at)  # Its agents stand still with it.
+    # The main conversation can go on working while an agent's dialog is open.
+    is_open = question or keeper.status_at > seen_at - JITTER_S
+    if keeper_runs and keeper.suspended_at:
+        return Activity("suspended", keeper.suspended_at)  # Its agents are suspended with it.
     if found.state == "failed":
-        found = _at_limit(found, client, slow, now)
-    if keeper_runs and slow.asked_at:
-        found = question or Activity("waiting", slow.asked_at, "permission")
-    elif status == "waiting" and slow.is_deciding:
+        found = _at_limit(found, statusline, keeper, now)
+    if keeper_runs and keeper.asked_at:
+        found = question or Activity("waiting", keeper.asked_at, "permission")
+    elif status == "waiting" and keeper.is_deciding:
         pass
-    elif status == "waiting" and slow.waiting_for != "dialog open" and is_open:
-        found = question or Activity("waiting", slow.status_at, _REGISTRY_WAITS.get(slow.waiting_for, ""))
-    elif question and not slow.teammate and (not status or _is_ahead_of_registry(question, slow, now)):
-        # No hook tells of an answer, so a question counts only until the registry has had its say.
-        # A teammate has no registry entry, but its line is run only while no dialog is open.
+    elif status == "waiting" and keeper.waiting_for != "dialog open" and is_open:
+        found = question or Activity("waiting", keeper.status_at, _REGISTRY_WAITS.get(keeper.waiting_for, ""))
+    elif question and not keeper.teammate and (not status or _is_ahead_of_registry(question, keeper, now)):
+        # No hook reports an answer, so a question counts only until the registry is updated.
+        # A teammate has no registry entry, but its status line runs only while no dialog is open.
         found = question
     elif status == "busy" and found.state != "working" and not agents:
-        if slow.status_at > max(heard_at, live.started_at):
-            found = Activity("working", slow.status_at)  # `/compact`, or a session without our hooks.
-        elif _stop_was_refused(live, now) and (turn := live.last_turn()):
+        if keeper.status_at > max(seen_at, hooks.started_at):
+            found = Activity("working", keeper.status_at)  # `/compact`, or a session without our hooks.
+        elif _stop_was_refused(hooks, now) and (turn := hooks.last_turn()):
             found = Activity("working", turn.first_at)
     found.agents = len(agents)
     return found

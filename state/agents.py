@@ -1,14 +1,10 @@
-"""Which agents run, from starts and stops that do not pair."""
+"""Which agents are running. Their start and stop events do not always come in pairs."""
 
 from .journal import Event
 from .prompts import JITTER_S
-from .stored import Stored
+from .stored import Field, Stored
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-_ENDED_KEPT = 32  # Only to outweigh their own late hooks.
+_ENDED_KEPT = 32  # Ended agents are kept only so that their late hooks do not revive them.
 
 
 class Agent(Stored):
@@ -19,14 +15,14 @@ class Agent(Stored):
 
     @property
     def alive_at(self) -> float:
-        """The last moment at which it surely ran."""
+        """The last moment at which the agent surely ran."""
         return max(self.started_at, self.worked_at - JITTER_S)
 
 
 class Agents(Stored):
     listed_at: float = 0.0  # When the conversation last listed what runs in the background.
 
-    def __init__(self, **fields: "Any") -> None:
+    def __init__(self, **fields: Field) -> None:
         self.listed: dict[str, str] = {}  # id: type
         super().__init__(**fields)
         self.by_id = {name: Agent(**agent) for name, agent in fields.get("by_id", {}).items()}
@@ -48,15 +44,17 @@ class Agents(Stored):
             self.listed_at, self.listed = at, event.tasks
 
     def running(self, since: float) -> dict[str, Agent]:
-        """Those that ran after `since` and are not known to have ended."""
+        """The agents that ran after `since` and are not known to have ended."""
         return {
             name: agent
             for name, agent in self.by_id.items()
-            if agent.alive_at > max(agent.ended_at, since) and not self._is_unlisted(name, agent)
+            if (alive_at := agent.alive_at) > agent.ended_at
+            and alive_at > since
+            and not self._is_unlisted(name, agent)
         }
 
     def _is_unlisted(self, name: str, agent: Agent) -> bool:
-        """A failed or killed agent has no stop, but the next list of background tasks lacks it."""
+        """A failed or killed agent sends no SubagentStop, but the next list of background tasks lacks it."""
         if agent.alive_at > self.listed_at or name in self.listed:
             return False
         # Workflows and teammates are listed under ids of their own, and a teammate's agents not at all.

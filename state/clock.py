@@ -1,4 +1,4 @@
-"""How late it surely is. A clock can be wrong, so nothing is deleted on the word of one reading."""
+"""Readings of the clock on several days. A clock can be wrong, so one reading never justifies deleting."""
 
 import time
 
@@ -13,7 +13,10 @@ class _Readings(Stored):
 
 
 def note_reading(now: float) -> list[float]:
-    """Returns the readings that are kept, the oldest first. Those from the future were wrong, and go."""
+    """Returns the readings that are kept, oldest first.
+
+    Readings in the future were wrong, and are dropped.
+    """
     path = f"{paths.state_dir()}/history/clock.json"
     before = (_Readings.load(path) or _Readings()).days or []
     days = [at for at in before if at <= now]
@@ -25,5 +28,5 @@ def note_reading(now: float) -> list[float]:
 
 
 def is_confirmed(readings: list[float]) -> bool:
-    """Whether the clock has been later than the oldest on two other days."""
+    """Whether two later days confirm that the time of the oldest reading has really passed."""
     return len(readings) == _DAYS

@@ -38,7 +38,7 @@ def dumps(value: object) -> bytes:
     return "".join(encode(value, 0)).encode()
 
 
-# Outside JSON may hold anything anywhere. These give a field's value, or "nothing" if it is mistyped.
+# Outside JSON may hold anything anywhere. These return the value, or an empty one if its type is wrong.
 
 
 def table(value: "Any") -> Json:

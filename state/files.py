@@ -23,7 +23,7 @@ def make_folder(path: str) -> None:
             try:
                 posix.mkdir(folder, 0o700)
             except FileExistsError:
-                pass  # Another hook was quicker.
+                pass  # Another hook has just made it.
 
 
 def read(path: str) -> bytes:
@@ -79,18 +79,26 @@ def stamp(path: str) -> Stamp | None:
 
 
 def size(path: str) -> int:
-    """In bytes; 0 when there is no file."""
+    """The size in bytes; 0 when there is no file."""
     found = stamp(path)
     return found[1] if found else 0
 
 
 def modified_at(path: str) -> float:
-    """Epoch seconds; 0 when there is no file."""
+    """The time of the last change, in epoch seconds; 0 when there is no file."""
     return (stamp(path) or (0,))[0] / 1e9
 
 
+def names(folder: str) -> list[str]:
+    """The files in one of our folders, without those that are still being written."""
+    try:
+        return [name for name in posix.listdir(folder) if not name.endswith(".tmp")]
+    except OSError:
+        return []
+
+
 def why_unwritable(*folders: str) -> str:
-    """Names the first that exists and takes no new file."""
+    """Names the first of the folders that exists and cannot be written; empty if there is none."""
     for folder in folders:
         if not posix.access(f"{folder}/.", posix.W_OK) and stamp(folder):
             return f"{folder} cannot be written"
@@ -109,7 +117,7 @@ def try_lock(path: str) -> int | None:
 
 
 def is_locked(path: str) -> bool:
-    """Whether another process holds the lock. Its holder must not ask: closing the file unlocks it."""
+    """Whether another process holds the lock. The holder must not call this: closing the file unlocks it."""
     try:
         descriptor = posix.open(path, posix.O_RDWR)
     except OSError:

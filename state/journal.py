@@ -11,8 +11,18 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 VERSION = 1
-# The status line's own event, the keeper's and the gate's. The others are named as Claude Code's hooks are.
-READING, WAITED, RELEASED = "Reading", "Waited", "Released"
+# The events of the status line, the keeper and the gate. The others are named after Claude Code's hooks.
+READING, WAITED, RELEASED, BILLED = "Reading", "Waited", "Released", "Billed"
+REJECTED = "Rejected"  # A call that failed before it ran. The hook finds it in a PostToolBatch.
+SESSION_START, SESSION_END, PROMPT = "SessionStart", "SessionEnd", "UserPromptSubmit"
+TOOL_START, TOOL_END, TOOL_FAILURE = "PreToolUse", "PostToolUse", "PostToolUseFailure"
+TOOLS_END, PERMISSION, NOTIFICATION = "PostToolBatch", "PermissionRequest", "Notification"
+TURN_END, TURN_FAILURE, AGENT_START, AGENT_END = "Stop", "StopFailure", "SubagentStart", "SubagentStop"
+FORM, FORM_END = "Elicitation", "ElicitationResult"
+INTERRUPT = "Interrupt"
+PLACED = "Placed"  # Where the keeper has found a session whose hooks do not say.
+PROFILE = "COCKPIT_PROFILE"  # Among the variables of any other client's session.
+FAILURES = (TOOL_FAILURE, REJECTED)
 
 
 class Event(Stored):
@@ -28,7 +38,14 @@ class Event(Stored):
     call_id: str = ""
     text: str = ""  # The prompt, command or path, shortened.
     cause: str = ""  # Why it started, ended or failed.
-    returned: bool = False  # A prompt that is a task's notification, and not the person's.
+    returned: bool = False  # The prompt is a background task's notification, and not the user's.
+    relayed: bool = False  # The prompt is another agent's text, which the link delivered.
+    multiline: bool = False  # The command had line breaks, which `text` does not show.
+    # Of a failed call.
+    input_sum: int = 0  # A checksum of its input,
+    error_sum: int = 0  # and one of its error, without timings, timestamps and addresses.
+    unready: bool = False  # The error says that a server is not up.
+    interrupted: bool = False
     duration_ms: float | None = None
     ended_agent: str = ""  # An agent that this event shows to be over.
     tasks: dict[str, str] | None = None  # id: type, of what still runs in the background.
@@ -37,10 +54,22 @@ class Event(Stored):
     dot_git: str = ""  # What the `.git` file of a worktree says. The worktree may be gone when we read this.
     env: dict[str, str] | None = None
     usd: float | None = None
-    earlier_usd: float | None = None  # What this process last reported for the session before.
+    earlier_usd: float | None = None  # What this process last reported for its previous session.
     tokens: float | None = None
     percent: float | None = None
-    resets_at: float | None = None  # Of the 5-hour limit.
+    resets_at: float | None = None  # When the 5-hour limit resets.
+    limits: dict[str, list[float] | None] | None = (
+        None  # As the status line has them, when they have changed.
+    )
+
+    @property
+    def is_users_prompt(self) -> bool:
+        return self.event == PROMPT and not (self.returned or self.relayed)
+
+
+def profile_in(env: dict[str, str]) -> str:
+    """Empty for Claude Code's usual one."""
+    return env.get(PROFILE) or env.get("CLAUDE_CONFIG_DIR", "")
 
 
 def append(session_id: str, event: Event) -> None:
@@ -50,7 +79,7 @@ def append(session_id: str, event: Event) -> None:
 
 
 def _lines_with(words: tuple[bytes, ...], data: bytes) -> list[bytes]:
-    """They are few, and finding them is eight times as quick as asking each line."""
+    """The lines that hold any of `words`. Searching all the data is eight times as fast as line by line."""
     lines: dict[int, bytes] = {}  # By where they start.
     for word in words:
         end = 0
@@ -67,7 +96,7 @@ def read(
     with open(paths.journal(session_id), "rb", buffering=0) as file:
         file.seek(offset)
         data = file.read(max_bytes)
-    # A line that fills the whole read is no line of ours, and must not stop every later read.
+    # A line that fills the whole read is not one of ours. It is skipped, or it would block every later read.
     end = data.rfind(b"\n") + 1 or (max_bytes if len(data) == max_bytes else 0)
     events: list[Event] = []
     for line in _lines_with(only, data[:end]) if only else data[:end].split(b"\n"):
@@ -84,7 +113,7 @@ def read(
 def steps(
     session_id: str, offset: int, step_bytes: int, only: tuple[bytes, ...] = ()
 ) -> "Iterator[tuple[list[Event], int]]":
-    """As `read`, again and again, up to the last whole line. A journal that cannot be read has none."""
+    """Repeats `read` up to the last whole line. A journal that cannot be read yields nothing."""
     size = files.size(paths.journal(session_id))
     while offset < size:
         try:

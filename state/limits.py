@@ -1,22 +1,20 @@
 """The plan's 5-hour and 7-day limits, shared by the sessions of one profile.
 
-A session hears of them only with a reply, so an idle one keeps reporting an old figure.
+A session learns of the limits only with a reply, so an idle session keeps reporting an old figure.
 """
 
 from ..config import paths
-from .stored import Stored
+from .stored import Field, Stored
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from ..config.settings import Settings
 
 SPANS_S = {"five_hour": 5 * 3600, "seven_day": 7 * 86400}
 SHORT_NAMES = {"five_hour": "5h", "seven_day": "7d"}
 LONG_NAMES = {"five_hour": "5-hour", "seven_day": "7-day"}
 WINDOWS = {"5h": "five_hour", "7d": "seven_day"}  # As a budget names them.
-_SAME_RESET_S = 120
+SAME_RESET_S = 120
 # As shares of the limit's span: 30 minutes of the five hours, 17 hours of the week.
 _PACE_OVER = 0.1
 _PACE_AFTER = 0.02
@@ -26,9 +24,9 @@ class Limit(Stored):
     percent: float = 0.0
     resets_at: float = 0.0  # 0 when unknown.
     rose_at: float = 0.0
-    runs_out_at: float | None = None  # Only if that is before the reset.
+    runs_out_at: float | None = None  # Set only if the limit runs out before it resets.
 
-    def __init__(self, **fields: "Any") -> None:
+    def __init__(self, **fields: Field) -> None:
         self.samples: list[list[float]] = []  # [time, percent]
         super().__init__(**fields)
 
@@ -64,12 +62,15 @@ class Limit(Stored):
         return "warning" if is_near else "plain"
 
 
+def was_lifted_early(before: float, percent: float, fresh: bool) -> bool:
+    """Only a figure that a reply has just brought can be lower because the limit was reset."""
+    return fresh and percent < before - 10
+
+
 def _merged(known: Limit | None, report: list[float], fresh: bool, span_s: float, now: float) -> Limit:
     percent, resets_at = report
-    if known and abs(resets_at - known.resets_at) <= _SAME_RESET_S:
-        if percent > known.percent or (
-            fresh and percent < known.percent - 10
-        ):  # A limit can be lifted early.
+    if known and abs(resets_at - known.resets_at) <= SAME_RESET_S:
+        if percent > known.percent or was_lifted_early(known.percent, percent, fresh):
             known.rise(percent, span_s, now)
         return known
     # A fresh reply about an earlier window that is still open comes from another account.
@@ -85,7 +86,7 @@ def limit_path(profile: str, name: str) -> str:
 
 
 def as_reported(reported: dict[str, list[float] | None], now: float) -> dict[str, Limit]:
-    """By one session's word alone."""
+    """The limits as one session reports them, without what other sessions know."""
     return {
         name: _merged(None, report, False, SPANS_S[name], now) for name, report in reported.items() if report
     }

@@ -1,4 +1,4 @@
-"""The size-capped log of what went wrong where nobody could be told. `cockpit doctor` shows it."""
+"""Two size-capped logs: errors that had no screen to show on, and the calls of `COCKPIT_DEBUG=1`."""
 
 import posix
 import time
@@ -7,7 +7,8 @@ from ..config import paths
 from ..text.clean import summary
 from . import files
 
-MAX_BYTES = 64 * 1024  # Of the log, and of the one before it.
+MAX_BYTES = 64 * 1024  # Of the error log, and of the one before it.
+_DEBUG_MAX_BYTES = 1 << 20
 _REPEAT_S = 60
 
 
@@ -19,12 +20,25 @@ def log(source: str, problem: str | BaseException) -> None:
         for at, earlier in entries(path, last=10):
             if earlier == message and 0 <= now - at < _REPEAT_S:
                 return
-        line = f"{int(now)} {message}\n".encode()
-        if files.size(path) + len(line) > MAX_BYTES:
-            posix.rename(path, f"{path}.1")
-        files.append(path, line)
+        _append(path, f"{int(now)} {message}", MAX_BYTES)
     except (OSError, KeyError):
         pass  # With nowhere to write, `doctor` finds the cause by trying to write.
+
+
+def log_call(command: str, elapsed_s: float, ending: str) -> None:
+    """Never raises."""
+    try:
+        line = f"{time.time():.3f} [{posix.getpid()}] {elapsed_s * 1000:.1f} ms, {ending}:"
+        _append(f"{paths.state_dir()}/debug.log", f"{line} {summary(command, 600)}", _DEBUG_MAX_BYTES)
+    except (OSError, KeyError):
+        pass
+
+
+def _append(path: str, line: str, max_bytes: int) -> None:
+    data = f"{line}\n".encode()
+    if files.size(path) + len(data) > max_bytes:
+        posix.rename(path, f"{path}.1")
+    files.append(path, data)
 
 
 def _described(problem: str | BaseException) -> str:

@@ -9,10 +9,10 @@ from . import files, holds
 
 _STUCK_S = 5
 _RETRY_S = 5  # A keeper that cannot start is not started again by every hook.
-# All that the keeper is given. It serves every session, so it gets no session's keys.
+# The keeper's whole environment. It serves every session, so it gets no session's API keys.
 _KEEPER_ENV = (
     *(b"HOME", b"PATH", b"USER", b"LOGNAME", b"LANG", b"LC_ALL", b"TZ", b"PYTHONUSERBASE"),
-    *(b"XDG_CONFIG_HOME", b"XDG_STATE_HOME", b"XDG_CACHE_HOME"),
+    *(b"XDG_CONFIG_HOME", b"XDG_STATE_HOME", b"XDG_CACHE_HOME", b"COCKPIT_DEBUG"),
 )
 
 
@@ -27,7 +27,7 @@ def keeper_runs() -> bool:
 
 
 def keeper_has_died() -> bool:
-    """One that ends in good order takes its process id out of the lock file."""
+    """Whether the last keeper crashed. One that exits normally takes its process id out of the lock file."""
     return files.size(paths.keeper_lock()) > 0 and not keeper_runs()
 
 
@@ -36,7 +36,7 @@ def keeper_env() -> dict[bytes, bytes]:
 
 
 def start_mark() -> str:
-    """Exists from the start of a keeper until it is at work."""
+    """A file that exists from the start of a keeper until that keeper is at work."""
     return f"{paths.cache_dir()}/keeper.starting"
 
 
@@ -48,12 +48,12 @@ def announce(session_id: str) -> None:
 
 
 def note_guarding() -> None:
-    """The keeper's sign that it has just looked at the budgets."""
+    """Called by the keeper each time that it has looked at the rules."""
     posix.utime(paths.keeper_lock())
 
 
 def is_stuck(now: float) -> bool:
-    """Of a keeper that runs, while there are orders."""
+    """Whether a running keeper has stopped looking at the rules. Meaningful only while rules exist."""
     return now - max(map(files.modified_at, (paths.keeper_lock(), paths.budgets_file()))) > _STUCK_S
 
 
@@ -68,11 +68,21 @@ def why_unguarded(is_running: bool, now: float, session_id: str = "") -> str:
     return holds.why_unwritable() or ("our background process does not start" if has_failed else "")
 
 
+def wake_keeper(session_id: str = "") -> None:
+    """Has the keeper run a round now, and look at this session in it. Starts a keeper if there is none."""
+    try:
+        bell = posix.open(paths.keeper_bell(), posix.O_WRONLY | posix.O_NONBLOCK)
+        posix.write(bell, f"{session_id and paths.file_name(session_id)}.".encode())
+        posix.close(bell)
+    except OSError:
+        start_keeper()
+
+
 def start_keeper() -> None:
-    """Unless it runs, or is on its way."""
+    """Starts the keeper, unless one is running or starting."""
     if keeper_runs() or abs(time.time() - files.modified_at(start_mark())) < _RETRY_S:
         return
-    try:  # A mark that is still there is of a start that failed. It then holds a byte.
+    try:  # A mark that is still there means that the last start failed. One byte in it records that.
         files.replace(start_mark(), b"!" if files.stamp(start_mark()) else b"")
     except OSError:
         if holds.why_unwritable():

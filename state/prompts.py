@@ -1,4 +1,4 @@
-"""What the hooks said of each recent prompt, the person's or a returning agent's.
+"""What the hooks said of each recent prompt, whether the user's or a background task's notification.
 
 Hooks arrive out of order, twice or never. So each fact is the earliest or the latest stamp of its
 kind, which no order changes, and the state is worked out from the stamps when it is asked for.
@@ -13,13 +13,13 @@ OUTCOMES = {"Stop": "done", "Interrupt": "interrupted", "StopFailure": "failed"}
 
 class Prompt(Stored):
     first_at: float = 0.0  # Its first mention. A slash command has nothing more than that.
-    typed_at: float = 0.0  # The person's first text under this id.
-    retyped_at: float = 0.0  # And their last, which may have been queued in mid-turn.
+    typed_at: float = 0.0  # When the user first typed text under this id.
+    retyped_at: float = 0.0  # When the user last did. That text may have been queued in mid-turn.
     returned_at: float = 0.0  # The first notification of a background task.
     active_at: float = 0.0  # The last sign that the conversation is at work on it.
     batch_at: float = 0.0  # The last end of a round of tools, which takes in what was queued.
     error: str = ""
-    # The session's figures before it, where known.
+    # The session's figures before this prompt, where known.
     usd: float | None = None
     tokens: float | None = None
     tokens_at: float = 0.0
@@ -46,13 +46,13 @@ class Prompt(Stored):
 
     @property
     def end(self) -> tuple[float, str] | None:
-        """When and how it ended. Work after an end undoes it; a side call's later failure does not count."""
+        """When and how the prompt ended. Later work undoes an end; a side call's later failure is ignored."""
         return min(
             [(at, how) for how, at in self.ends.items() if at > self.active_at - JITTER_S], default=None
         )
 
     @property
     def left_text_queued(self) -> bool:
-        """Whether the person typed more that it never took in. That starts a prompt with no hook."""
+        """Whether the user typed text that this prompt never took in, which starts a prompt with no hook."""
         opened_at = min(self.typed_at, self.returned_at or self.typed_at)
         return self.retyped_at > max(opened_at + JITTER_S / 4, self.batch_at)

@@ -1,4 +1,4 @@
-"""Screens and servers that the person has started, and that would write our files again after a purge."""
+"""Screens and servers that the user has started, and that would write our files again after a purge."""
 
 import posix
 
@@ -11,16 +11,16 @@ def _folder() -> str:
 
 
 def note_running(command: str) -> None:
-    """For as long as this process lives."""
+    """Notes that `command` is running, for as long as this process lives."""
     try:
         names()
         files.try_lock(f"{_folder()}/{posix.getpid()} {command}")
     except OSError:
-        pass  # It shows what it can all the same.
+        pass  # The command works without the note.
 
 
 def names() -> list[str]:
-    """Each as its process id and its command. The notes of those that have ended are removed."""
+    """The process id and command of each one that runs. The notes of ended processes are removed."""
     found: list[str] = []
     for name in posix.listdir(_folder()) if files.stamp(_folder()) else ():
         if files.is_locked(f"{_folder()}/{name}"):

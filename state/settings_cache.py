@@ -11,9 +11,18 @@ class _Parsed(Stored):
     chosen: "dict[str, object] | None" = None
 
 
+_loaded: dict[object, settings.Settings] = {}  # The last, for a process that draws many lines.
+
+
 def load_settings() -> settings.Settings:
-    path = paths.config_file()
-    stamp = files.stamp(path)
+    key = (path := paths.config_file(), files.stamp(path))
+    if key not in _loaded:
+        _loaded.clear()
+        _loaded[key] = _load(*key)
+    return _loaded[key]
+
+
+def _load(path: str, stamp: files.Stamp | None) -> settings.Settings:
     if stamp is None:
         return settings.Settings()
     # An upgrade may know keys that were refused before it.
@@ -32,6 +41,7 @@ def load_settings() -> settings.Settings:
         log("config.toml", problem)
     # Only the keeper runs the commands, and it reads the file itself: a command may hold a secret.
     fresh.command_run = fresh.command_run and "set"
+    fresh.pills = {name: {"run": "set"} for name in fresh.pills}
     fresh.alerts_command = fresh.alerts_command and "set"
     fresh.prices = {}  # No pill needs them, and a model's id may hold an account's number.
     _Parsed(source=source, chosen=vars(fresh)).save(cache)

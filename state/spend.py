@@ -14,7 +14,7 @@ class Spend(Stored):
 
     reported_usd: float | None = None
     carried_usd: float = 0.0  # What the present process's total leaves out.
-    leftover_usd: float = 0.0  # What the total began with, if it is the previous session's.
+    leftover_usd: float = 0.0  # The total at the start, if it was carried over from the previous session.
     pid: int = 0
 
     def __init__(self, **fields: object) -> None:
@@ -36,7 +36,7 @@ class Spend(Stored):
         else:
             last = self.by_pid.pop(str(reading.pid), min(usd, self.reported_usd))
             if usd < last / 2:
-                last = 0.0  # The count began again.
+                last = 0.0  # The client's count started again from zero.
             usd = max(usd, last)  # A small fall is a render that was overtaken by the next.
             if (reading.pid, last) != (self.pid, self.reported_usd):
                 self.carried_usd = before - last

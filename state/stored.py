@@ -10,11 +10,15 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Self
 
+    Field = Any  # A value from a stored file.
+else:
+    Field = object
+
 VERSION = 1  # Raise it when a part changes shape. Parts of any other version are rebuilt.
 
 
 class Stored:
-    def __init__(self, **fields: "Any") -> None:
+    def __init__(self, **fields: Field) -> None:
         self.__dict__.update(fields)
 
     @classmethod
@@ -30,7 +34,7 @@ class Stored:
             return None
 
     def save(self, path: str) -> None:
-        """A cache that cannot be written is only slower, so a failure is logged and no more."""
+        """Only logs a failure: without the cache, things are just slower."""
         try:
             files.replace(path, codec.dumps({"v": VERSION, "data": self}))
         except OSError as error:

@@ -17,6 +17,7 @@ from .pills.model import model_pill
 from .pills.name import name_pill
 from .pills.pr import pr_pill
 from .pills.profile import profile_pill
+from .pills.spend import spend_pill
 from .pills.vim import vim_pill
 from .session import Session
 
@@ -34,6 +35,7 @@ PILLS: "dict[str, Callable[[Session], Pill | None]]" = {
     "cost": cost_pill,
     "5h": five_hour_pill,
     "7d": seven_day_pill,
+    "spend": spend_pill,
     "model": model_pill,
     "cache": cache_pill,
     "lines": lines_pill,
@@ -44,3 +46,8 @@ PILLS: "dict[str, Callable[[Session], Pill | None]]" = {
     "vim": vim_pill,
     "command": command_pill,
 }
+
+
+def description_of(name: str) -> str:
+    """The first line of the pill's docstring, which the setup screen shows."""
+    return (PILLS[name].__doc__ or "").partition("\n")[0].removesuffix(".")

@@ -5,13 +5,34 @@ Every choice is made on the room that a figure keeps, not on its present width, 
 ticks changes none of them.
 """
 
-from ..config.settings import ROW_BREAK
+from ..config.features import ROW_BREAK
 from ..text.cells import cells, clip
 from .pill import BARE, FORMS, FULL, LEAN, TIGHT, Part, Pill
-from .styles import Style
 
 Word = tuple[str, Part]
 Row = list[tuple[Pill, list[Word]]]
+# In plain ASCII an icon that carries meaning becomes a word.
+_ASCII = str.maketrans(
+    {"✦": "*", "●": ">", "◆": "?", "■": "x", "✗": "x", "◈": "&", "▲": "!", "▰": "#", "▱": ".", "↻": "in"}
+    | {"‖": "=", "◷": "~", "↺": "@", "×": "x"}
+    | {"↯": "cache", "↑": "^", "↓": "v", "±": "*", "·": "-", "−": "-", "…": "~", "│": "|"}
+)
+
+
+class Style:
+    """The shape of the pills, as far as it affects their width."""
+
+    __slots__ = ("frame", "gap", "name")
+
+    def __init__(self, name: str, color: bool = True) -> None:
+        # Without colour there is no fill to show where a pill ends, so it gets brackets.
+        self.name = name if color or name == "ascii" else "brackets"
+        joined = self.name == "powerline"
+        self.frame = 3 if joined else 2  # Cells around a pill's text,
+        self.gap = 0 if joined else 1  # and between two pills.
+
+    def spell(self, text: str) -> str:
+        return text.translate(_ASCII) if self.name == "ascii" else text
 
 
 class _Slot:
@@ -22,9 +43,12 @@ class _Slot:
         self.form = FULL
         self.widths = [style.frame - 1] * len(FORMS)
         for part in pill.parts:
+            last, width = None, 0
             for form, text in enumerate(part.forms):
                 if text is not None and (text or part.room):
-                    self.widths[form] += 1 + max(part.room, cells(style.spell(text)))
+                    if text is not last:  # Most forms are the same.
+                        last, width = text, 1 + max(part.room, cells(style.spell(text)))
+                    self.widths[form] += width
 
 
 def _wrap(slots: list[_Slot], width: int, gap: int) -> list[list[_Slot]]:
@@ -40,7 +64,7 @@ def _wrap(slots: list[_Slot], width: int, gap: int) -> list[list[_Slot]]:
 
 
 def _choose(slots: list[_Slot], width: int, gap: int, max_rows: int, priority: list[str]) -> None:
-    """Set each slot's form, and remove those that must go."""
+    """Sets each slot's form, and removes the slots that do not fit."""
 
     def fits(rows: int) -> bool:
         return len(_wrap(slots, width, gap)) <= rows
@@ -64,7 +88,7 @@ def _choose(slots: list[_Slot], width: int, gap: int, max_rows: int, priority: l
             slot.form = max(slot.form, form)
     while not fits(max_rows):
         slots.remove(ranked.pop())
-    for slot, form in zip(ranked, roomiest, strict=False):  # What went may have made room for a detail.
+    for slot, form in zip(ranked, roomiest, strict=False):  # A dropped pill may have made room for a detail.
         while slot.form > form:
             slot.form -= 1
             if not fits(max_rows):
@@ -74,6 +98,8 @@ def _choose(slots: list[_Slot], width: int, gap: int, max_rows: int, priority: l
 
 def _words(slot: _Slot, width: int, style: Style) -> list[Word]:
     words: list[Word] = []
+    if slot.widths[slot.form] <= width:
+        return [(style.spell(text), part) for part in slot.pill.parts if (text := part.forms[slot.form])]
     left = width - style.frame  # Only a pill that is wider than the whole row is ever cut.
     for part in slot.pill.parts:
         whole = style.spell(part.forms[slot.form] or "")

@@ -1,8 +1,7 @@
 """Turns a row into escape codes. Each row closes all that it opens: a colour would run into the next."""
 
 from ..config.themes import Theme
-from .layout import Row, Word
-from .styles import Style
+from .layout import Row, Style, Word
 
 _RESET = "\x1b[0m"
 

@@ -1,9 +1,9 @@
 """Reads the status line's input. Any field may be missing, null or of another type."""
 
 from ..config import paths
-from ..state.client import Client
 from ..state.codec import Json, number, string, table
 from ..state.limits import SPANS_S
+from ..state.statusline_state import StatuslineState
 from ..text.clean import summary
 
 _MAX_TOKENS = 1e9
@@ -17,8 +17,17 @@ _FIGURES = {
 }
 
 
+_cleaned: dict[str, str] = {}  # The drawer gets the same few texts again and again.
+
+
 def _words(value: object) -> str:
-    return summary(value, 80) if isinstance(value, str) and value else ""
+    if not isinstance(value, str) or not value:
+        return ""
+    if value not in _cleaned:
+        if len(_cleaned) > 500:
+            _cleaned.clear()
+        _cleaned[value] = summary(value, 80)
+    return _cleaned[value]
 
 
 def _limits(reported: Json) -> dict[str, list[float] | None]:
@@ -40,14 +49,14 @@ def _context_tokens(context: Json) -> float | None:
     return total
 
 
-def client_of(payload: Json, pid: int) -> Client:
+def reported_state(payload: Json, pid: int) -> StatuslineState:
     model, cost, context, cache, workspace, pr = (
         table(payload.get(key))
         for key in ("model", "cost", "context_window", "prompt_cache", "workspace", "pr")
     )
     warm, url = cache.get("warm"), string(pr.get("url"))
     is_link = url.startswith(("https://", "http://")) and url.isascii() and summary(url, 300) == url
-    return Client(
+    state = StatuslineState(
         pid=pid,
         profile=paths.profile(),
         transcript=string(payload.get("transcript_path"))[:4096],
@@ -79,10 +88,21 @@ def client_of(payload: Json, pid: int) -> Client:
         pr_state=_words(pr.get("review_state")),
         pr_url=url if is_link else "",
     )
+    if spend := table(table(payload.get("rate_limits")).get("spend_limit")):
+        state.spend_percent, state.spend_resets_at = (
+            number(spend.get("used_percentage"), 1e4),
+            number(spend.get("resets_at"), 1e11),
+        )
+        state.spend_usd, state.spend_limit_usd = (
+            number(spend.get(key), 1e9) for key in ("used_usd", "limit_usd")
+        )
+        if state.spend_percent is None and state.spend_usd is not None and state.spend_limit_usd:
+            state.spend_percent = min(1e4, 100 * state.spend_usd / state.spend_limit_usd)
+    return state
 
 
 def mistyped(payload: Json) -> list[str]:
-    """The fields that the main pills need, and that are there as something else."""
+    """The fields that the main pills need, and that the input has with a wrong type."""
     wrong: list[str] = []
     for name, figure in _FIGURES.items():
         group = payload.get(name)
@@ -94,6 +114,6 @@ def mistyped(payload: Json) -> list[str]:
 
 
 def duration_s(payload: Json) -> float | None:
-    """Apart from the rest, since it changes on every run and nothing else needs it."""
+    """Kept out of the stored state, since it changes on every render and nothing else needs it."""
     milliseconds = number(table(payload.get("cost")).get("total_duration_ms"))
     return None if milliseconds is None else milliseconds / 1000

@@ -17,7 +17,7 @@ class Part:
 
 
 def value(text: str, room: int = 0, tight: str | None = None, link: str = "") -> Part:
-    """What the pill is for. It stays as long as the pill does."""
+    """The pill's main figure or word. It stays as long as the pill does."""
     return Part((text, text, text, tight or text), False, room, link)
 
 
@@ -27,7 +27,7 @@ def label(text: str, short: str | None = None) -> Part:
 
 
 def extra(text: str, room: int = 0) -> Part:
-    """Good to know. It goes when the rows are full."""
+    """A lesser figure, which is left out when the rows are full."""
     return Part((text, text, None, None), True, room)
 
 

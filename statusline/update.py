@@ -2,92 +2,114 @@
 
 from ..config import paths
 from ..config.settings import Settings
-from ..state import codec, files, fold, holds, journal, limits, presence
-from ..state.client import Client, LastSession, client_path, last_session_path, payload_path, untitled_mark
-from ..state.live import Live, reading_key
+from ..state import codec, files, holds, journal, limits, presence
+from ..state.gauge import Gauge
+from ..state.hook_state import HookState, reading_key
 from ..state.log import log
-from ..state.slow import Gauge, Slow, slow_path
+from ..state.statusline_state import (
+    LastSession,
+    StatuslineState,
+    last_session_path,
+    payload_path,
+    statusline_state_path,
+    untitled_mark,
+)
+from .known import Known
 from .session import Session
 
+_PAYLOAD_S = 10
 
-def updated_session(session_id: str, reported: Client | None, settings: Settings, now: float) -> Session:
-    """With nothing reported, the session as the last good input left it."""
-    stored = Client.load(client_path(session_id))
-    client = reported or stored or Client()
-    live = fold.current(session_id)
+
+def updated_session(
+    known: Known, reported: StatuslineState | None, settings: Settings, now: float
+) -> tuple[Session, StatuslineState | None]:
+    """The session, and what is to be stored of it. With nothing reported, it is as the last input left it."""
+    session_id, stored, hooks = known.id, known.statusline(), known.hooks()
+    statusline = reported or stored or StatuslineState()
     if reported:
-        _carry_over(client, stored, now)
-        _journal_reading(session_id, client, live, now)
-    changed = not stored or stored.limits != client.limits
-    fresh = bool(stored and (changed or stored.cost_usd != client.cost_usd))
-    shared = limits.share(client.profile, client.limits or {}, changed or fresh, fresh, now)
-    slow = Slow.load(slow_path(session_id)) or Slow()
+        _carry_over(statusline, stored, now)
+    changed = not stored or stored.limits != statusline.limits
+    if reported:
+        hooks = _journal_reading(known, statusline, hooks, changed and bool(statusline.limits), now)
+    fresh = bool(stored and (changed or stored.cost_usd != statusline.cost_usd))
+    shared = limits.share(statusline.profile, statusline.limits or {}, changed or fresh, fresh, now)
+    keeper = known.keeper()
     keeper_runs = presence.keeper_runs()
-    slow.budget = unguarded_gauge(session_id, keeper_runs, now) or slow.budget
-    session = Session(settings, client, live, slow, now, shared, keeper_runs)
+    keeper.budget = unguarded_gauge(session_id, keeper_runs, now) or keeper.budget
+    session = Session(settings, statusline, hooks, keeper, now, shared, keeper_runs)
     if session.context and session.context.confirmed:
-        client.compaction_window = session.context.window
-    if client.name and files.stamp(untitled_mark(session_id)):
-        client = Client(**vars(client) | {"name": ""})
-    if reported and (not stored or vars(stored) != vars(client)):
-        client.save(client_path(session_id))
-    return session
+        statusline.compaction_window = session.context.window
+    if statusline.name and files.stamp(untitled_mark(session_id)):
+        statusline = StatuslineState(**vars(statusline) | {"name": ""})
+    return session, statusline if reported and (not stored or vars(stored) != vars(statusline)) else None
 
 
 def unguarded_gauge(session_id: str, keeper_runs: bool, now: float) -> Gauge | None:
-    """In place of the keeper's, when there are orders and that cannot be trusted."""
+    """What the budget pill shows when rules exist and the keeper may not be enforcing them."""
     why = files.stamp(paths.budgets_file()) and presence.why_unguarded(keeper_runs, now, session_id)
     if why and holds.is_held(presence.client_pid(), paths.profile(), now):
         return Gauge(release="cockpit budget show")
     return Gauge(obstacle=why) if why else None
 
 
-def _carry_over(client: Client, stored: Client | None, now: float) -> None:
-    client.since = stored.since if stored and stored.pid == client.pid else now
-    if stored and stored.compaction_window and stored.model_id == client.model_id:
-        client.compaction_window = stored.compaction_window
-    # The client drops a limit whose reset has passed. That is news, so the pill stays to say it.
+def _carry_over(statusline: StatuslineState, stored: StatuslineState | None, now: float) -> None:
+    statusline.since = stored.since if stored and stored.pid == statusline.pid else now
+    if stored and stored.compaction_window and stored.model_id == statusline.model_id:
+        statusline.compaction_window = stored.compaction_window
+    # The client drops a limit whose reset has passed. We keep the limit, so that its pill can say `reset`.
     earlier = stored.limits if stored else None
     passed = {name: old for name, old in (earlier or {}).items() if old and 0 < old[1] <= now}
-    client.limits = passed | (client.limits or {})
+    statusline.limits = passed | (statusline.limits or {})
 
 
-def _journal_reading(session_id: str, client: Client, live: Live, now: float) -> None:
+def _journal_reading(
+    known: Known, statusline: StatuslineState, hooks: HookState, has_new_limits: bool, now: float
+) -> HookState:
+    session_id = known.id
     reading = journal.Event(
         t=round(now, 3),
         event=journal.READING,
-        pid=client.pid,
-        prompt_id=client.prompt_id,
-        usd=client.cost_usd,
-        tokens=client.context_tokens,
-        percent=client.context_percent,
+        pid=statusline.pid,
+        prompt_id=statusline.prompt_id,
+        usd=statusline.cost_usd,
+        tokens=statusline.context_tokens,
+        percent=statusline.context_percent,
     )
-    if reading_key(reading) == live.last_reading:
-        return
-    spend = live.spend
-    if not spend.samples or spend.pid != client.pid or spend.samples[-1][0] < live.started_at:
-        reading.earlier_usd = _take_over(client.pid, session_id)
-    if five_hour := (client.limits or {}).get("five_hour"):
+    if has_new_limits:
+        reading.limits = statusline.limits
+    elif reading_key(reading) == hooks.last_reading:
+        return hooks
+    spend = hooks.spend
+    if not spend.samples or spend.pid != statusline.pid or spend.samples[-1][0] < hooks.started_at:
+        reading.earlier_usd = _take_over(statusline.pid, session_id)
+    if five_hour := (statusline.limits or {}).get("five_hour"):
         reading.resets_at = five_hour[1]
     try:
         journal.append(session_id, reading)
     except OSError as error:
         log("status line", error)
-    live.add(reading)
+        known.forget_hooks()
+        hooks.add(reading)
+        return hooks
+    return known.hooks()
 
 
 def _take_over(pid: int, session_id: str) -> float | None:
-    """Note that the process now runs this session. Returns the last total of the one before."""
+    """Notes that the process now runs this session. Returns the last total of its previous session."""
     last = LastSession.load(last_session_path(pid))
     if last and last.session_id == session_id:
         return None
     LastSession(session_id=session_id).save(last_session_path(pid))
-    earlier = Client.load(client_path(last.session_id)) if last else None
+    earlier = StatuslineState.load(statusline_state_path(last.session_id)) if last else None
     return earlier.cost_usd if earlier else None
 
 
-def keep_payload(session_id: str, payload: codec.Json, client: Client) -> None:
-    """The user's own command is given the status line's input, as any status line command would be."""
+def keep_payload(
+    session_id: str, payload: codec.Json, statusline: StatuslineState, has_news: bool, now: float
+) -> None:
+    """Stores the status line's input, which the user's own command is given as a status line would be."""
     if "session_name" in payload:
-        payload = {**payload, "session_name": client.name}
-    files.replace(payload_path(session_id), codec.dumps(payload))
+        payload = {**payload, "session_name": statusline.name}
+    # Each write ends the frame that the shell prints, so a new duration alone waits.
+    if has_news or not 0 <= now - files.modified_at(payload_path(session_id)) < _PAYLOAD_S:
+        files.replace(payload_path(session_id), codec.dumps(payload))

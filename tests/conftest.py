@@ -16,10 +16,12 @@ from agent_cockpit.config import paths
 from agent_cockpit.keeper.control import stop_keeper
 from agent_cockpit.state import files
 from support.alerts import Asker, Inbox
+from support.city import City
 from support.clients import Client
 from support.player import Player, logged
 from support.terminal import Terminal
 from support.waiting import until
+from support.worker import Worker
 
 settings.register_profile(
     "seeded",
@@ -33,6 +35,19 @@ settings.load_profile("seeded")
 
 # All that a test finds on PATH, so that none can run the machine's own `claude`.
 _TOOLS = ("bash", "cat", "dirname", "env", "git", "head", "sed", "sh", "sleep", "tmux", "touch", "yes")
+_TOOLS += ("chmod", "cp", "ln", "mkdir", "mkfifo", "mv", "rm")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        for fixture, mark in (
+            ("terminal", "tmux"),
+            ("visit", "browser"),
+            ("rig", "client"),
+            ("codex", "client"),
+        ):
+            if fixture in item.fixturenames:
+                item.add_marker(mark)
 
 
 @pytest.fixture(scope="session")
@@ -176,6 +191,13 @@ def asker(players):
 
 
 @pytest.fixture
+def worker(players):
+    """Starts a stand-in for a client that changes files."""
+    yield partial(Worker, players)
+    assert logged() == ""
+
+
+@pytest.fixture
 def no_keeper(home):
     """With its lock taken, none starts."""
     lock = files.try_lock(paths.keeper_lock())
@@ -193,3 +215,10 @@ def inbox(home):
 def told(cockpit):
     """What a command says with --json."""
     return lambda *arguments, **env: json.loads(cockpit(*arguments, "--json", **env))
+
+
+@pytest.fixture
+def city(home):
+    with City() as served:
+        yield served
+    assert logged() == ""

@@ -3,7 +3,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from agent_cockpit.config.settings import PRIORITY, TABS
+import pytest
+
+from agent_cockpit.config.features import PRIORITY, TABS
 from agent_cockpit.config.themes import TONES
 from agent_cockpit.install.client_version import EVENTS
 from agent_cockpit.state.journal import Event
@@ -45,6 +47,7 @@ def test_every_link_leads_to_a_file_and_a_heading():
     assert [(path, at) for path, at in links if not path.exists() or (at and at not in anchors(path))] == []
 
 
+@pytest.mark.slow
 def test_every_json_key_is_documented(client, cockpit, told):
     def keys(value):
         if isinstance(value, dict):

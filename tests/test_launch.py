@@ -30,6 +30,7 @@ def test_an_upgrade_shows_in_the_very_next_run(player, copy):
     assert "upgraded" in player.render()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:999], lambda data: b"junk" * 99])
 def test_a_damaged_bundle_is_made_again(player, damage):
     player.render()
@@ -40,6 +41,7 @@ def test_a_damaged_bundle_is_made_again(player, damage):
     assert bundle.stat().st_size == pytest.approx(len(whole), rel=0.1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("gone", [".", "state"])
 def test_with_the_package_removed_nothing_is_said(player, copy, gone):
     player.hook("Stop")

@@ -14,6 +14,8 @@ from support.desk import Writer
 from support.player import logged
 from support.repos import repository
 
+pytestmark = pytest.mark.slow
+
 pytestmark = pytest.mark.skipif(sys.platform == "darwin", reason="macOS has no working cap on memory")
 HUGE_BYTES = 1 << 30
 DEEP = b"[" * 100_000
@@ -44,6 +46,7 @@ def spoil(path, how, start=b'{"a":'):
     return path
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("launcher", ["statusline", "hook"])
 @pytest.mark.parametrize(("how", "cause"), [("huge", "stdin is larger than"), ("deep", "not valid JSON")])
 def test_stdin(home, launcher, how, cause):
@@ -52,6 +55,7 @@ def test_stdin(home, launcher, how, cause):
         assert cause in capped("sh", "-c", launchers.command(launcher), stdin=given)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("how", "cause"), [("huge", "larger than"), ("deep", "nested too deeply")])
 def test_config_and_settings(home, how, cause):
     spoil(home / ".claude/settings.json", how)
@@ -62,6 +66,7 @@ def test_config_and_settings(home, how, cause):
     assert cause in capped("cockpit", "config", "set", "pane.width", "40")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["huge", "deep"])
 def test_a_transcripts_line(how):
     writer = Writer()
@@ -74,6 +79,7 @@ def test_a_transcripts_line(how):
     assert "Skipped 1" in said
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["huge", "deep"])
 def test_the_clients_small_files(home, how):
     writer = Writer()
@@ -88,6 +94,7 @@ def test_the_clients_small_files(home, how):
     assert "Total" in capped("cockpit", "usage", "agent")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["huge", "deep"])
 def test_an_import(home, how):
     assert "Error:" in capped("cockpit", "import", spoil(home / "export", how))

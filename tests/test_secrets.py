@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from support.city import City
 from support.desk import Viewer, Writer
 from support.files import holding
@@ -21,6 +23,7 @@ TEXTS = [
 ]
 
 
+@pytest.mark.slow
 def test_none_is_stored_or_shown(asker, inbox, cockpit, told):
     session = asker("s1")
     for number, text in enumerate(TEXTS):
@@ -30,6 +33,9 @@ def test_none_is_stored_or_shown(asker, inbox, cockpit, told):
         session.says(1, session_name=text)
     session.row("ai-title", aiTitle=text)
     session.ask(command=text)
+    replying = asker("s2").work()
+    replying.reply("\n".join(TEXTS[-4:]) + "\nIs that right?")
+    replying.finish()
     commands = (
         "ls",
         "day",
@@ -42,7 +48,7 @@ def test_none_is_stored_or_shown(asker, inbox, cockpit, told):
     )
     views = {each: cockpit(*each.split()) for each in (*commands, "replay --session s1 --once")}
     views |= {tab: Viewer(tab).text for tab in ("agents", "turns", "team", "sessions")}
-    views |= {"alerts": json.dumps(inbox.wait_for(1)), "saved": next(Path.cwd().glob("*.md")).read_text()}
+    views |= {"alerts": json.dumps(inbox.wait_for(2)), "saved": next(Path.cwd().glob("*.md")).read_text()}
     with City() as city:
         views["city"] = json.dumps(city.wait_for(lambda state: bool(state["events"]), True))
     for secret in (PASSWORD, KEY[:12]):

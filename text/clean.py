@@ -19,7 +19,7 @@ def _without_escapes(text: str) -> str:
         return text
     import re
 
-    # Unlike a terminal, we let a space end one: it would swallow the first letter of a secret.
+    # Unlike a terminal, we let a space end a sequence, or it would swallow the first letter of a secret.
     return re.sub(
         r"\x1b(?:\[\d* q|\[[0-?]*[!-/]*[@-~]|[\]PX^_][^\x07\x1b]*(?:\x07|\x1b\\)?|[!-/]*[0-~])", "", text
     )
@@ -44,7 +44,7 @@ def paragraphs(text: str, limit: int = 100_000) -> list[str]:
 
 
 def printable_line(line: str) -> str:
-    """As `printable`, with its spaces where they are."""
+    """Like `printable`, but keeps the spaces as they are."""
     line = line.expandtabs(4)
     return (
         line

@@ -10,7 +10,7 @@ def relative(path: str, folder: str) -> str:
 
 
 def with_relative_paths(command: str, folder: str) -> str:
-    """Only where a path begins with the folder, and goes on after it."""
+    """Removes the folder from each path in the command that begins with it and goes on after it."""
     prefix = folder.rstrip("/") + "/"
     if prefix == "/":
         return command
@@ -24,7 +24,7 @@ def with_relative_paths(command: str, folder: str) -> str:
 
 
 def labels_of(folders: Iterable[str]) -> dict[str, str]:
-    """The name of each, with as many of the folders above it as tell it from the others."""
+    """The name of each folder, with as many parent folders as it takes to tell it from the others."""
     parts = {folder: [name for name in folder.split("/") if name] for folder in folders}
     labels: dict[str, str] = {}
     for folder, own in parts.items():

@@ -4,7 +4,10 @@ import re
 
 
 def escaped(text: str) -> str:
-    """No emphasis, link, list, table cell, HTML or formula. A zero-width space parts a bare link."""
+    """Text that forms no emphasis, link, list, cell, HTML or formula.
+
+    A zero-width space breaks a bare link.
+    """
     text = re.sub(r"([\\`*_\[\]<>|~&#$!])", r"\\\1", text)
     text = re.sub(r"^(\d+(?=[.)]( |$))|(?=[-+=]))", r"\1\\", text)
     return re.sub(r"(?i)(@(?=\w)|:(?=//)|\bwww(?=\.))", r"\1&#8203;", text)

@@ -8,12 +8,12 @@ def money(amount: float, symbol: str = "$") -> str:
 
 
 def dollars(usd: float) -> str:
-    """What costs something never reads as nothing."""
+    """Like `money`, but a cost above zero never reads as $0.00."""
     return "<$0.01" if 1e-9 < usd < 0.005 else money(max(0, usd))
 
 
 def exact_money(usd: float) -> str:
-    """An amount that the person chose, with any decimals past the cents that they gave it."""
+    """An amount that the user chose, with any decimals past the cents that they gave it."""
     return money(usd) if round(usd, 9) == round(usd, 2) else f"${usd:,.9f}".rstrip("0")
 
 
@@ -65,7 +65,7 @@ def countdown(seconds: float) -> str:
 
 
 def gauge(share: float, width: int = 5) -> str:
-    """A bar for a share of 0 to 100. Anything above nothing shows."""
+    """A bar for a share of 0 to 100. Any share above zero fills at least one cell."""
     filled = min(width, max(share > 0, int(share * width / 100 + 0.5)))
     return "▰" * filled + "▱" * (width - filled)
 

@@ -1,4 +1,4 @@
-"""Takes the person to a pane, or to a new window."""
+"""Takes the user to a session's pane, or opens a window for the session."""
 
 import os
 import shlex
@@ -8,25 +8,19 @@ from contextlib import suppress
 
 from ..config import paths
 from ..config.errors import CockpitError
-from ..model.known import Known
-from ..model.notes import note_reopening
-from ..model.resuming import profile_prefix
-from ..sources.tmux_variable import server_of
+from ..sessions.notes import note_of, note_reopening
+from ..sessions.ref import SessionRef
+from ..sessions.windows import window_of
+from ..system.tmux_env import server_of
 from ..text.clean import summary
+from .layout import restore_window
 from .overview import Overview, Spot, read_overview
-from .server import Tmux, TmuxError, as_format
-
-# A client that fails at once would take its message with it.
-WAITS_IF_IT_FAILS = (
-    "/bin/sh",
-    "-c",
-    '"$@" || { printf "\\nIt ended with status %s. Press Enter. " $?; read _; }',
-    "sh",
-)
+from .server import Tmux, TmuxError
+from .session_panes import WAITS_IF_IT_FAILS, mark_pane, open_window, restart_in_own_pane
 
 
 def go_to(overview: Overview, spot: Spot) -> str:
-    """Shows it in the terminal that was used last. Returns what is left for the person to do."""
+    """Shows the pane in the terminal that was used last. Returns what is left for the user to do."""
     tmux, own = Tmux(overview.socket), server_of(os.environ.get("TMUX", ""))[0]
     commands = [["select-window", "-t", f"{spot.session}:{spot.window}"], ["select-pane", "-t", spot.pane]]
     commands += [["switch-client", "-c", viewer.tty, "-t", spot.session] for viewer in overview.viewers[:1]]
@@ -42,41 +36,52 @@ def go_to(overview: Overview, spot: Spot) -> str:
     return f"To see it: {summary(attach, 1000)}"
 
 
-def _client_command(known: Known, *arguments: str) -> list[str]:
-    """Claude Code in that session's profile."""
-    if not (client := shutil.which("claude")):
-        raise CockpitError("there is no `claude` on PATH")
-    is_default = known.profile == paths.default_profile()
-    profile = ["-u", "CLAUDE_CONFIG_DIR"] if is_default else [f"CLAUDE_CONFIG_DIR={known.profile}"]
+def _client_command(ref: SessionRef, *arguments: str, from_up: bool = False) -> list[str]:
+    """The session's client, in its profile."""
+    if not (client := shutil.which(name := ref.client.name)):
+        raise CockpitError(f"there is no `{name}` on PATH")
+    chosen = ref.client.environment().items()
+    profile = [word for key, value in chosen for word in ([f"{key}={value}"] if value else ["-u", key])]
     env = ["/usr/bin/env", *profile, f"PATH={os.environ.get('PATH', '')}"]
-    return [*env, *WAITS_IF_IT_FAILS, client, *arguments]
+    program = (
+        paths.module_command("cli.main", "up", "--no-pane", "--client", name, "--") if from_up else [client]
+    )
+    return [*env, *WAITS_IF_IT_FAILS, *program, *arguments]
 
 
-def _open_window(tmux: Tmux, known: Known, command: list[str], selected: bool) -> None:
-    name = as_format(summary(os.path.basename(known.project), 30) or "claude")
-    window = ["new-window", *([] if selected else ["-d"]), "-n", name, "-c", as_format(known.project)]
-    tmux.run([*window, "--", *command])
+def _window_name(ref: SessionRef) -> str:
+    return note_of(ref.id).nickname or summary(os.path.basename(ref.project), 30) or ref.client.name
 
 
-def reopen(known: Known, selected: bool) -> None:
-    """Resumes a session in a new window, in its folder."""
+def reopen(ref: SessionRef, selected: bool, was_cut_off: bool = False) -> None:
+    """Resumes a session in its folder, in a window with the name, place and side panes of its last."""
     if not (tmux := Tmux.of_this_terminal()):
         raise CockpitError("this is not a tmux pane, so there is no new window to resume it in")
-    command = _client_command(known, "--resume", known.id)
-    if not os.path.isdir(known.project):
-        raise CockpitError(f"its folder {summary(known.project)} is gone")
-    _open_window(tmux, known, command, selected)
-    note_reopening(known.id, time.time())
+    saved = window_of(ref.id)
+    command = _client_command(
+        ref, *ref.client.resume_arguments(ref.id), from_up=bool(saved and saved.from_up)
+    )
+    folder = ref.client.worktrees().resume_folder(ref.id, ref.project)
+    if gone := [each for each in (ref.project, folder) if not os.path.isdir(each)]:
+        raise CockpitError(f"its folder {summary(gone[0])} is gone")
+    pane = restart_in_own_pane(tmux, ref.id, folder, command, selected)
+    if not pane and saved:
+        pane = restore_window(tmux, saved, saved.name or _window_name(ref), folder, command, selected)
+    elif not pane:
+        pane = open_window(tmux, _window_name(ref), folder, command, selected)
+    note_reopening(ref.id, time.time(), was_cut_off)
+    mark_pane(tmux, pane, ref.id)
 
 
-def attach(known: Known, job_id: str, other_socket: str) -> str:
+def attach(ref: SessionRef, job_id: str, other_socket: str) -> str:
     """Shows a background session in a window: the one that we opened for it before, or a new one."""
+    arguments = ref.client.attach_arguments(job_id)
     if not (socket := server_of(os.environ.get("TMUX", ""))[0] or other_socket):
-        return f"To see it: {profile_prefix(known.profile)}claude attach {shlex.quote(job_id)}"
+        return f"To see it: {ref.client.shell_command(*arguments)}"
     tmux = Tmux(socket)
     for line in tmux.run(["list-panes", "-a", "-F", "#{pane_id} #{pane_start_command}"]):
-        if line.endswith(f" attach {job_id}"):
+        if line.endswith(" ".join(["", *arguments])):
             overview = read_overview(socket)
             return go_to(overview, overview.spots[line.partition(" ")[0]][0])
-    _open_window(tmux, known, _client_command(known, "attach", job_id), selected=True)
+    open_window(tmux, _window_name(ref), ref.project, _client_command(ref, *arguments), selected=True)
     return ""

@@ -4,30 +4,14 @@ import shlex
 import tempfile
 
 from ..config import paths
-from ..config.settings import TABS
+from ..config.features import TAB_TABLE
 from .overview import OPENER
 from .server import Tmux, TmuxError, as_format, quoted
-from .side_panes import pane_command
-from .visited import note_visit
 
 TABLE = "cockpit"
-# These hold the programs, so that their path is quoted only once.
+# The first two options hold our commands, so that their path is quoted only once.
 _PANE, _COCKPIT, _AMOUNT = "@cockpit-command", "@cockpit-main", "@cockpit-amount"
 _SPARE_KEYS = "AyYuUvVeEbBhHjJkKgG"  # tmux 3.8 has a use for the last two.
-_LETTERS = {
-    "agents": "a",
-    "diffs": "d",
-    "context": "c",
-    "turns": "t",
-    "tree": "f",
-    "inventory": "i",
-    "team": "e",
-    "sessions": "l",
-}
-
-
-def _tab_keys(tab: str, number: int) -> tuple[str, ...]:
-    return (_LETTERS[tab], str(number)) if tab in _LETTERS else (str(number),)
 
 
 def _pane(arguments: str) -> str:
@@ -39,14 +23,17 @@ def _cockpit(arguments: str, last: str = "") -> str:
 
 
 # What is typed goes through an option, so that neither tmux nor the shell takes it for a command.
-_RAISES = (
+_RAISE = (
     f'set-option -g -- {_AMOUNT} "%%%"',
     _cockpit("budget raise", f'-- ""#{{q:{_AMOUNT}}}'),
     f"set-option -gu {_AMOUNT}",
 )
-# Groups of keys: what they are called, and what tmux does.
+# The menu's groups. Each maps keys to their label and their tmux command.
 _GROUPS = (
-    {_tab_keys(tab, number): (tab.title(), _pane(f"open {tab}")) for number, tab in enumerate(TABS, 1)},
+    {
+        (*filter(None, [letter]), str(number)): (title, _pane(f"open {tab}"))
+        for number, (tab, (title, _, letter, _)) in enumerate(TAB_TABLE.items(), 1)
+    },
     {
         ("s",): ("Every session, in a popup", _pane("open sessions --popup")),
         ("j",): ("Jump to who needs you", _cockpit("jump --any")),
@@ -59,10 +46,7 @@ _GROUPS = (
         ("P",): ("Pause this session", _cockpit("pause")),
         ("K",): ("Pause and interrupt it", _cockpit("pause --kill")),
         ("R",): ("Resume it", _cockpit("resume")),
-        ("+",): (
-            "Raise the budget",
-            f"command-prompt -p 'Raise the budget by' {quoted(' ; '.join(_RAISES))}",
-        ),
+        ("+",): ("Raise the budget", f"command-prompt -p 'Raise the budget by' {quoted(' ; '.join(_RAISE))}"),
     },
 )
 ACTIONS = {keys: action for group in _GROUPS for keys, action in group.items()}
@@ -70,39 +54,36 @@ MENU_KEYS = ("m", "?")
 
 
 def conf(key: str) -> str:
-    cockpit = paths.module_command("cli.main")
     lines = [
-        f"set-option -g {_PANE} {quoted(shlex.join(pane_command()))}",
-        f"set-option -g {_COCKPIT} {quoted(shlex.join(cockpit))}",
+        f"set-option -g {_PANE} {quoted(shlex.join(paths.module_command('cli.pane')))}",
+        f"set-option -g {_COCKPIT} {quoted(shlex.join(paths.module_command('cli.main')))}",
         f"set-option -g {OPENER} {quoted(key)}",
         f"bind-key -N 'agent-cockpit' {key} switch-client -T {TABLE}",
     ]
     items: list[str] = []
     for group in _GROUPS:
-        if items:
-            items.append("''")
+        items.append("''")  # A line between the groups.
         for keys, (label, command) in group.items():
             lines += [f"bind-key -T {TABLE} {each} {command}" for each in keys]
             items.append(f"{quoted(label)} {keys[0]} {{ {as_format(command)} }}")
-    menu = " \\\n  ".join(["display-menu -T ' cockpit ' -x R -y S", *items])
+    menu = " \\\n  ".join(["display-menu -T ' cockpit ' -x R -y S", *items[1:]])
     return "\n".join([*lines, *(f"bind-key -T {TABLE} {quoted(each)} {menu}" for each in MENU_KEYS)]) + "\n"
 
 
-def _prefix_keys(tmux: Tmux) -> dict[str, bool]:
-    """Each key that is bound after the prefix, and whether it is ours."""
+def _prefix_keys(tmux: Tmux) -> tuple[list[str], list[str]]:
+    """The keys that are bound after the prefix, and those of them that open our table."""
     keys: dict[str, bool] = {}
     for line in tmux.run(["list-keys", "-T", "prefix"]):
         words = line.split()
         if "prefix" in words[:-1]:
             key = words[words.index("prefix") + 1]
             keys[key.removeprefix("\\") or key] = line.endswith(f"switch-client -T {TABLE}")
-    return keys
+    return list(keys), [key for key, is_ours in keys.items() if is_ours]
 
 
 def free_key(tmux: Tmux, wanted: str, keep: bool = False) -> str:
-    """The wanted one if that is free. With `keep`, one that is ours already stays."""
-    taken = _prefix_keys(tmux)
-    ours = [key for key, is_ours in taken.items() if is_ours]
+    """The wanted key if it is free, or else a spare key. `keep` prefers a key that is already ours."""
+    taken, ours = _prefix_keys(tmux)
     candidates = [*ours, wanted, *_SPARE_KEYS] if keep else [wanted, *ours, *_SPARE_KEYS]
     key = next((key for key in candidates if key in ours or key not in taken), None)
     if key is None:
@@ -111,20 +92,19 @@ def free_key(tmux: Tmux, wanted: str, keep: bool = False) -> str:
 
 
 def bind(tmux: Tmux, wanted: str, keep: bool = False) -> str:
-    """Returns the key that it took."""
-    key, ours = free_key(tmux, wanted, keep), [key for key, is_ours in _prefix_keys(tmux).items() if is_ours]
+    """Returns the key that now opens our table."""
+    key, ours = free_key(tmux, wanted, keep), _prefix_keys(tmux)[1]
     with tempfile.NamedTemporaryFile("w", encoding="utf-8", errors="surrogateescape") as file:
         file.write("".join(f"unbind-key {quoted(old)}\n" for old in ours if old != key) + conf(key))
         file.flush()
         tmux.run(["source-file", file.name])
-    note_visit(tmux)
+    tmux.remember()
     return key
 
 
 def unbind(tmux: Tmux) -> bool:
     """Returns whether anything was bound."""
-    ours = [key for key, is_ours in _prefix_keys(tmux).items() if is_ours]
-    if ours:
+    if ours := _prefix_keys(tmux)[1]:
         tmux.run(
             *(["unbind-key", key] for key in ours),
             ["unbind-key", "-a", "-T", TABLE],
@@ -135,3 +115,8 @@ def unbind(tmux: Tmux) -> bool:
 
 def prefix_of(tmux: Tmux) -> str:
     return "".join(tmux.run(["show-options", "-gv", "prefix"]))
+
+
+def opener_of(tmux: Tmux) -> str:
+    """The keys that open our table, such as `C-b a`; empty if none is bound."""
+    return "".join(f"{prefix_of(tmux)} {key}" for key in _prefix_keys(tmux)[1][:1])

@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping
 
-from .server import Tmux
+from .server import FIELD_END, Tmux
 
 MARK = "@cockpit-mark"
-_OWN = "@cockpit-own-formats"  # Those that the window had of its own before the mark.
+_OWN = "@cockpit-own-formats"  # Names the formats that the window itself had set before the mark.
 _FORMATS: tuple[str, ...] = ("window-status-format", "window-status-current-format")
 _PREFIX = f"#{{{MARK}}}"
-_BETWEEN = "<cockpit>"
 _AT_ONCE = 8  # tmux refuses a long command line.
 
 
@@ -18,13 +17,13 @@ def marks_of(tmux: Tmux) -> dict[str, str]:
 
 
 def set_marks(tmux: Tmux, wanted: Mapping[str, str]) -> None:
-    """By window. Every other window loses its mark."""
-    fields = _BETWEEN.join(f"#{{{name}}}" for name in ("window_id", MARK, _OWN, *_FORMATS))
+    """`wanted` maps window ids to marks. Every other window loses its mark."""
+    fields = FIELD_END.join(f"#{{{name}}}" for name in ("window_id", MARK, _OWN, *_FORMATS))
     lines = tmux.run(
         *(["show-options", "-gwv", name] for name in _FORMATS), ["list-windows", "-a", "-F", fields]
     )
     usual = dict(zip(_FORMATS, lines, strict=False))
-    windows = {row[0]: row[1:] for line in lines if len(row := line.split(_BETWEEN)) == 5}
+    windows = {row[0]: row[1:] for line in lines if len(row := line.split(FIELD_END)) == 5}
     changes = [
         _change(window, wanted.get(window, ""), own.split(), dict(zip(_FORMATS, formats, strict=True)), usual)
         for window, (mark, own, *formats) in windows.items()

@@ -1,9 +1,9 @@
 """Where a server's panes are, and what its terminals are looking at."""
 
 import os
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from ..sources.tmux_variable import server_of
+from ..system.tmux_env import server_of
 from ..text.clean import summary
 from .server import Tmux, TmuxError
 from .window import FOLLOWS
@@ -20,39 +20,40 @@ _OF_CLIENT = (
 )
 
 
-@dataclass(frozen=True)
-class Spot:
+class Spot(NamedTuple):
+    """Where a pane is, in one tmux session."""
+
     pane: str
     window: str
     session: str
-    is_selected: bool  # In its session.
+    is_selected: bool  # Whether it is the active pane of its session's active window.
     label: str  # `work:2.1`
 
 
-@dataclass(frozen=True)
-class Viewer:
+class Viewer(NamedTuple):
+    """A terminal that is attached to the server."""
+
     tty: str
     session: str
-    panes: tuple[str, str]  # The active one, and the one that it follows if it is a side pane.
-    is_focused: bool  # Without tmux's `focus-events`, it always seems to be.
+    panes: tuple[str, str]  # The active pane, and the pane that it follows if it is a side pane.
+    is_focused: bool  # Always true without tmux's `focus-events`.
     active_at: int
     width: int
     is_remote: bool
     terminal: str
 
 
-@dataclass(frozen=True)
-class Overview:
+class Overview(NamedTuple):
     socket: str
     pid: int
     started_at: int
     keys: str  # `C-b a`; empty if ours are not bound.
     spots: dict[str, list[Spot]]  # By pane. A window can be in several sessions.
-    viewers: list[Viewer]  # The last used first.
+    viewers: list[Viewer]  # The terminal that was used last is first.
     is_old: bool  # tmux 3.2
 
     def spot_of(self, variable: str, pane: str, since: float) -> Spot | None:
-        """Of a client with this `$TMUX`. A new server on the same socket counts its panes from %0 again."""
+        """`variable` is the client's `$TMUX`. A new server on the same socket counts panes from %0 again."""
         socket, pid = server_of(variable)
         is_here = socket == self.socket and (pid == self.pid or since >= self.started_at + 1)
         spots = self.spots.get(pane, []) if is_here else []
@@ -64,12 +65,12 @@ class Overview:
         return self.viewers[0].active_at if self.viewers else 0
 
     def watching(self, pane: str) -> Viewer | None:
-        """The terminal that shows it, unless another has been used since."""
+        """The terminal that shows the pane, unless another terminal has been used since."""
         used_last = (viewer for viewer in self.viewers if viewer.active_at == self.last_key_at)
         return next((viewer for viewer in used_last if pane in viewer.panes and viewer.is_focused), None)
 
     def targets(self) -> list[tuple[Viewer, list[str]]]:
-        """How `display-message` reaches each terminal. That of tmux 3.2 reaches only the one used last."""
+        """How `display-message` reaches each terminal. On tmux 3.2 it reaches only the one used last."""
         if self.is_old:
             return [(each, ["-t", each.session]) for each in self.viewers[:1]]
         return [(each, ["-c", each.tty]) for each in self.viewers]
@@ -93,13 +94,10 @@ def read_overview(socket: str) -> Overview:
             spots.setdefault(pane, []).append(Spot(pane, window, session, active == "11", summary(label, 60)))
         elif line.startswith("client|"):
             _, tty, session, pane, follows, flags, at, width, ssh, terminal = line.split("|", 9)
-            is_focused = "focused" in flags or is_old  # That one does not say.
+            is_focused = "focused" in flags or is_old  # tmux 3.2 does not report focus.
             if "control-mode" not in flags and "suspended" not in flags and os.path.isabs(tty):
-                shown = (pane, follows or pane)
-                viewers.append(
-                    Viewer(tty, session, shown, is_focused, int(at), int(width), ssh == "1", terminal)
-                )
+                shown, is_ssh = (pane, follows or pane), ssh == "1"
+                viewers.append(Viewer(tty, session, shown, is_focused, int(at), int(width), is_ssh, terminal))
     viewers.sort(key=lambda viewer: -viewer.active_at)
-    return Overview(
-        socket, int(pid), int(started), f"{prefix} {opener}" if opener else "", spots, viewers, is_old
-    )
+    keys = f"{prefix} {opener}" if opener else ""
+    return Overview(socket, int(pid), int(started), keys, spots, viewers, is_old)

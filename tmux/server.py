@@ -1,25 +1,31 @@
-"""Talks to one tmux server. All our tmux commands go through here.
-
-Not through libtmux: its import would delay a key or an interrupt by 0.1 s, and it has no timeout, which a
-screen and the keeper need.
-"""
+"""Runs tmux commands, each under a deadline. libtmux's calls come through here too: see `objects.py`."""
 
 import os
 import re
 import shutil
-import subprocess
 import tempfile
+from contextlib import suppress
+from pathlib import Path
 from typing import NoReturn, Self
 
+from ..config import paths
 from ..config.errors import CockpitError
-from ..sources.tmux_variable import server_of
+from ..state import files
+from ..system import subprocesses
+from ..system.tmux_env import server_of
 
 OLDEST = "3.2a"
+FIELD_END = "<cockpit>"  # Separates the fields of a format whose values may hold any character.
 _TIMEOUT_S = 5
+_MAX_BYTES = 8 << 20
 
 
 class TmuxError(CockpitError):
     pass
+
+
+class TmuxTimeoutError(TmuxError):
+    """tmux may still carry the command out when it goes on, so never send it again."""
 
 
 def _version(text: str) -> tuple[int, int, str] | None:
@@ -28,33 +34,55 @@ def _version(text: str) -> tuple[int, int, str] | None:
 
 
 def is_too_old(printed: str) -> bool:
-    """By what `tmux -V` prints. A build that has no number is taken to be new."""
+    """`printed` is the output of `tmux -V`. A build that has no number counts as new."""
     version, oldest = _version(printed), _version(OLDEST)
     return bool(version and oldest and version < oldest)
 
 
 def as_format(text: str) -> str:
-    """`text` for a place in which tmux expands formats."""
+    """Escapes `text` for a place in which tmux expands formats."""
     return text.replace("#", "##")
 
 
 def as_argument(text: str) -> str:
-    """An argument that ends in `;` would end the command."""
+    """Escapes a final `;`, which would end the command."""
     return text[:-1] + "\\;" if text.endswith(";") else text
 
 
 def quoted(text: str) -> str:
-    """One word of tmux.conf."""
+    """Quotes `text` as one word of tmux.conf."""
     return "'" + text.replace("'", "'\"'\"'") + "'"
 
 
-class Tmux:
-    def __init__(self, socket: str | None = None, is_patient: bool = False) -> None:
-        """With no socket, the user's default server.
+def chained(*commands: list[str]) -> list[str]:
+    """The words of several commands that tmux runs as one, with nothing drawn between them."""
+    return [word for command in commands for word in (";", *map(as_argument, command))][1:]
 
-        tmux carries out a command that we have given up on. So work of several steps `is_patient`.
-        """
-        self.socket, self._timeout_s = socket, None if is_patient else _TIMEOUT_S
+
+def run_tmux(words: list[str]) -> list[str]:
+    """Returns the lines that tmux prints."""
+    command = ["tmux", "-u", *words]  # Without -u, tmux mangles its output under LC_ALL=C.
+    try:
+        done = subprocesses.run(command, None, _TIMEOUT_S, max_bytes=_MAX_BYTES, runs_while_closing=True)
+    except TimeoutError:
+        raise TmuxTimeoutError(f"tmux did not answer within {_TIMEOUT_S} s") from None
+    except OSError as error:
+        raise TmuxError(f"tmux cannot be run: {error}") from None
+    if done.code:
+        problem = " ".join(done.problem.splitlines()) or "it failed"
+        gone = re.fullmatch(r"can't find \w+: (%\d+)", problem)
+        raise TmuxError(f"there is no pane {gone[1]} any more" if gone else f"tmux: {problem}")
+    return list(map(os.fsdecode, done.out.splitlines()))
+
+
+def remembered_sockets() -> list[str]:
+    return [os.fsdecode(path.read_bytes()) for path in Path(paths.state_dir(), "servers").glob("_*")]
+
+
+class Tmux:
+    def __init__(self, socket: str | None = None) -> None:
+        """With no socket, the user's default server."""
+        self.socket = socket
 
     @classmethod
     def of_this_terminal(cls) -> Self | None:
@@ -62,8 +90,8 @@ class Tmux:
         return cls(socket) if socket else None
 
     @classmethod
-    def required(cls, outside: bool = False) -> "Tmux":
-        """This terminal's, or with `outside` the default one. It is checked to be new enough."""
+    def required(cls, outside: bool = False) -> Self:
+        """This terminal's server, or with `outside` the default one. Raises if tmux is missing or old."""
         tmux = cls.of_this_terminal()
         if not shutil.which("tmux"):
             raise TmuxError(
@@ -73,27 +101,35 @@ class Tmux:
             raise TmuxError(
                 "this is not a tmux pane. `cockpit up` starts one; `cockpit-pane agents` runs right here"
             )
-        tmux = cls(tmux.socket if tmux else None, is_patient=True)
-        printed = "".join(tmux.run(["-V"]))
-        if is_too_old(printed):
+        if is_too_old(printed := "".join(run_tmux(["-V"]))):
             raise TmuxError(f"{printed} is too old for side panes: they need tmux {OLDEST} or later")
-        return tmux
+        return tmux or cls()
 
     def run(self, *commands: list[str]) -> list[str]:
-        """Several commands run as one, with nothing drawn between them. Returns the lines that they print."""
-        words = [word for command in commands for word in (";", *map(as_argument, command))][1:]
-        command = self.command("-u", *words)  # Without -u, tmux mangles its output under LC_ALL=C.
+        """Runs the commands as one. Returns the lines that they print."""
+        return run_tmux(self.command(*chained(*commands))[1:])
+
+    def _ask(self, *command: str) -> list[str]:
+        """Empty if no server is running."""
         try:
-            done = subprocess.run(
-                command, capture_output=True, stdin=subprocess.DEVNULL, timeout=self._timeout_s
-            )
-        except subprocess.TimeoutExpired:
-            raise TmuxError(f"tmux did not answer within {self._timeout_s} s") from None
-        except OSError as error:
-            raise TmuxError(f"tmux cannot be run: {error}") from None
-        if done.returncode:
-            raise TmuxError(f"tmux: {' '.join(os.fsdecode(done.stderr).splitlines()) or 'it failed'}")
-        return list(map(os.fsdecode, done.stdout.splitlines()))
+            return self.run(list(command))
+        except TmuxTimeoutError:
+            raise
+        except TmuxError:
+            return []
+
+    def session_names(self) -> list[str]:
+        return self._ask("list-sessions", "-F", "#{session_name}")
+
+    def is_running(self) -> bool:
+        """Also while the server reads tmux.conf, when it has no session yet."""
+        return bool(self._ask("show-options", "-gv", "prefix"))
+
+    def remember(self) -> None:
+        """Records that this server holds something of ours, so that an uninstall finds it."""
+        socket = self.socket or "".join(self.run(["list-sessions", "-F", "#{socket_path}"])[:1])
+        with suppress(OSError):
+            files.replace(f"{paths.state_dir()}/servers/{paths.file_name(socket)}", os.fsencode(socket))
 
     def command(self, *words: str) -> list[str]:
         return ["tmux", *(["-S", self.socket] if self.socket else []), *words]
@@ -102,7 +138,7 @@ class Tmux:
         os.execvp("tmux", self.command(*map(as_argument, arguments)))
 
     def copy(self, text: str) -> None:
-        """To a paste buffer, and to the clipboard of a terminal that lets tmux."""
+        """Copies to a paste buffer, and to the clipboard if the terminal allows that."""
         with tempfile.NamedTemporaryFile() as file:
             file.write(text.encode(errors="replace"))
             file.flush()
@@ -112,7 +148,7 @@ class Tmux:
         self.show(text, ["-t", pane], seconds * 1000)
 
     def show(self, text: str, target: list[str], milliseconds: int) -> None:
-        """For the user's `display-time`, unless told. Any key ends it sooner."""
+        """Shows a message until a key is pressed. 0 ms stands for the user's `display-time`."""
         delay = ["-d", str(milliseconds)] if milliseconds else []
         # A run of # is halved when it is expanded, and unless it opens a style, again when it is drawn.
         text = re.sub(r"#{2,}(?![#\[])", lambda run: run[0] * 2, text)

@@ -1,56 +1,55 @@
-"""A tmux window and its panes, as they are at one moment."""
+"""A tmux window at one moment, read with one call and without libtmux, for code that asks often."""
 
-from dataclasses import dataclass
+import re
+from typing import NamedTuple
 
-from ..model.finder import Place
-from .server import Tmux, TmuxError
+from ..sessions.by_place import Place
+from .server import Tmux
 
-# Our marks: on a pane, its role and its tab; on a window, its layout before the first side pane.
-ROLE = "@cockpit-role"
+MIN_WIDTH = 30
+ROLE = "@cockpit-role"  # Of a pane: `side`, or `wall` in the window of all tabs.
 TAB = "@cockpit-tab"
-FOLLOWS = "@cockpit-follows"
-LAYOUT = "@cockpit-layout"
-_OF_WINDOW = ("window_id", "window_width", "window_height", "window_layout", LAYOUT, "window_zoomed_flag")
-_OF_SERVER = ("session_id", "pid", "start_time")
-_OF_PANE = (
-    "pane_id",
-    "pane_pid",
-    "pane_left",
-    "pane_top",
-    "pane_width",
-    "pane_height",
-    "pane_active",
-    "pane_floating_flag",
-    ROLE,
-    TAB,
-    FOLLOWS,
+FOLLOWS = "@cockpit-follows"  # Of a pane: the pane whose session it shows.
+LAYOUT = "@cockpit-layout"  # Of a window: its layout before the first side pane.
+_FIELDS = (
+    *("pane_id", "pane_pid", "pane_left", "pane_width", "pane_floating_flag", ROLE, TAB),
+    *("window_id", "window_width", LAYOUT, "window_zoomed_flag", "pid", "start_time", "socket_path"),
 )
 
 
-@dataclass(frozen=True)
-class Pane:
+def pane_options(role: str, tab: str, followed: str) -> dict[str, str]:
+    """The options of a pane of ours. The role is last, so that a pane that has one has them all."""
+    return {TAB: tab, FOLLOWS: followed, "remain-on-exit": "off", "synchronize-panes": "off", ROLE: role}
+
+
+def usual_width(window_width: int) -> int:
+    return min(100, window_width * 38 // 100)
+
+
+def pane_ids(layout: str) -> list[str]:
+    """A layout is `SUM,WxH,X,Y,PANE` with nested parts, or since tmux 3.8 JSON."""
+    return sorted(f"%{number}" for number in re.findall(r'(?:\d+x\d+,\d+,\d+,|"I":"%)(\d+)', layout))
+
+
+def width_of(layout: str) -> int:
+    return int(re.findall(r'(?:,|"w":)(\d+)', layout)[0])
+
+
+class Pane(NamedTuple):
     id: str
     pid: int
     left: int
-    top: int
     width: int
-    height: int
-    is_active: bool
     is_floating: bool
-    role: str  # side or wall; empty for a pane that is not ours
+    role: str  # Empty for a pane that is not ours.
     tab: str
-    follows: str
 
 
-@dataclass(frozen=True)
-class Window:
+class Window(NamedTuple):
     id: str
     width: int
-    height: int
-    layout: str
     layout_before: str
     is_zoomed: bool
-    session: str
     server_pid: int
     server_started_at: int
     socket: str
@@ -58,10 +57,9 @@ class Window:
 
     @property
     def sides(self) -> list[Pane]:
-        """The oldest first."""
-        return sorted(
-            (pane for pane in self.panes.values() if pane.role == "side"), key=lambda pane: int(pane.id[1:])
-        )
+        """The side panes. The oldest is first."""
+        sides = (pane for pane in self.panes.values() if pane.role == "side")
+        return sorted(sides, key=lambda pane: int(pane.id[1:]))
 
     @property
     def others(self) -> list[Pane]:
@@ -69,46 +67,23 @@ class Window:
 
     @property
     def is_covered(self) -> bool:
-        """By a zoomed pane, or since tmux 3.7 by a floating one. Moving a pane then spoils the layout."""
+        """Whether a pane is zoomed, or floats (tmux 3.7). Moving a pane then spoils the layout."""
         return self.is_zoomed or any(pane.is_floating for pane in self.panes.values())
 
     def place(self, first: str) -> Place:
         ordered = sorted(self.others, key=lambda pane: pane.id != first)
-        return Place(
-            self.socket, self.server_pid, self.server_started_at, {pane.id: pane.pid for pane in ordered}
-        )
+        pids = {pane.id: pane.pid for pane in ordered}
+        return Place(self.socket, self.server_pid, self.server_started_at, pids)
 
 
 def read_window(tmux: Tmux, target: str) -> Window:
     """The window of a pane, or a window by its id."""
-    fields = "|".join(f"#{{{name}}}" for name in (*_OF_WINDOW, *_OF_SERVER, *_OF_PANE, "socket_path"))
-    try:
-        rows = [
-            line.split("|", fields.count("|"))
-            for line in tmux.run(["list-panes", "-t", target, "-F", fields])
-        ]
-    except TmuxError as error:
-        raise (
-            TmuxError(f"there is no pane {target} any more") if "can't find" in str(error) else error
-        ) from None
-    panes = [
-        Pane(name, int(pid), int(x), int(y), int(width), int(height), active == "1", floats == "1", *marks)
-        for name, pid, x, y, width, height, active, floats, *marks in (
-            row[-len(_OF_PANE) - 1 : -1] for row in rows
-        )
-    ]
-    name, width, height, layout, before, zoomed, session, pid, started, *_, socket = rows[0]
-    by_id = {pane.id: pane for pane in panes}
-    return Window(
-        name,
-        int(width),
-        int(height),
-        layout,
-        before,
-        zoomed == "1",
-        session,
-        int(pid),
-        int(started),
-        socket,
-        by_id,
-    )
+    fields = "|".join(f"#{{{name}}}" for name in _FIELDS)
+    lines = tmux.run(["list-panes", "-t", target, "-F", fields])
+    rows = [line.split("|", len(_FIELDS) - 1) for line in lines]
+    panes = {
+        name: Pane(name, int(pid), int(left), int(width), floats == "1", role, tab)
+        for name, pid, left, width, floats, role, tab, *_ in rows
+    }
+    *_, name, width, layout, zoomed, pid, started, socket = rows[0]
+    return Window(name, int(width), layout, zoomed == "1", int(pid), int(started), socket, panes)

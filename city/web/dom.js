@@ -67,3 +67,33 @@ export const find = (selector) => /** @type {HTMLElement} */ (document.querySele
 
 /** @param {Event} event */
 export const typed = (event) => /** @type {HTMLInputElement} */ (event.target).value;
+
+/** @type {string[]} */
+let nextFocus = [];
+
+/** After the next render, the focus goes to the first of these that is there. @param {string[]} selectors */
+export function focusNext(...selectors) {
+  nextFocus = selectors;
+}
+
+export function moveFocus() {
+  nextFocus.map(find).find(Boolean)?.focus({ preventScroll: true });
+  nextFocus = [];
+}
+
+/**
+ * The options have keys, so that a list that is open keeps its place as others arrive.
+ * @param {string} label @param {string} value @param {Iterable<string[]>} options each a value and its text
+ * @param {(value: string) => void} onChoice
+ */
+export const chooser = (label, value, options, onChoice) =>
+  h(
+    "select",
+    {
+      "aria-label": label,
+      "data-key": label,
+      "data-value": value,
+      onchange: (/** @type {Event} */ event) => onChoice(typed(event)),
+    },
+    [...options].map(([key, text]) => h("option", { value: key, "data-key": key, selected: key === value }, text)),
+  );

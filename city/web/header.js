@@ -1,12 +1,14 @@
 // What is always in view: who works and waits, the money, the limits and the budgets.
 
 import { iconUrl } from "./art/icons.js";
+import { nowBadge } from "./banner.js";
 import { hasSound, notifies, toggleNotifications, toggleSound } from "./chimes.js";
+import { clock, otherZone, secondsOf } from "./clock.js";
 import { h } from "./dom.js";
 import { openAlert, waits } from "./news.js";
 import { goLive, replayLatest } from "./replay.js";
 import { now, store } from "./store.js";
-import { counted, dollars, duration, percent, projectName, secondsOf } from "./words.js";
+import { counted, dollars, duration, percent, projectName } from "./words.js";
 
 /** @param {string} label @param {number | null} share @param {string} text */
 function gauge(label, share, text, isHeld = false) {
@@ -33,28 +35,35 @@ function budgetChip({ title, used, amount, unit, release, obstacle }) {
 }
 
 export function header() {
-  const { everyone: inhabitants, limits, budgets, today_usd } = store.state;
+  const { inhabitants, limits, budgets, today_usd } = store.state;
   const sessions = inhabitants.filter((who) => who.building && !who.parent_id);
   const agents = inhabitants.filter((who) => who.parent_id).length;
   const [longest] = waits();
   const hasProfiles = new Set(limits.map((limit) => limit.profile)).size > 1;
   return [
-    h("h1", null, h("img.icon", { src: iconUrl("town_hall"), alt: "" }), "City of agents"),
+    h("h1", null, h("img.icon", { src: iconUrl("town_hall"), alt: "" }), h("span", null, "City of agents")),
     h(
       ".chips",
       null,
-      store.trouble && h("span.chip.danger", { role: "status" }, store.trouble),
+      nowBadge(),
       longest &&
         h(
           "button.chip.waits",
           { onclick: () => openAlert(longest) },
           `${waits().length} waiting for you · ${duration(now() - secondsOf(longest.since))}`,
         ),
-      h("span.chip.census", null, counted(sessions.length, "session"), agents > 0 && ` · ${counted(agents, "agent")}`),
+      h(
+        "span.chip.headcount",
+        null,
+        counted(sessions.length, "session"),
+        agents > 0 && ` · ${counted(agents, "agent")}`,
+      ),
       today_usd !== null && gauge("today", null, dollars(today_usd)),
       budgets.length
         ? budgets.map(budgetChip)
-        : h("span.chip", { title: "cockpit budget set 10 --pause" }, h("small", null, "no budget")),
+        : h("span.chip.unset", { title: "To set one: cockpit budget 10" }, h("small", null, "no budget")),
+      otherZone() &&
+        h("span.chip.zone", null, h("small", null, `server time, ${otherZone()}`), clock(now()).slice(0, 5)),
       limits.map(({ profile, window, percent: share, resets_at }) =>
         gauge(
           `${hasProfiles ? `${projectName(profile)} ` : ""}${window === "five_hour" ? "5h" : "7d"}`,

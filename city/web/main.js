@@ -1,7 +1,9 @@
 import { iconUrl } from "./art/icons.js";
+import { banner } from "./banner.js";
 import { allowSound } from "./chimes.js";
-import { find, show } from "./dom.js";
+import { find, focusNext, moveFocus, show } from "./dom.js";
 import { header } from "./header.js";
+import { notePlace, startNavigation } from "./navigation.js";
 import { tellNews } from "./news.js";
 import { goBack, showPanel, TABS } from "./panel/panel.js";
 import { settle } from "./projects.js";
@@ -10,7 +12,7 @@ import { panBy, zoomBy } from "./scene/camera.js";
 import { showPlaces } from "./scene/places.js";
 import { startStage } from "./scene/stage.js";
 import { connect } from "./server.js";
-import { changed, choose, moment, store, watchers } from "./store.js";
+import { changed, moment, openTab, store, watchers } from "./store.js";
 import { toastViews } from "./toasts.js";
 
 const RENDER_SHARE = 0.08;
@@ -27,12 +29,20 @@ function render() {
   }
   settle(moment().inhabitants);
   show(find("#header"), header());
+  show(find("#banner"), banner());
+  document.body.classList.toggle("unknown", !store.state.buildings.length);
+  document.body.classList.toggle("stale", store.lostAt > 0);
   show(find("#replay"), replayBar());
   show(find("#toasts"), toastViews());
   showPlaces();
   showPanel();
+  moveFocus();
   rest.until = began + Math.min(400, (performance.now() - began) / RENDER_SHARE);
 }
+
+/** In a replay, Space presses no button. @param {KeyboardEvent} event */
+const pauses = ({ key, target }) =>
+  key === " " && store.reel && !(/** @type {HTMLElement} */ (target).matches("input:not([type=range])"));
 
 /** @param {KeyboardEvent} event */
 function onKey(event) {
@@ -41,24 +51,27 @@ function onKey(event) {
   const way = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[event.key];
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.key === "Escape") goBack();
-  else if (target.matches("input, select")) return;
-  else if (tab) choose({ tab, chosen: null, house: "", room: "" });
-  else if (event.key === "/") {
-    choose({ tab: "events", chosen: null, house: "", room: "" });
-    queueMicrotask(() => find("input[type=search]").focus());
+  else if (pauses(event)) playOrPause();
+  else if (target.matches("input:not([type=range]), select") || (way && target.matches("input"))) return;
+  else if (tab) {
+    openTab(tab);
+    focusNext(".view button, .view select", ".view");
+  } else if (event.key === "/") {
+    openTab("events");
+    focusNext("input[type=search]");
   } else if (["+", "=", "-"].includes(event.key)) zoomBy(event.key === "-" ? -1 : 1);
   else if (way && !target.closest("#panel")) panBy(way[0] * 60, way[1] * 60);
-  else if (event.key === " " && store.reel && !target.matches("button, summary")) playOrPause();
   else return;
   event.preventDefault();
 }
 
-history.replaceState(null, "", "/"); // The page has its key by now, and the address should be in no screenshot.
+startNavigation();
 find("link[rel=icon]").setAttribute("href", iconUrl("town_hall"));
-watchers.push(tellNews, render);
-for (const kind of ["click", "keydown", "input", "change"])
+watchers.push(tellNews, notePlace, render);
+for (const kind of ["click", "keydown", "input", "change", "popstate"])
   addEventListener(kind, () => Object.assign(rest, { until: 0 }), true);
 addEventListener("keydown", onKey);
+addEventListener("keyup", (event) => pauses(event) && event.preventDefault());
 addEventListener("click", allowSound, true);
 addEventListener("keyup", () => navigator.userActivation?.hasBeenActive && allowSound());
 document.addEventListener("visibilitychange", changed);

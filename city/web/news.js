@@ -3,7 +3,7 @@
 import { chime, notify, withdraw } from "./chimes.js";
 import { goLive } from "./replay.js";
 import { celebrate } from "./scene/effects.js";
-import { choose, inhabitantOf, store } from "./store.js";
+import { inhabitantOf, openProfile, openTab, store } from "./store.js";
 import { dismiss, toast } from "./toasts.js";
 import { projectName } from "./words.js";
 
@@ -12,15 +12,19 @@ let before;
 /** The turns that finished while this tab was hidden. @type {Set<string>} */
 const unseen = new Set();
 
-export const waits = () => store.state.alerts.filter((alert) => alert.waits);
+export const waits = () => store.state.alerts.filter((alert) => alert.waits || alert.asks);
 /** Those behind which the work stands still. */
 export const urgent = () =>
-  store.state.alerts.filter(({ waits, kind, what }) => waits || kind === "error" || what.startsWith("is held"));
+  store.state.alerts.filter(
+    ({ waits, asks, kind, what }) => waits || asks || kind === "error" || what.startsWith("is held"),
+  );
 
 /** @param {Alert} alert */
 export function openAlert(alert) {
   if (store.reel) goLive();
-  choose({ chosen: inhabitantOf(alert.session_id, alert.project) });
+  openProfile(
+    store.state.inhabitants.find(({ id }) => id === alert.inhabitant) ?? inhabitantOf(alert.session_id, alert.project),
+  );
 }
 
 /** @param {Alert} alert */
@@ -33,7 +37,7 @@ function ring(alert) {
   const isUrgent = urgent().includes(alert);
   const icon = isUrgent ? "waiting" : alert.kind === "finished" ? "square" : "held";
   dismiss((each) => each.id === alert.id);
-  toast({ id: alert.id, icon, title: titleOf(alert), lines, staysS: isUrgent ? 20 : 8, onclick });
+  toast({ id: alert.id, isLive: true, icon, title: titleOf(alert), lines, staysS: isUrgent ? 20 : 8, onclick });
   notify(alert.id, titleOf(alert), lines.join("\n"), onclick, isUrgent);
 }
 
@@ -47,10 +51,18 @@ function congratulate(old, state) {
     ({ level }, index) => old.buildings[index].uses !== null && level > old.buildings[index].level,
   );
   for (const { name, rule } of medals)
-    toast({ icon: "medal", title: `Achievement: ${name}`, lines: [rule], staysS: 10 });
-  for (const { name, level } of grown) toast({ icon: "star", title: `${name} has reached level ${level}`, staysS: 10 });
+    toast({
+      isLive: true,
+      icon: "medal",
+      title: `Achievement: ${name}`,
+      lines: [rule],
+      staysS: 10,
+      onclick: () => openTab("medals"),
+    });
+  for (const { name, level } of grown)
+    toast({ isLive: true, icon: "star", title: `${name} has reached level ${level}`, staysS: 10 });
   if (medals.length + grown.length) {
-    celebrate();
+    if (!store.reel) celebrate();
     chime([523, 659, 784, 1047]);
   }
 }
@@ -69,7 +81,7 @@ export function tellNews() {
     ({ id, what, where }) => known.has(id) && (known.get(id)?.what !== what || known.get(id)?.where !== where),
   );
   for (const alert of [...fresh, ...clearer]) ring(alert);
-  if (fresh.some(({ kind }) => !["context", "limit"].includes(kind)))
+  if (fresh.some(({ kind }) => !["context", "cache", "limit"].includes(kind)))
     chime(fresh.some((alert) => urgent().includes(alert)) ? [880, 1175] : [660]);
   for (const id of known.keys()) {
     if (state.alerts.some((alert) => alert.id === id)) continue;
@@ -77,7 +89,7 @@ export function tellNews() {
     withdraw(id);
   }
   if (old) congratulate(old, state);
-  for (const { id, kind } of document.hidden ? fresh : []) if (kind === "finished") unseen.add(id);
+  for (const { id, kind, asks } of document.hidden ? fresh : []) if (kind === "finished" && !asks) unseen.add(id);
   showTitle();
 }
 

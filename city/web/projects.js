@@ -2,9 +2,9 @@
 
 import { accessoryOf } from "./art/people.js";
 import { hash } from "./art/pixels.js";
+import { secondsOf } from "./clock.js";
 import { HOUSES_IN_A_ROW, MAX_HOUSE_ROWS } from "./scene/map.js";
 import { store } from "./store.js";
-import { secondsOf } from "./words.js";
 
 const COLORS = [
   "#e5574f",
@@ -21,13 +21,13 @@ const COLORS = [
   "#d6bd35",
 ];
 
-/** @type {Map<string, number>} */
-let colors = new Map();
+/** By the hash of a project's path. The browser remembers them. @type {Record<number, number>} */
+const colors = JSON.parse(localStorage.getItem("colors") ?? "{}");
 /** Those that have a house, in the street's order. @type {string[]} */
 export let street = [];
 let settledFor = /** @type {unknown[]} */ ([]);
 
-/** The oldest projects choose first, so a new one changes nobody's colour. @param {Inhabitant[]} inhabitants */
+/** @param {Inhabitant[]} inhabitants */
 export function settle(inhabitants) {
   const { projects } = store.state;
   if (settledFor[0] === projects && settledFor[1] === inhabitants) return;
@@ -39,17 +39,19 @@ export function settle(inhabitants) {
   const rows = Math.min(MAX_HOUSE_ROWS, Math.max(1, Math.ceil(new Set(live).size / HOUSES_IN_A_ROW)));
   const housed = new Set(byAge.slice(0, rows * HOUSES_IN_A_ROW));
   street = [...lastAt.keys()].filter((project) => housed.has(project));
-  colors = new Map();
-  for (const [index, project] of street.entries()) {
-    const taken = [...colors.values()].slice(index - (index % COLORS.length));
-    let color = hash(project) % COLORS.length;
-    while (taken.includes(color)) color = (color + 1) % COLORS.length;
-    colors.set(project, color);
-  }
 }
 
-/** @param {string | null} project */
-export const colorOf = (project) => COLORS[colors.get(project ?? "") ?? hash(project ?? "") % COLORS.length];
+/** A project keeps the colour that it first gets, which is the rarest in the street. @param {string | null} project */
+export function colorOf(project) {
+  const key = hash(project ?? "");
+  if (!(key in colors)) {
+    const taken = street.map((each) => colors[hash(each)]);
+    const uses = (/** @type {number} */ color) => taken.filter((each) => each === color).length;
+    [colors[key]] = COLORS.map((_, step) => (key + step) % COLORS.length).sort((one, other) => uses(one) - uses(other));
+    localStorage.setItem("colors", JSON.stringify(colors));
+  }
+  return COLORS[colors[key]];
+}
 
 /** @param {Inhabitant} who @returns {Look} */
 export const lookOf = (who) => ({

@@ -1,7 +1,7 @@
 // A day's events, and the city at any moment of it. Long pauses are left out, as in `cockpit replay`.
 
+import { secondsOf } from "./clock.js";
 import { store } from "./store.js";
-import { secondsOf } from "./words.js";
 
 const [LONG_S, SHOWN_S] = [30, 3];
 const [STAYS_S, AGENT_STAYS_S] = [1800, 120];
@@ -18,31 +18,31 @@ function upTo(values, value) {
   return low;
 }
 
-/** @typedef {{deeds: Deed[], times: number[], waits: number[][]}} Life */
+/** @typedef {{cityEvents: CityEvent[], times: number[], waits: number[][]}} Life */
 
 /** @param {Life} life @param {number} at @returns {Inhabitant[]} */
-function inhabitantAt({ deeds, times, waits }, at) {
+function inhabitantAt({ cityEvents, times, waits }, at) {
   const index = upTo(times, at) - 1;
   if (index < 0) return [];
-  const deed = deeds[index];
-  const endedAt = times[index] + (deed.duration_s ?? 0);
+  const cityEvent = cityEvents[index];
+  const endedAt = times[index] + (cityEvent.duration_s ?? 0);
   const wait = waits.find(([from, to]) => from <= at && at < to);
-  const isAgent = deed.inhabitant !== deed.session_id;
-  const rests = deed.kind === "answer" || at - endedAt > AGENT_STAYS_S;
-  if (!wait && (isAgent ? rests : at - endedAt > (index + 1 < deeds.length ? STAYS_S : AGENT_STAYS_S))) return [];
-  const action = { tool: deed.tool, text: deed.text, since: deed.time, running: at < endedAt };
+  const isAgent = cityEvent.inhabitant !== cityEvent.session_id;
+  const rests = cityEvent.kind === "answer" || at - endedAt > AGENT_STAYS_S;
+  if (!wait && (isAgent ? rests : at - endedAt > (index + 1 < cityEvents.length ? STAYS_S : AGENT_STAYS_S))) return [];
+  const action = { tool: cityEvent.tool, text: cityEvent.text, since: cityEvent.time, running: at < endedAt };
   return [
     {
-      id: deed.inhabitant,
-      session_id: deed.session_id,
-      parent_id: isAgent ? deed.session_id : null,
-      type: isAgent ? deed.agent : null,
-      project: deed.project,
-      nickname: store.state.everyone.find((who) => who.id === deed.inhabitant)?.nickname,
+      id: cityEvent.inhabitant,
+      session_id: cityEvent.session_id,
+      parent_id: isAgent ? cityEvent.session_id : null,
+      type: isAgent ? cityEvent.agent : null,
+      project: cityEvent.project,
+      nickname: store.state.everyone.find((who) => who.id === cityEvent.inhabitant)?.nickname,
       status: wait ? "waiting" : rests ? "idle" : "working",
-      since: wait ? new Date(wait[0] * 1000).toISOString() : deed.time,
-      building: rests && !wait ? "square" : deed.building,
-      action: rests || deed.kind === "agent" ? null : action,
+      since: wait ? new Date(wait[0] * 1000).toISOString() : cityEvent.time,
+      building: rests && !wait ? "square" : cityEvent.building,
+      action: rests || cityEvent.kind === "agent" ? null : action,
     },
   ];
 }
@@ -54,27 +54,27 @@ export class Reel {
   /** Rises with each jump, after which nobody walks to their new place. */
   jumps = 0;
 
-  /** @param {string} day @param {Deed[]} deeds the oldest first */
-  constructor(day, deeds) {
+  /** @param {string} day @param {CityEvent[]} cityEvents the oldest first */
+  constructor(day, cityEvents) {
     this.day = day;
-    this.deeds = deeds;
-    this.times = deeds.map((deed) => secondsOf(deed.time));
+    this.cityEvents = cityEvents;
+    this.times = cityEvents.map((cityEvent) => secondsOf(cityEvent.time));
     /** @type {Map<string, Life>} */
     this.lives = new Map();
     const marks = new Set(this.times);
-    for (const [index, deed] of deeds.entries()) {
-      const [at, seconds] = [this.times[index], deed.duration_s ?? 0];
-      const life = this.lives.get(deed.inhabitant) ?? { deeds: [], times: [], waits: [] };
-      this.lives.set(deed.inhabitant, life);
-      marks.add(deed.kind === "wait" ? Math.max(this.times[0], at - seconds) : at + seconds);
-      if (deed.kind === "wait") life.waits.push([at - seconds, at]);
-      else if (deed.kind !== "failure") {
-        life.deeds.push(deed);
+    for (const [index, cityEvent] of cityEvents.entries()) {
+      const [at, seconds] = [this.times[index], cityEvent.duration_s ?? 0];
+      const life = this.lives.get(cityEvent.inhabitant) ?? { cityEvents: [], times: [], waits: [] };
+      this.lives.set(cityEvent.inhabitant, life);
+      marks.add(cityEvent.kind === "wait" ? Math.max(this.times[0], at - seconds) : at + seconds);
+      if (cityEvent.kind === "wait") life.waits.push([at - seconds, at]);
+      else if (cityEvent.kind !== "failure") {
+        life.cityEvents.push(cityEvent);
         life.times.push(at);
       }
     }
-    this.failures = deeds.filter((deed) => deed.kind === "failure");
-    this.failedAt = this.failures.map((deed) => secondsOf(deed.time));
+    this.failures = cityEvents.filter((cityEvent) => cityEvent.kind === "failure");
+    this.failedAt = this.failures.map((cityEvent) => secondsOf(cityEvent.time));
     this.marks = [...marks].sort((one, other) => one - other);
     let played = 0;
     this.played = this.marks.map((at, index) => {
@@ -109,9 +109,15 @@ export class Reel {
     this.isPlaying &&= this.position < this.length;
   }
 
+  /** Why an inhabitant is not in the city at this moment. @param {string} id */
+  absenceOf(id) {
+    const times = this.lives.get(id)?.times;
+    return !times ? "absent" : times[times.length - 1] > this.at ? "awaited" : "ended";
+  }
+
   /** The events so far. */
   past() {
-    return this.deeds.slice(0, upTo(this.times, this.at));
+    return this.cityEvents.slice(0, upTo(this.times, this.at));
   }
 
   moment() {

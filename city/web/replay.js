@@ -1,38 +1,42 @@
 // Starting a replay, and its bar.
 
-import { find, h, typed } from "./dom.js";
+import { clock, dayName, secondsOf, today } from "./clock.js";
+import { chooser, find, focusNext, h, typed } from "./dom.js";
 import { Reel } from "./reel.js";
 import { address, request } from "./server.js";
-import { changed, choose, inhabitantOf, now, store } from "./store.js";
+import { changed, choose, inhabitantBehind, store } from "./store.js";
 import { toast } from "./toasts.js";
-import { clock, dayName, dayOf, secondsOf } from "./words.js";
 
 let starts = 0;
+/** The day that is being fetched. */
+let wantedDay = "";
 
 /** With `found`, it stands still at that moment. @param {string} day @param {{time: string, session_id: string}} [found] */
 export async function replay(day, found) {
   const start = ++starts;
+  wantedDay = day;
   try {
     const { date, events } = await request(address("events", { day }));
     if (start !== starts) return;
     if (!events.length) throw new Error(`there is nothing to replay on ${dayName(date)}`);
-    const reel = new Reel(date, events);
-    reel.isPlaying = !found;
+    const [before, reel] = [store.reel, new Reel(date, events)];
+    reel.speed = before?.speed ?? reel.speed;
+    reel.isPlaying = !found && (before?.isPlaying ?? true);
     if (found) reel.seekTime(secondsOf(found.time));
-    choose({ reel, room: "" });
-    const deed = reel.past().findLast((each) => each.session_id === found?.session_id);
-    choose({
-      chosen: deed
-        ? inhabitantOf(deed.inhabitant, deed.project, deed.inhabitant === deed.session_id ? null : deed.agent)
-        : null,
-    });
+    choose({ reel, room: "", report: { ...store.report, day: "" } });
+    const last = reel.past().findLast((each) => each.session_id === found?.session_id);
+    choose({ chosen: last ? inhabitantBehind(last) : null });
+    if (found || !before) focusNext("#replay .play");
   } catch (error) {
     toast({ icon: "failure", title: "No replay", lines: [/** @type {Error} */ (error).message] });
+  } finally {
+    if (start === starts) wantedDay = "";
   }
 }
 
 export function goLive() {
   starts++;
+  wantedDay = "";
   if (find("#replay").contains(document.activeElement)) find("#header .group button").focus();
   choose({ reel: null, chosen: null });
 }
@@ -54,11 +58,12 @@ export function playOrPause() {
 
 /** @param {string} day @param {(day: string) => void} onChoice */
 export function dayChooser(day, onChoice) {
-  const days = [...new Set([dayOf(now()), day, ...store.state.days])].sort().reverse();
-  return h(
-    "select",
-    { "aria-label": "Day", "data-value": day, onchange: (/** @type {Event} */ event) => onChoice(typed(event)) },
-    days.map((each) => h("option", { value: each, selected: each === day }, dayName(each))),
+  const days = [...new Set([today(), day, ...store.state.days])].sort().reverse();
+  return chooser(
+    "Day",
+    day,
+    days.map((each) => [each, dayName(each)]),
+    onChoice,
   );
 }
 
@@ -71,7 +76,7 @@ export function replayBar() {
     changed();
   };
   return [
-    dayChooser(reel.day, replay),
+    dayChooser(wantedDay || reel.day, replay),
     h("button.play", { onclick: playOrPause }, reel.isPlaying ? "Pause" : "Play"),
     h(
       ".group",
@@ -89,7 +94,6 @@ export function replayBar() {
       "aria-valuetext": clock(reel.at),
       oninput,
     }),
-    h("time", null, clock(reel.at)),
-    h("button.primary", { onclick: goLive }, "Back to live"),
+    h("button.primary", { "data-key": "live", onclick: goLive }, "Back to live"),
   ];
 }

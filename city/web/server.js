@@ -1,12 +1,12 @@
 // All talk with the server.
 
 import { forgetToken, signedFetch } from "./access.js";
-import { changed, choose, store } from "./store.js";
-import { secondsOf } from "./words.js";
+import { secondsOf } from "./clock.js";
+import { changed, choose, now, store } from "./store.js";
 
 const SILENCE_MS = 25000;
 const STREAMS = 3;
-const EVENTS_KEPT = 300;
+export const EVENTS_KEPT = 300;
 
 /** @param {string} path @param {RequestInit} [options] */
 export async function request(path, options) {
@@ -53,13 +53,17 @@ export function asked(path, freshS, slot = path) {
 function take({ time, events = [], ...parts }) {
   if (parts.inhabitants)
     Object.assign(parts, { everyone: parts.inhabitants, inhabitants: parts.inhabitants.filter((who) => !who.hidden) });
-  const all = new Map([...store.state.events, ...events].map((deed) => [deed.id, deed]));
+  const all = new Map([...store.state.events, ...events].map((cityEvent) => [cityEvent.id, cityEvent]));
   const latest = [...all.values()]
     .sort((one, other) => secondsOf(one.time) - secondsOf(other.time))
     .slice(-EVENTS_KEPT);
   const skew = secondsOf(time) - Date.now() / 1000;
-  choose({ state: { ...store.state, ...parts, events: latest }, trouble: "", skew: Math.abs(skew) > 2 ? skew : 0 });
+  const state = { ...store.state, ...parts, events: latest };
+  choose({ state, trouble: "", lostAt: 0, skew: Math.abs(skew) > 2 ? skew : 0 });
 }
+
+/** @param {"lost" | "locked"} trouble */
+const lose = (trouble) => choose({ trouble, lostAt: now() });
 
 /** Until the stream ends or falls silent. An EventSource could not send our header. Returns the status. */
 async function readStream() {
@@ -85,7 +89,7 @@ async function readStream() {
 async function listen() {
   const isRefused = (await readStream().catch(() => 0)) === 401;
   forgetToken();
-  choose({ trouble: isRefused ? "Locked: run cockpit city, and open the address that it prints" : "Reconnecting…" });
+  lose(isRefused ? "locked" : "lost");
   setTimeout(listen, isRefused ? 5000 : 1000);
 }
 
@@ -94,6 +98,6 @@ export async function connect() {
   for (let stream = 0; stream < STREAMS; stream++) {
     await navigator.locks.request(`stream ${stream}`, { ifAvailable: true }, (lock) => lock && new Promise(listen));
   }
-  await request("/api/state").then(take, () => choose({ trouble: "Reconnecting…" }));
+  await request("/api/state").then(take, () => lose("lost"));
   setTimeout(connect, 1000);
 }

@@ -1,5 +1,7 @@
 // What the page knows, and what the person has chosen. Whoever changes it calls `changed`.
 
+import { focusNext } from "./dom.js";
+
 export const store = {
   /** @type {State} */
   state: {
@@ -17,10 +19,13 @@ export const store = {
     budgets: [],
     limits: [],
     has_editor: false,
+    utc_offsets: [],
     problem: null,
   },
-  /** What is wrong with the connection. */
-  trouble: "Connecting…",
+  /** What is wrong with the connection. @type {"" | "connecting" | "lost" | "locked"} */
+  trouble: "connecting",
+  /** When the connection was lost. Time stands still there. */
+  lostAt: 0,
   /** How far the server's clock is ahead of ours. */
   skew: 0,
   /** @type {import("./reel.js").Reel | null} */
@@ -33,7 +38,8 @@ export const store = {
   /** The project whose house is open. */
   house: "",
   report: { day: "", project: "" },
-  filter: { inhabitant: "", kind: "", search: "" },
+  /** @type {EventFilter} */
+  filter: { day: "", whose: "", kind: "", search: "" },
 };
 
 /** @type {(() => void)[]} */
@@ -55,7 +61,28 @@ export function choose(choices) {
   changed();
 }
 
-export const now = () => Date.now() / 1000 + store.skew;
+/** @param {string} tab */
+export const openTab = (tab) => choose({ tab, chosen: null, house: "", room: "" });
+
+/** @param {Inhabitant} chosen */
+export function openProfile(chosen) {
+  choose({ chosen });
+  focusNext(".view");
+}
+
+/** @param {string} house */
+export function openHouse(house) {
+  choose({ house, chosen: null });
+  focusNext(".view");
+}
+
+/** @param {Partial<EventFilter>} filter */
+export function openEvents(filter) {
+  store.filter = { day: "", whose: "", kind: "", search: "", ...filter };
+  openTab("events");
+}
+
+export const now = () => store.lostAt || Date.now() / 1000 + store.skew;
 
 /** @returns {Moment} */
 export const moment = () =>
@@ -74,9 +101,14 @@ export function inhabitantOf(id, project, type = null) {
     type,
     project,
     status: "ended",
+    word: store.reel?.absenceOf(id) ?? "ended",
     since: null,
     building: null,
     action: null,
   };
   return moment().inhabitants.find((each) => each.id === id) ?? gone;
 }
+
+/** @param {CityEvent} cityEvent */
+export const inhabitantBehind = ({ inhabitant, session_id, project, agent }) =>
+  inhabitantOf(inhabitant, project, inhabitant === session_id ? null : agent);

@@ -1,8 +1,9 @@
 import { iconUrl } from "./art/icons.js";
+import { nowBadge } from "./banner.js";
 import { h } from "./dom.js";
 import { changed } from "./store.js";
 
-/** @typedef {{icon: string, title: string, lines?: Child[], id?: string, staysS?: number, onclick?: () => void}} Toast */
+/** @typedef {{icon: string, title: string, lines?: Child[], id?: string, isLive?: boolean, staysS?: number, onclick?: () => void}} Toast */
 /** @type {Toast[]} */
 let toasts = [];
 const SHOWN = 2;
@@ -44,7 +45,7 @@ export const toastViews = () =>
       h(
         "button.plain",
         { onclick },
-        h("strong", null, each.title),
+        h("strong", null, each.isLive && nowBadge(), each.title),
         each.lines?.map((line) => h("span", null, line)),
       ),
       h("button.plain.close", { "aria-label": "Dismiss", onclick: close }, "×"),

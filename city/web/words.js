@@ -1,9 +1,8 @@
 // Figures and names as people read them, spelled as in the terminal.
 
+import { clock, secondsOf } from "./clock.js";
 import { moment, store } from "./store.js";
 
-/** Seconds since 1970. @param {string | null} time */
-export const secondsOf = (time) => (time ? Date.parse(time) / 1000 : 0);
 /** @param {number} number */
 const two = (number) => String(number).padStart(2, "0");
 export const grouped = new Intl.NumberFormat("en-US").format;
@@ -36,19 +35,6 @@ export function duration(seconds) {
 
 /** Of a call. @param {number} seconds */
 export const took = (seconds) => (seconds < 10 ? `${seconds.toFixed(1)}s` : duration(seconds));
-
-/** @param {number} at */
-export const clock = (at) => new Date(at * 1000).toTimeString().slice(0, 8);
-
-/** `2026-03-11`, by the local clock. @param {number} at */
-export function dayOf(at) {
-  const date = new Date(at * 1000);
-  return `${date.getFullYear()}-${two(date.getMonth() + 1)}-${two(date.getDate())}`;
-}
-
-/** @param {string} day */
-export const dayName = (day) =>
-  new Date(`${day}T12:00`).toLocaleDateString("en-GB", { weekday: "short", day: "numeric", month: "short" });
 
 /** @type {{of: unknown[], byName: Map<string, string[]>}} */
 let known = { of: [], byName: new Map() };
@@ -83,26 +69,59 @@ export function nameOf(who) {
     (each) => each.project === who.project && !each.type && each.building && !each.nickname && each.id !== who.id,
   );
   const isOwnBranch = who.branch && others.every((each) => each.branch !== who.branch);
-  return projectName(who.project) + (others.length ? ` ${isOwnBranch ? who.branch : who.id.slice(0, 4)}` : "");
+  return projectName(who.project) + (others.length ? ` ${isOwnBranch ? who.branch : shortId(who.id).slice(0, 4)}` : "");
 }
 
 /** @param {{tool: string | null, text: string | null}} call */
 export const callWords = ({ tool, text }) => [tool, text].filter(Boolean).join(": ");
 
-/** @param {Deed} deed */
-export function deedWords(deed) {
-  if (deed.kind === "prompt") return deed.text ? `“${deed.text}”` : "A prompt";
-  if (deed.kind === "answer") return "Finished";
-  if (deed.kind === "agent") return `Started: ${deed.text || deed.agent}`;
-  if (deed.kind === "wait") return `Waited for you: ${deed.tool}`;
-  return deed.kind === "failure" ? callWords({ ...deed, tool: `${deed.tool ?? "A call"} failed` }) : callWords(deed);
+/** @param {CityEvent} cityEvent */
+export function eventWords(cityEvent) {
+  if (cityEvent.kind === "prompt") return cityEvent.text ? `“${cityEvent.text}”` : "A prompt";
+  if (cityEvent.kind === "answer") return "Finished";
+  if (cityEvent.kind === "agent") return `Started: ${cityEvent.text || cityEvent.agent}`;
+  if (cityEvent.kind === "wait") return `Waited for you: ${cityEvent.tool}`;
+  return cityEvent.kind === "failure"
+    ? callWords({ ...cityEvent, tool: `${cityEvent.tool ?? "A call"} failed` })
+    : callWords(cityEvent);
+}
+
+/** The status, or what the Sessions tab says in its place, such as `asks` or `looping`. @param {Inhabitant} who */
+export const wordOf = (who) => who.word ?? who.status;
+
+/** @param {Inhabitant} who */
+export const needsYou = (who) => ["waiting", "asks"].includes(wordOf(who));
+
+/** @param {Inhabitant} who */
+export function doingWords(who) {
+  const { action, said, held_for, loops, resumes_at } = who;
+  const words = {
+    idle: "Resting",
+    waiting: "Waits for you",
+    asks: `Asks: ${said}`,
+    held: held_for ? `Held: ${held_for}` : "Held",
+    looping: loops?.[0] && `Looping ×${loops[0].count}: ${callWords(loops[0])}`,
+    limited: resumes_at && `Limited, resumes ${clock(secondsOf(resumes_at))}`,
+    suspended: "Suspended",
+    ended: "Gone home",
+    awaited: "Not here yet",
+    absent: "Not here on this day",
+  }[wordOf(who)];
+  if (words || !action) return words || "Thinking";
+  return action.tool ? callWords(action) : `“${action.text}”`;
 }
 
 /** @param {Inhabitant} who */
-export function doingWords({ status, action, flags, resumes_at }) {
-  if (flags?.includes("suspended")) return "Suspended";
-  if (status === "idle" && resumes_at) return `Limited, resumes ${clock(secondsOf(resumes_at))}`;
-  const resting = { idle: "Resting", held: "Held", ended: "Gone home", waiting: "Waits for you" }[status];
-  if (resting || !action) return resting ?? "Thinking";
-  return action.tool ? callWords(action) : `“${action.text}”`;
-}
+export const collisionWords = ({ collisions = [] }) =>
+  collisions.map(
+    ({ name, files, count }) => `Collides with ${name} in ${files[0]}${count > 1 ? ` and ${count - 1} more` : ""}`,
+  );
+
+/**
+ * As `short_id` in text/ids.py.
+ * @param {string} id
+ */
+export const shortId = (id) => (/^(.{13}-7|..._.{17})/.test(id) ? id.slice(-8) : id.slice(0, 8));
+
+/** @param {Building} building */
+export const usesWords = ({ id, uses }) => counted(uses ?? 0, id === "square" ? "active day" : "use");

@@ -1,33 +1,59 @@
 """What has been chosen on the setup screen. Nothing is stored until it ends."""
 
 import copy
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
 
-from ...budget.amounts import parse_points, parse_usd
-from ...budget.orders import Action, Budget, Orders
-from ...budget.standings import Standing
+from msgspec import Struct
+
 from ...config.errors import CockpitError
-from ...config.options import OPTIONS, Option
-from ...config.settings import PRIORITY, ROW_BREAK, Settings
-from ...state.slow import Gauge
+from ...config.features import PRIORITY, ROW_BREAK
+from ...config.options import OPTIONS, Option, own_pill_option, spelling
+from ...config.settings import Settings
+from ...guard.amounts import parse_points, parse_usd
+from ...guard.checks.budget import BudgetUse
+from ...guard.rules import Action, Budget, Rules
+from ...state.gauge import Gauge
 
 
-@dataclass(eq=False)
-class PillChoice:
+class PillChoice(Struct, eq=False):
     name: str
     is_on: bool
 
 
-@dataclass
-class BudgetChoice:
-    scope: Budget  # Its amount means nothing.
+class OwnPill(Struct):
+    """A new pill of the user's."""
+
+    taken: Collection[str]
+    name: str = ""
+    run: str = ""
+    interval_s: float = Settings.command_interval_s
+
+    @property
+    def key(self) -> str:
+        return spelling(self.name)
+
+    @property
+    def name_problem(self) -> str:
+        try:
+            if self.name or self.run:
+                own_pill_option(self.name)
+        except CockpitError as error:
+            return str(error).rpartition(": ")[2]
+        return "one of your pills has that name" * (self.key in self.taken)
+
+    @property
+    def run_problem(self) -> str:
+        return "type its command, or clear the name" * bool(self.name and not self.run.strip())
+
+
+class BudgetChoice(Struct):
+    scope: Budget  # Only its scope counts, and not its amount.
     before: Budget | None
     typed: str
     action: Action
 
     def wanted(self) -> Budget | None:
-        """Raises CockpitError while the amount is none."""
+        """The budget as chosen, or None for no budget. Raises CockpitError if the amount is not valid."""
         if not self.typed:
             return None
         scope = self.scope
@@ -49,24 +75,45 @@ class BudgetChoice:
         return old != new
 
 
-def _budget(scope: Budget, orders: Orders) -> BudgetChoice:
-    before = next((each for each in orders.budgets if each.has_scope_of(scope)), None)
-    if before:
-        return BudgetChoice(scope, before, f"{before.amount:.12g}", before.action)
+def _budget(scope: Budget, rules: Rules) -> BudgetChoice:
+    for before in rules.budgets:
+        if before.has_scope_of(scope):
+            return BudgetChoice(scope, before, f"{before.amount:.12g}", before.action)
     return BudgetChoice(scope, None, "", "pause")
 
 
+class TmuxChoice(Struct):
+    """Which of our parts tmux.conf is to set up."""
+
+    saved: set[str] = set()
+    wanted: set[str] = set()
+    offered: list[str] = []  # Not those that the user has set up by hand.
+
+    def toggle(self, part: str) -> None:
+        self.wanted ^= {part}
+
+
 class Choices:
-    def __init__(self, settings: Settings, orders: Orders, place: str, installs: Mapping[str, str]) -> None:
+    def __init__(
+        self, settings: Settings, rules: Rules, place: str, installs: Mapping[str, str], tmux: TmuxChoice
+    ) -> None:
+        self.tmux = tmux
         self.installs = installs  # By place: what installing there would do.
         self.settings, self._before = copy.copy(settings), settings
         self.place = place  # user, project or nowhere
-        shown = settings.statusline_pills
+        shown = self._names = list(settings.statusline_pills)
         self.pills = [PillChoice(name, True) for name in shown]
         self.pills += [PillChoice(name, False) for name in PRIORITY if name not in shown]
+        after = [each.name for each in self.pills].index("command") + 1
+        self.pills[after:after] = [
+            PillChoice(name, "command" in shown) for name in settings.pills if name not in shown
+        ]
+        for pill in self.pills:
+            pill.is_on &= bool(settings.pills.get(pill.name, {}).get("shown", True))
+        self.own = OwnPill(list(settings.pills))
         self.pills.append(PillChoice(ROW_BREAK, False))
         scopes = (Budget("each", 1), Budget("daily", 1), Budget("limit", 1, window="5h"))
-        self.budgets = [_budget(scope, orders) for scope in scopes]
+        self.budgets = [_budget(scope, rules) for scope in scopes]
 
     def toggle(self, pill: PillChoice) -> None:
         pill.is_on = not pill.is_on
@@ -80,7 +127,20 @@ class Choices:
         return place
 
     def _show_pills(self) -> None:
-        self.settings.statusline_pills = [pill.name for pill in self.pills if pill.is_on]
+        self._names = [pill.name for pill in self.pills if pill.is_on]
+        self.show_own_pills()
+
+    def show_own_pills(self) -> None:
+        """One that is switched off keeps its command."""
+        names, pills, own = self._names, dict(self._before.pills), self.own
+        for pill in self.pills:
+            if (before := pills.get(pill.name)) and (pill.is_on or "command" in names):
+                rest = {key: value for key, value in before.items() if key != "shown"}
+                pills[pill.name] = rest if pill.is_on else rest | {"shown": False}
+        if own.name and not own.name_problem and not own.run_problem:
+            pills[own.key] = {"run": own.run.strip(), "interval_s": own.interval_s}
+            names = names if "command" in names else [*names, own.key]
+        self.settings.pills, self.settings.statusline_pills = pills, names
 
     def toggle_alert(self, kind: str) -> None:
         kinds = self.settings.alerts_kinds
@@ -93,17 +153,20 @@ class Choices:
         choice = self.budgets[row // 2]
         if choice.problem or not (budget := choice.wanted()):
             return None
-        return Standing(budget, "", budget.amount * 0.82, []).gauge()
+        return BudgetUse(budget, "", budget.amount * 0.82, []).gauge()
 
     def changed_settings(self) -> dict[Option, object]:
         changed = {
-            option: _value(self.settings, option)
+            option: value
             for option in OPTIONS.values()
-            if _value(self.settings, option) != _value(self._before, option)
+            if (value := _value(self.settings, option)) != _value(self._before, option)
         }
         if set(self.settings.alerts_kinds) == set(self._before.alerts_kinds):
             changed.pop(OPTIONS["alerts.kinds"], None)
-        return changed
+        own = {
+            name: pill for name, pill in self.settings.pills.items() if pill != self._before.pills.get(name)
+        }
+        return {own_pill_option(name): pill for name, pill in own.items()} | changed
 
 
 def _value(settings: Settings, option: Option) -> object:

@@ -5,29 +5,31 @@ from contextlib import suppress
 
 import click
 
-from ...budget.orders import read_orders
 from ...config import editor, paths
 from ...config.errors import CockpitError
 from ...config.reader import read_settings
-from ...install import installer
+from ...guard.rules import read_rules
+from ...install import codex, installer, tmux_conf
+from ...install.apply_rules import changing
 from ...install.client_version import installed_version
+from ...install.doctor.machine import check_tmux
 from ...install.entries import is_ours
 from ...install.installer import Change
-from ...install.ordering import changing
-from ...panes.screen import Screen
-from ...sources.client_settings import read_client_settings
-from ..install import install
-from ..ordering import say_effects, set_budget, tell_cleared
-from ..output import can_show_a_screen, say, shortened
-from .choices import BudgetChoice, Choices
+from ...install.tmux_conf import KEYS, SEGMENT
+from ...panes.ui.screen import Screen
+from ...sessions.ref import client_settings_in
+from .. import tmux_parts
+from ..commands.install import install_in
+from ..rule_options import say_effects, set_budget, tell_cleared
+from ..views.output import can_show_a_screen, say, shortened
+from .choices import BudgetChoice, Choices, TmuxChoice
 from .form import Form
 from .view import frame
 
 
 @click.command()
-@click.pass_context
-def setup(context: click.Context) -> None:
-    """Choose pills, style, alerts and a budget by eye, and install.
+def setup() -> None:
+    """Choose pills, style, alerts, a budget and the tmux keys by eye, and install.
 
     It shows the real status line as you choose, and changes nothing until its last page.
 
@@ -50,7 +52,12 @@ def setup(context: click.Context) -> None:
         place: _effect(installer.plan_install(installer.settings_path(folder), version))
         for place, folder in (("user", None), ("project", os.curdir))
     }
-    form = Form(choices := Choices(settings, read_orders(), "project" if is_only_here else "user", installs))
+    in_codex = _codex_effect()
+    installs["user"] = in_codex if codex.is_alone() else "; ".join(filter(None, (installs["user"], in_codex)))
+    place = "project" if is_only_here else "user"
+    form = Form(choices := Choices(settings, read_rules(), place, installs, _tmux_choice()))
+    if codex.is_alone():  # It has no status line of ours.
+        form.open("Alerts")
     try:
         _ask(form)
     finally:
@@ -65,28 +72,45 @@ def setup(context: click.Context) -> None:
         say(f"Saved in {paths.config_file()}.")
     try:
         if choices.place != "nowhere":
-            context.invoke(install, project=os.curdir if choices.place == "project" else None, yes=True)
+            install_in(os.curdir if choices.place == "project" else None, dry_run=False, yes=True)
     finally:
         for budget in choices.budgets:
-            _order(budget)
+            _apply_budget(budget)
+    if choices.tmux.wanted != choices.tmux.saved:
+        tmux_parts.switch(choices.tmux.saved, choices.tmux.wanted)
+
+
+def _tmux_choice() -> TmuxChoice:
+    """Both parts are on in a first set-up. Later, they are as the user left them."""
+    saved, by_hand = tmux_conf.saved(), tmux_conf.set_by_hand()
+    has_tmux = check_tmux().status == "ok"
+    offered = [part for part in (KEYS, SEGMENT) if part in saved or (has_tmux and part not in by_hand)]
+    return TmuxChoice(saved, set(saved if saved or installer.other_installs() else offered), offered)
 
 
 def _effect(change: Change) -> str:
     if not change.is_needed:
         return ""
-    line, path = change.file.document.get("statusLine"), change.file.path
+    line, path = change.file.document.get("statusLine"), change.path
     replacing = (
         ", in place of yours, which `cockpit uninstall` gives back" if line and not is_ours(line) else ""
     )
-    more = ", and add the /cockpit command" * installer.is_users(path)
+    more = ", and add our plugin" * installer.is_users(path)
     return shortened(f"put our hooks and status line into {path}{replacing}{more}")
 
 
+def _codex_effect() -> str:
+    with suppress(CockpitError):  # The install says what is wrong.
+        if codex.is_found() and (change := codex.plan_install()).is_needed:
+            return shortened(f"put our hooks into {change.path}")
+    return ""
+
+
 def _ask(form: Form) -> None:
-    clients = read_client_settings(paths.profile(), os.getcwd())
+    client_settings = client_settings_in(os.getcwd())
     with Screen() as screen, suppress(EOFError):
         while not form.ending:
-            shown = frame(form, clients, *screen.size)
+            shown = frame(form, client_settings, *screen.size)
             screen.paint(shown.lines)
             screen.wait(3600)
             for key in screen.typed():
@@ -95,19 +119,21 @@ def _ask(form: Form) -> None:
                     hit = (act for at, columns, act in shown.clicks if at == row and column in columns)
                     if act := next(hit, None):
                         act()
-                    shown = frame(form, clients, *screen.size)
+                    shown = frame(form, client_settings, *screen.size)
                 elif not form.ending:
                     form.press(key.name or str(key))
+                    if form.scrolled:  # Only a frame knows how far the page can go.
+                        shown = frame(form, client_settings, *screen.size)
 
 
-def _order(choice: BudgetChoice) -> None:
+def _apply_budget(choice: BudgetChoice) -> None:
     if not choice.has_changed:
         return
     if budget := choice.wanted():
         set_budget(budget)
         return
     with changing() as draft:
-        gone = [each for each in draft.orders.budgets if each.has_scope_of(choice.scope)]
-        draft.orders.remove(gone)
+        gone = [each for each in draft.rules.budgets if each.has_scope_of(choice.scope)]
+        draft.rules.remove(gone)
     tell_cleared(gone)
     say_effects(draft)

@@ -1,4 +1,6 @@
-"""Where the person is on the setup screen, and what each key does there."""
+"""Where the user is on the setup screen, and what each key does there."""
+
+from msgspec import Struct
 
 from ..samples import STATES
 from .choices import Choices
@@ -16,14 +18,17 @@ _MOVES = {
 _CARRIES = {"K": -1, "KEY_SUP": -1, "KEY_SR": -1, "J": 1, "KEY_SDOWN": 1, "KEY_SF": 1}
 _TURNS = {" ": 1, "KEY_RIGHT": 1, "l": 1, "KEY_LEFT": -1, "h": -1}
 _TURNS_PAGE = {"KEY_TAB": 1, "KEY_ENTER": 1, "KEY_BTAB": -1, "b": -1}
-_LONGEST_AMOUNT = 10
+_LONGEST_AMOUNT, _LONGEST_TEXT = 10, 4096
 
 
-class Form:
-    def __init__(self, choices: Choices) -> None:
-        self.choices, self.page, self.row = choices, _NAMES[0], 0
-        self.ending = ""  # done or left
-        self._state, self._is_state_chosen = "working", False
+class Form(Struct):
+    choices: Choices
+    page: str = _NAMES[0]
+    row: int = 0
+    scrolled: int = 0  # How many lines the page is moved up past its last field.
+    ending: str = ""  # done or left
+    _state: str = "working"
+    _is_state_chosen: bool = False
 
     @property
     def fields(self) -> list[Field]:
@@ -31,15 +36,15 @@ class Form:
 
     @property
     def state(self) -> str:
-        """Of the made-up session in the preview."""
+        """The state of the made-up session in the preview."""
         return self._state if self._is_state_chosen else self.fields[self.row].state or self._state
 
     def open(self, page: str) -> None:
-        """A page is not left with a mistake on it."""
+        """Opens a page, unless the present page has a mistake: then the cursor goes to that mistake."""
         if wrong := [row for row, field in enumerate(self.fields) if field.problem]:
             self.row = wrong[0]
         else:
-            self.page, self.row, self._is_state_chosen = page, 0, False
+            self.page, self.row, self.scrolled, self._is_state_chosen = page, 0, 0, False
 
     def click(self, row: int) -> None:
         was, self.row = self.row, row
@@ -48,12 +53,16 @@ class Form:
 
     def press(self, key: str) -> None:
         field, number = self.fields[self.row], _NAMES.index(self.page)
-        if field.retype and len(key) == 1 and key in "0123456789.,":
+        if field.retype and field.takes_words and len(key) == 1 and key.isprintable():
+            field.retype(f"{field.value}{key}"[:_LONGEST_TEXT])
+        elif field.retype and len(key) == 1 and key in "0123456789.,":
             field.retype(f"{field.value}{key}"[:_LONGEST_AMOUNT])
         elif field.retype and key in ("KEY_BACKSPACE", "KEY_DELETE"):
             field.retype(str(field.value)[:-1])
         elif key in _MOVES:
-            self.row, self._is_state_chosen = max(0, min(len(self.fields) - 1, self.row + _MOVES[key])), False
+            place = max(0, self.row + self.scrolled + _MOVES[key])
+            self.row, self._is_state_chosen = min(len(self.fields) - 1, place), False
+            self.scrolled = place - self.row
         elif key in _CARRIES and self.page == "Pills":
             self.row = self.choices.move(self.row, _CARRIES[key])
         elif key in _TURNS and field.turn:

@@ -1,39 +1,19 @@
 """The pages of the setup screen: each is a list of fields."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
 
-from ...budget.orders import Action
-from ...config.options import OPTIONS, STYLES
+from msgspec import Struct
+
+from ...config.features import ROW_BREAK
+from ...config.options import DESKTOP_MODES, OPTIONS, STYLES
 from ...config.settings import ALERT_KINDS
 from ...config.themes import THEMES
-from ..ordering import DEEDS
+from ...install.tmux_conf import KEYS, SEGMENT
+from ...statusline.catalog import PILLS, description_of
+from ..rule_options import ACTION_WORDS
 from .choices import BudgetChoice, Choices, PillChoice
 
-T = TypeVar("T")
-_PILLS = {
-    "brand": "Our name; it warns of a mistake in config.toml",
-    "activity": "Working, and for how long; or waiting",
-    "budget": "The budget nearest to its end",
-    "agents": "Agents that run now",
-    "git": "Repository, branch and changed files",
-    "context": "How full the context is",
-    "cost": "The session, the last turn and the pace",
-    "5h": "The plan's 5-hour limit",
-    "7d": "The plan's 7-day limit",
-    "model": "Model and effort",
-    "cache": "The cache's share, and when it goes cold",
-    "command": "The output of your own `command.run`",
-    "vim": "The prompt's vim mode",
-    "pr": "The branch's pull request",
-    "name": "The session's title",
-    "profile": "Which Claude Code profile this is",
-    "lines": "Lines added and removed",
-    "duration": "How long the session has been open",
-    "break": "Starts a new row",
-}
 _ALERTS = {
     "permission": "A tool waits for your permission",
     "question": "Claude asks you a question",
@@ -43,6 +23,8 @@ _ALERTS = {
     "input": "An agent needs your input",
     "finished": "A turn has finished",
     "error": "An API error has ended a turn",
+    "loop": "An agent repeats a call that fails",
+    "collision": "Two sessions edit one file",
     "context": "Compaction is near",
     "limit": "A plan's limit is near",
     "budget": "A budget is near its end, or spent",
@@ -54,20 +36,27 @@ _THEMES = {
 _STYLES = {"filled": "Works with any font", "ascii": "No symbols and no fills"}
 
 
-@dataclass(frozen=True)
-class Field:
+class Field(Struct):
     name: str
     value: bool | str  # A switch, or what is chosen or typed.
     hint: str
-    turn: Callable[[int], object] | None = None  # To the next choice, or with -1 to the one before.
+    turn: Callable[[int], object] | None = None  # Goes to the next choice, or with -1 to the previous.
     retype: Callable[[str], object] | None = None
-    heading: str = ""  # Of the group that it begins.
-    state: str = ""  # Of the preview, in which it can be seen.
+    heading: str = ""  # The heading of the group that this field begins.
+    state: str = ""  # The state of the preview in which this field's effect can be seen.
     problem: str = ""
+    takes_words: bool = False  # Otherwise only an amount can be typed.
 
 
-def _next(choices: Sequence[T], present: T, step: int) -> T:
-    return choices[(choices.index(present) + step) % len(choices) if present in choices else 0]
+def _turner(holder: object, attribute: str, values: Sequence[object]) -> Callable[[int], None]:
+    """What steps the holder's attribute through the values."""
+    present = getattr(holder, attribute)
+
+    def turn(step: int) -> None:
+        index = values.index(present) + step if present in values else 0
+        setattr(holder, attribute, values[index % len(values)])
+
+    return turn
 
 
 def _setting(
@@ -79,17 +68,41 @@ def _setting(
         key.partition(".")[2].replace("_", " "),
         value if isinstance(value, bool) else str(value),
         hint or option.meaning,
-        lambda step: setattr(settings, option.attribute, _next(values, value, step)),
+        _turner(settings, option.attribute, values),
         heading=heading,
     )
 
 
 def pills(choices: Choices) -> list[Field]:
     def field(pill: PillChoice) -> Field:
-        state = "budget" if pill.name == "budget" else ""
-        return Field(pill.name, pill.is_on, _PILLS[pill.name], lambda _: choices.toggle(pill), state=state)
+        other = "Starts a new row" if pill.name == ROW_BREAK else "Your own command"
+        hint = description_of(pill.name) if pill.name in PILLS else other
+        state = {"budget": "budget", "spend": "gateway"}.get(pill.name, "")
+        return Field(pill.name, pill.is_on, hint, lambda _: choices.toggle(pill), state=state)
 
     return list(map(field, choices.pills))
+
+
+def _own_pill(choices: Choices) -> list[Field]:
+    own = choices.own
+
+    def retype(attribute: str, text: str) -> None:
+        setattr(own, attribute, text)
+        choices.show_own_pills()
+
+    def turn(step: int) -> None:
+        _turner(own, "interval_s", (2, 10, 60, 600))(step)
+        choices.show_own_pills()
+
+    def typed(name: str, attribute: str, hint: str, heading: str, problem: str) -> Field:
+        value, change = getattr(own, attribute), partial(retype, attribute)
+        return Field(name, value, hint, None, change, heading, "", problem, takes_words=True)
+
+    return [
+        typed("name", "name", "Type one, such as k8s", "Add a pill of your own", own.name_problem),
+        typed("command", "run", "Type a shell command; its first line is shown", "", own.run_problem),
+        Field("every", f"{own.interval_s:g} s", "How often it runs", turn),
+    ]
 
 
 def look(choices: Choices) -> list[Field]:
@@ -103,6 +116,7 @@ def look(choices: Choices) -> list[Field]:
             _THEMES.get(theme, f"For a {theme.partition('-')[0]} terminal"),
         ),
         _setting(choices, "statusline.max_rows", (1, 2, 3, 4)),
+        *_own_pill(choices),
     ]
 
 
@@ -116,14 +130,14 @@ def alerts(choices: Choices) -> list[Field]:
         _setting(choices, "alerts.message", switch, heading="How"),
         _setting(choices, "alerts.mark", switch),
         _setting(choices, "alerts.bell", switch),
-        _setting(choices, "alerts.desktop", ("auto", "system", "terminal", "off"), "A desktop notification"),
+        _setting(choices, "alerts.desktop", DESKTOP_MODES, "A desktop notification"),
+        _setting(choices, "alerts.cache_s", (0, 60, 120), "Seconds before a cache goes cold; 0 for never"),
         *map(field, ALERT_KINDS),
     ]
 
 
 def _budget(budget: BudgetChoice) -> list[Field]:
-    def turn(step: int) -> None:
-        budget.action = _next(list[Action](DEEDS), budget.action, step)
+    turn = _turner(budget, "action", [*ACTION_WORDS])
 
     is_share, title = budget.scope.scope == "limit", budget.scope.title
     amount = Field(
@@ -134,7 +148,7 @@ def _budget(budget: BudgetChoice) -> list[Field]:
         heading=title[0].upper() + title[1:] + (", with its team" if budget.scope.scope == "each" else ""),
         problem=budget.problem and f"It takes {budget.problem}",
     )
-    return [amount, Field("when spent", budget.action, f"It {DEEDS[budget.action]}", turn)]
+    return [amount, Field("when spent", budget.action, f"It {ACTION_WORDS[budget.action]}", turn)]
 
 
 def budgets(choices: Choices) -> list[Field]:
@@ -147,11 +161,18 @@ def install(choices: Choices) -> list[Field]:
         "project": "In this folder's sessions",
         "nowhere": "Only in those that `cockpit up` starts",
     }
+    parts = {
+        KEYS: ("keys", f"Behind `prefix {choices.settings.pane_key}`: side panes, sessions and a menu"),
+        SEGMENT: ("status bar", "Who waits, who works, and today's cost"),
+    }
 
-    def turn(step: int) -> None:
-        choices.place = _next(list(places), choices.place, step)
+    def switch(part: str) -> Field:
+        name, hint = parts[part]
+        heading = "In tmux" * (part == tmux.offered[0])
+        return Field(name, part in tmux.wanted, hint, lambda _: tmux.toggle(part), heading=heading)
 
-    return [Field("install for", choices.place, places[choices.place], turn)]
+    tmux, turn = choices.tmux, _turner(choices, "place", [*places])
+    return [Field("install for", choices.place, places[choices.place], turn), *map(switch, tmux.offered)]
 
 
 PAGES = {"Pills": pills, "Look": look, "Alerts": alerts, "Budget": budgets, "Install": install}

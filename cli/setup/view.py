@@ -5,16 +5,19 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from ...config.editor import toml_of
+from ...config.errors import CockpitError
+from ...config.toml_text import toml_of
+from ...install import tmux_conf
 from ...install.installer import settings_path
-from ...panes.line import Line, Span, joined, padded, shown, soft, width_of, wrapped
-from ...panes.palette import palette_of
-from ...state.slow import ClientSettings
+from ...panes.ui.line import Line, Span, clip_start, filled, padded, shown, soft, width_of, wrapped
+from ...panes.ui.palette import palette_of
+from ...panes.ui.widgets import key_hints
+from ...state.keeper_state import ClientSettings
 from ...statusline.draw import draw
-from ..ordering import DEEDS
-from ..output import shortened
+from ..rule_options import ACTION_WORDS
 from ..samples import sample
-from .choices import Choices
+from ..views.output import shortened
+from .choices import Choices, TmuxChoice
 from .form import Form
 from .pages import PAGES, Field
 
@@ -22,9 +25,12 @@ _NAME_CELLS, _VALUE_CELLS = 12, 22
 _HINTS_BESIDE_FROM = 76
 
 
+Click = tuple[int, range, Callable[[], None]]  # A row, its columns, and what a click there does.
+
+
 class Frame(NamedTuple):
     lines: list[str]
-    clicks: list[tuple[int, range, Callable[[], None]]]  # A row, its columns, and what a click there does.
+    clicks: list[Click]
 
 
 def _steps(form: Form, width: int) -> Line:
@@ -41,7 +47,7 @@ def _field(field: Field, is_chosen: bool, has_switches: bool, width: int) -> Lin
             Span(name, "" if value else "soft"),
         ]
     else:
-        typed = f"{value}_" if is_chosen else value
+        typed = clip_start(f"{value}_" if is_chosen else value, min(_VALUE_CELLS, width - _NAME_CELLS) - 5)
         text = f"[{typed:11}]" if field.retype else f"< {value} >"
         line = [
             Span(f"    {name}" if has_switches else name),
@@ -50,28 +56,42 @@ def _field(field: Field, is_chosen: bool, has_switches: bool, width: int) -> Lin
     if width >= _HINTS_BESIDE_FROM:
         line = padded(line, _NAME_CELLS + (4 if isinstance(value, bool) else _VALUE_CELLS))
         line.append(Span(field.problem, "red") if field.problem else soft(field.hint))
-    line = padded([Span(" ▸ " if is_chosen else "   ", "orange"), *line], width)
-    return [span._replace(style=f"{span.style} on-selected") for span in line] if is_chosen else line
+    line = [Span(" ▸ " if is_chosen else "   ", "orange"), *line]
+    return filled(line, width, "selected") if is_chosen else line
+
+
+def _in_tmux(tmux: TmuxChoice) -> tuple[list[str], list[str]]:
+    """What happens to tmux.conf, and the lines that come and go."""
+    if tmux.wanted == tmux.saved:
+        return [], []
+    try:
+        change = tmux_conf.plan(tmux.wanted)
+    except CockpitError as error:
+        return [shortened(f"change only the running tmux: {error}")], []
+    return [shortened(f"change the running tmux, and these lines of {change.path}:")], change.lines
 
 
 def _outcome(choices: Choices, width: int) -> list[Line]:
-    deeds = [f"set {option.key} = {toml_of(value)}" for option, value in choices.changed_settings().items()]
+    changes = [f"set {option.key} = {toml_of(value)}" for option, value in choices.changed_settings().items()]
     for each in (each for each in choices.budgets if each.has_changed):
         if new := each.wanted():
-            deeds.append(
-                f"set a budget of {new.spell(new.amount)} for {new.title}, which {DEEDS[new.action]}"
-            )
+            changes.append(f"set a budget of {new.label}, which {ACTION_WORDS[new.action]}")
         else:
-            deeds.append(f"clear the budget for {each.scope.title}")
+            changes.append(f"clear the budget for {each.scope.title}")
     if any((new := each.wanted()) and new.acts and each.has_changed for each in choices.budgets):
-        deeds.append(shortened(f"put the hooks that hold agents into {settings_path(None)}"))
-    deeds += filter(None, [choices.installs.get(choices.place)])
+        changes.append(shortened(f"put the hooks that hold agents into {settings_path(None)}"))
+    changes += filter(None, [choices.installs.get(choices.place)])
+    in_tmux, edits = _in_tmux(choices.tmux)
+    changes += in_tmux
     lines: list[Line] = [[], [Span(" Enter will", "bold")]]
-    for deed in deeds or ["change nothing"]:
-        parts = wrapped(shown(deed, 1000), width - 6)
+    for effect in changes or ["change nothing"]:
+        parts = wrapped(shown(effect, 1000), width - 6)
         lines += [
             [Span("     " if index else "   · ", "soft"), Span(part)] for index, part in enumerate(parts)
         ]
+    for edit in edits:
+        color = "green" if edit.startswith("+") else "red"
+        lines += [[Span(f"     {part}", color)] for part in wrapped(shown(shortened(edit), 1000), width - 6)]
     return lines
 
 
@@ -81,8 +101,7 @@ def _body(form: Form, width: int) -> list[tuple[Line, int | None]]:
     has_switches = any(isinstance(field.value, bool) for field in form.fields)
     for row, field in enumerate(form.fields):
         if field.heading:
-            if lines:
-                lines.append((Line(), None))
+            lines += [(Line(), None)] if lines else []
             lines.append(([Span(f" {field.heading}", "bold")], None))
         lines.append((_field(field, row == form.row, has_switches, width), row))
     outcome = _outcome(form.choices, width) if form.page == "Install" else []
@@ -92,25 +111,25 @@ def _body(form: Form, width: int) -> list[tuple[Line, int | None]]:
 def _keys(form: Form, width: int) -> Line:
     field = form.fields[form.row]
     keys = {"↵": "finish" if form.page == "Install" else "next"}
+    if field.takes_words:
+        return filled(key_hints(keys | {"↑↓": "choose", "Esc": "quit"}, width), width, "footer")
     if field.turn:
         keys |= {"space": "on/off"} if isinstance(field.value, bool) else {"←→": "change"}
     keys |= {"J K": "move"} if form.page == "Pills" else {}
     keys |= {"q": "quit", "b": "back", "↑↓": "choose", "p": "preview"}
-    facts = ([Span(key, "bold"), soft(f" {meaning}")] for key, meaning in keys.items())
-    line = padded([Span(" "), *joined(facts, width - 1, Span("  "))], width)
-    return [span._replace(style=f"{span.style} on-footer") for span in line]
+    return filled(key_hints(keys, width), width, "footer")
 
 
-def frame(form: Form, clients: ClientSettings, width: int, height: int) -> Frame:
+def frame(form: Form, client_settings: ClientSettings, width: int, height: int) -> Frame:
     settings, field = form.choices.settings, form.fields[form.row]
-    palette = palette_of(settings, clients)
+    palette = palette_of(settings, client_settings.theme)
 
     def painted(*lines: Line) -> list[str]:
         return [palette.paint(padded(line, width)) for line in lines]
 
-    session = sample(form.state, settings, clients)
+    session = sample(form.state, settings, client_settings)
     if form.page == "Budget" and form.state != "held":
-        session.slow.budget = form.choices.gauge(form.row)
+        session.keeper.budget = form.choices.gauge(form.row)
     pills = draw(session, width, not os.environ.get("NO_COLOR"), os.environ.get("COLORFGBG", "")).split("\n")
     pills += [""] * (min(2, settings.statusline_max_rows) - len(pills))  # So that the fields stay in place.
     title = [Span("── ", "faint"), soft(f"a made-up session: {form.state} ")]
@@ -124,11 +143,13 @@ def frame(form: Form, clients: ClientSettings, width: int, height: int) -> Frame
 
     body, room = _body(form, width), max(1, height - len(top) - len(bottom))
     chosen = [row for _, row in body].index(form.row)
-    start = max(0, min(chosen - room // 2, len(body) - room))
+    usual = max(0, min(chosen - room // 2, len(body) - room))
+    start = max(usual, min(usual + form.scrolled, len(body) - room))
+    form.scrolled = start - usual
     seen = body[start : start + room]
     if start + room < len(body) and room > 2:
-        seen[-1] = ([Span("   ↓ more", "soft")], None)
-    clicks: list[tuple[int, range, Callable[[], None]]] = [
+        seen[-1] = ([soft("   ↓ more")], None)
+    clicks: list[Click] = [
         (0, range(width_of(steps[:index]), width_of(steps[: index + 1])), partial(form.open, step.press))
         for index, step in enumerate(steps)
         if step.press

@@ -5,23 +5,28 @@ import sqlite3
 import time
 from collections.abc import Iterable
 
+from ...clients.catalog import tools_of
+from ...clients.records import ToolKind
 from ...config.errors import CockpitError
+from ...cost.request import FIGURES
 from ...state import files
 from .ledger import folder
-from .records import ACTIONS, FIGURES, encode
+from .records import ACTIONS, encode
 
 _FIGURES = ", ".join(f"{name} INTEGER NOT NULL" for name in FIGURES)
 SLOT_S = 900  # Every time zone is a whole number of these.
 MONEY, EVENTS = "money", "events"  # The two readers of each file.
 TOTALS = ", ".join(f"sum({name})" for name in FIGURES)
-# Few events are such, so a query with exactly this text has an index. `NOT IN` would slow every insert.
+# Few events match, so this exact condition has a partial index. `NOT IN` would slow every insert.
 IS_NO_ACTION = " AND ".join(f"kind != '{kind}'" for kind in ACTIONS)
-IS_LONG = "seconds > 300"  # Likewise.
+IS_LONG = "seconds > 300"  # This condition has a partial index too.
 WITH_SESSIONS = "JOIN sessions ON sessions.number = session"
+LISTED = "(SELECT value FROM json_each(?))"  # Takes what `listed` gives.
 ADD_TO_SUMS = (
     f"INSERT INTO sums VALUES (?, ?{', ?' * len(FIGURES)}) ON CONFLICT (source, slot) DO UPDATE SET "
     + ", ".join(f"{name} = {name} + excluded.{name}" for name in FIGURES)
 )
+TIMED_TABLES = ("events", "passages", "commits")  # Each has `key`, `at` and `session`.
 PAGE_BYTES = 16384
 _TUNING = f"""
     PRAGMA page_size = {PAGE_BYTES};
@@ -30,7 +35,7 @@ _TUNING = f"""
     PRAGMA synchronous = NORMAL;
     PRAGMA cache_size = -32000;
 """
-# Step N leads from version N to the next. Only ever add one.
+# Step N leads from version N to the next. Add steps, and never change an old step.
 MIGRATIONS = [
     f"""
     CREATE TABLE facts (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -69,6 +74,17 @@ MIGRATIONS = [
     CREATE TABLE forgotten_keys (key INTEGER PRIMARY KEY);
     """,
     f"CREATE INDEX long_events ON events (at) WHERE {IS_LONG}",
+    """
+    CREATE TABLE passages (
+        key INTEGER NOT NULL UNIQUE, at REAL NOT NULL, kind TEXT NOT NULL, agent TEXT NOT NULL,
+        text TEXT NOT NULL, request INTEGER NOT NULL, session INTEGER NOT NULL
+    );
+    CREATE TABLE commits (
+        key INTEGER PRIMARY KEY, at REAL NOT NULL, ended_at REAL NOT NULL, earlier TEXT NOT NULL,
+        flags INTEGER NOT NULL, hashes TEXT NOT NULL, branch TEXT NOT NULL, session INTEGER NOT NULL
+    );
+    DELETE FROM files WHERE reader = 'events'
+    """,
 ]
 
 
@@ -77,7 +93,7 @@ def database_path() -> str:
 
 
 def connect() -> sqlite3.Connection:
-    os.close(files.open_private(database_path(), os.O_RDWR))  # Its log takes the same mode.
+    os.close(files.open_private(database_path(), os.O_RDWR))  # SQLite gives its log the same mode.
     db = sqlite3.connect(database_path(), timeout=60)
     try:
         # SQLite would read zeros in place of what is missing.
@@ -102,7 +118,7 @@ def is_damage(error: sqlite3.DatabaseError) -> bool:
 
 
 def check_whole(db: sqlite3.Connection) -> None:
-    """Before the files that could mend it are written anew from it."""
+    """Call this before rewriting the ledger or the texts from the index: only they could mend it."""
     if (found := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
         raise sqlite3.DatabaseError(f"it is malformed: {found}")
 
@@ -133,6 +149,11 @@ def set_aside() -> str:
 def listed(values: Iterable[object]) -> str:
     """For `json_each`."""
     return encode(list(values)).decode()
+
+
+def is_tool_of(*kinds: ToolKind) -> str:
+    """The SQL condition that an event's tool is of one of these kinds."""
+    return f"tool IN (SELECT value FROM json_each('{listed(tools_of(*kinds))}'))"
 
 
 def fact(db: sqlite3.Connection, name: str) -> float:

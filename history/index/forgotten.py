@@ -1,18 +1,19 @@
 """What was forgotten: it is erased from the index, and kept out when it is read again."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
-from . import merging, packs, words
-from .database import listed
-from .records import EVERYTHING, VERSION, Event, Forgetting, Request, Session, in_parts, key_of
+from ...cost.request import key_of
+from . import full_text, merging, packs
+from .database import LISTED, TIMED_TABLES, listed
+from .records import EVERYTHING, VERSION, CommitCall, Event, Forgetting, Passage, Request, Session, in_parts
 
-T = TypeVar("T", Request, Event)
+T = TypeVar("T", Request, Event, Passage, CommitCall)
 
 
 class Forgotten:
-    """False while nothing is."""
+    """Is false while nothing has been forgotten."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
@@ -35,12 +36,14 @@ class Forgotten:
         scopes = (EVERYTHING, key_of("session", session.id), key_of("project", session.project))
         return max(self._untils.get(scope, 0) for scope in scopes)
 
+    def among(self, keys: Iterable[int]) -> set[int]:
+        asked = f"SELECT key FROM forgotten_keys WHERE key IN {LISTED}"
+        return {key for (key,) in self._db.execute(asked, [listed(keys)])} if self else set()
+
     def rest_of(self, session: Session, rows: list[T]) -> list[T]:
         if not self:
             return rows
-        asked = "SELECT key FROM forgotten_keys WHERE key IN (SELECT value FROM json_each(?))"
-        gone = {key for (key,) in self._db.execute(asked, [listed(row[0] for row in rows)])}
-        until = self.until(session)
+        gone, until = self.among(row[0] for row in rows), self.until(session)
         return [row for row in rows if row[0] not in gone and row[1] >= until]
 
     def add(self, given: Forgetting) -> None:
@@ -57,12 +60,15 @@ class Forgotten:
 
 
 def erase(db: sqlite3.Connection, untils: dict[int, float]) -> None:
-    """The events and requests of some sessions, by number, each up to its time."""
-    words.drop(db)
+    """Erases the events and requests of some sessions, by number, each up to its time."""
+    full_text.drop(db)
     packs.unpack_all(db)
     db.execute("CREATE TEMP TABLE untils (session INTEGER PRIMARY KEY, until REAL)")
     db.executemany("INSERT INTO untils VALUES (?, ?)", untils.items())
-    db.execute("DELETE FROM events WHERE at < (SELECT until FROM untils WHERE session = events.session)")
+    for table in TIMED_TABLES:
+        db.execute(
+            f"DELETE FROM {table} WHERE at < (SELECT until FROM untils WHERE session = {table}.session)"
+        )
     db.execute(
         "DELETE FROM requests WHERE at < "
         "(SELECT until FROM untils JOIN sources USING (session) WHERE number = source)"

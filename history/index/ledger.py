@@ -19,7 +19,7 @@ def folder() -> str:
 
 def _write(path: str, flags: int, records: Iterable[Record]) -> None:
     with open(files.open_private(path, os.O_WRONLY | flags), "wb") as file:
-        file.write(b"\n")  # It ends any line that a full disk or a kill left torn.
+        file.write(b"\n")  # Ends any line that a full disk or a kill left torn.
         file.writelines(encode(record) + b"\n" for record in records)
         file.flush()
         os.fsync(file.fileno())
@@ -28,15 +28,12 @@ def _write(path: str, flags: int, records: Iterable[Record]) -> None:
 class RecordFile:
     def __init__(self, name: str) -> None:
         self.name, self.path = name, f"{folder()}/{name}.jsonl"
-        self.news: list[Record] = []  # What it has yet to get.
+        self.news: list[Record] = []  # The records that are not written yet.
 
     def position(self) -> tuple[int, int]:
-        """Its inode and its size. Both are 0 while there is none."""
+        """The file's inode and size. Both are 0 while there is no file."""
         _, size, inode = files.stamp(self.path) or (0, 0, 0)
         return inode, size
-
-    def modified_at(self) -> float:
-        return files.modified_at(self.path)
 
     def append_news(self) -> None:
         if self.news:

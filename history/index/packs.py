@@ -1,6 +1,6 @@
 """New requests stay packed as their reader made them. A row for each would take as long as the reading.
 
-Reports need only their sums. They are unpacked when one comes again, or when they are wanted one by one.
+Reports need only the sums. A pack is unpacked when one of its requests comes again or is needed by itself.
 """
 
 import sqlite3
@@ -9,9 +9,11 @@ from itertools import groupby
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
-from .database import SLOT_S
-from .records import FIGURES, Request, Requests, encode, in_parts
+from ...cost.request import FIGURES
+from .database import LISTED, SLOT_S
+from .records import Request, Requests, encode, in_parts
 
 _FIGURES = ", ".join(f"?{5 + at}" for at in range(len(FIGURES)))
 
@@ -26,14 +28,14 @@ class Pack(Struct):
     span: tuple[int, int]  # The first time, and the last.
 
     def requests(self) -> Requests:
-        return msgspec.structs.replace(self.heading, rows=msgspec.json.decode(self.rows, type=list[Request]))
+        return replace(self.heading, rows=msgspec.json.decode(self.rows, type=list[Request]))
 
     def for_the_ledger(self) -> Requests:
-        return msgspec.structs.replace(self.heading, rows=msgspec.Raw(self.rows))
+        return replace(self.heading, rows=msgspec.Raw(self.rows))
 
 
 def packed(given: Requests) -> Iterator[Pack]:
-    heading = msgspec.structs.replace(given, rows=[])
+    heading = replace(given, rows=[])
     for rows in in_parts(given.rows):
         keys, times, _, replaced, *figures = zip(*rows, strict=True)
         sums, begin = list[tuple[int, ...]](), 0
@@ -46,11 +48,10 @@ def packed(given: Requests) -> Iterator[Pack]:
 
 
 def put(db: sqlite3.Connection, pack: Pack, source: int) -> bool:
-    """Only if all of it is new, as it nearly always is."""
+    """Stores the pack if all its requests are new, as they nearly always are. Returns whether it did."""
     [number] = db.execute("SELECT coalesce(max(number), 0) + 1 FROM packs").fetchone()
-    new = db.execute(
-        "INSERT OR IGNORE INTO seen SELECT value, ? FROM json_each(?)", (number, pack.keys)
-    ).rowcount
+    asked = "INSERT OR IGNORE INTO seen SELECT value, ? FROM json_each(?)"
+    new = db.execute(asked, (number, pack.keys)).rowcount
     if is_new := new == pack.count and not pack.replaces:
         db.execute("INSERT INTO packs VALUES (?, ?, ?)", (number, source, pack.rows))
     return is_new
@@ -58,9 +59,8 @@ def put(db: sqlite3.Connection, pack: Pack, source: int) -> bool:
 
 def _unpack(db: sqlite3.Connection, condition: str, *values: str) -> None:
     for source, rows in db.execute(f"SELECT source, rows FROM packs WHERE {condition}", values):
-        db.executemany(
-            f"INSERT INTO requests VALUES (?1, ?2, ?3, {source}, {_FIGURES})", msgspec.json.decode(rows)
-        )
+        asked = f"INSERT INTO requests VALUES (?1, ?2, ?3, {source}, {_FIGURES})"
+        db.executemany(asked, msgspec.json.decode(rows))
     db.execute(f"DELETE FROM packs WHERE {condition}", values)
 
 
@@ -69,12 +69,8 @@ def unpack_all(db: sqlite3.Connection) -> None:
 
 
 def unpack_keys(db: sqlite3.Connection, keys: str) -> None:
-    _unpack(db, "number IN (SELECT pack FROM seen WHERE key IN (SELECT value FROM json_each(?)))", keys)
+    _unpack(db, f"number IN (SELECT pack FROM seen WHERE key IN {LISTED})", keys)
 
 
 def unpack_sessions(db: sqlite3.Connection, numbers: str) -> None:
-    _unpack(
-        db,
-        "source IN (SELECT number FROM sources WHERE session IN (SELECT value FROM json_each(?)))",
-        numbers,
-    )
+    _unpack(db, f"source IN (SELECT number FROM sources WHERE session IN {LISTED})", numbers)

@@ -7,59 +7,34 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
-from xxhash import xxh3_64_intdigest
 
 from ...config.errors import CockpitError
+from ...cost.request import key_of
 
 VERSION = 1
 MAIN = "main"  # The agent type of a conversation.
-FAST, US_ONLY, LONG = 1, 2, 4  # What changes a request's rates.
 MAX_TOKENS, MAX_TIME = 2**40, 2**37
-_ROWS_IN_A_RECORD = 2000
-KEY_OFFSET = 2**63  # SQLite's integers have a sign.
+ROWS_IN_A_RECORD, PASSAGES_IN_A_RECORD = 2000, 25
+PASSAGE_CHARACTERS = 100_000
 
 Key = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
 Count = Annotated[int, Meta(ge=0, le=MAX_TOKENS)]
 Time = Annotated[float, Meta(ge=0, le=MAX_TIME)]
+Second = Annotated[int, Meta(ge=0, le=MAX_TIME)]
 Usd = Annotated[float, Meta(ge=0, le=1e13)]
-FIGURES = (
-    "requests",
-    "input",
-    "output",
-    "read",
-    "write_5m",
-    "write_1h",
-    "searches",
-    "missed_5m",
-    "missed_1h",
-)
-# A rank is made of the first two, plus RANKS times a hash of the request's own id. Of copies, the one with
-# the lowest remainder owns it.
-AGENTS, COPY, RANKS = 1, 2, 4
-# Its key, its time, its rank, the key that it replaces, and the FIGURES.
-Request = tuple[
-    Key,
-    Annotated[int, Meta(ge=0, le=MAX_TIME)],
-    Count,
-    Key,
-    Count,
-    Count,
-    Count,
-    Count,
-    Count,
-    Count,
-    Count,
-    Count,
-    Count,
-]
+# A `cost.Request` as a row: its key, its time, its rank, the key that it replaces, and the FIGURES.
+Request = tuple[Key, Second, Count, Key, Count, Count, Count, Count, Count, Count, Count, Count, Count]
 ACTIONS: tuple[str, ...] = ("read", "edit", "command", "web", "other")
 Kind = Literal["read", "edit", "command", "web", "other", "prompt", "answer", "agent", "failure", "wait"]
 # Its key, time, kind, tool, agent type, text, seconds, for a failure the key of its call, and its actor.
 Event = tuple[Key, Time, Kind, str, str, str, Time | None, Key | None, Count]
-
-
-def key_of(one: object, other: object = "") -> int:
-    return xxh3_64_intdigest(f"{one}\0{other}".encode("utf-8", "surrogatepass")) - KEY_OFFSET
+# A reply's text, or a prompt that is too long for its event: its key, time, kind, agent type, text,
+# and for a reply the key of its request, by which a fork's copy is known to be forgotten.
+Passage = tuple[Key, Time, Literal["prompt", "reply"], str, str, Key]
+AMENDS, FAILED = 1, 2
+# A call that may have made commits: its key, start, end, the requests that came before it within the second
+# of its start, its flags, the hashes with a space between them, and the branch. A start of 0 is not known.
+CommitCall = tuple[Key, Time, Time, list[Key], Count, Annotated[str, Meta(pattern="^[0-9a-f ]*$")], str]
 
 
 def actor_of(agent_id: str) -> int:
@@ -67,10 +42,10 @@ def actor_of(agent_id: str) -> int:
     return key_of(agent_id) % 2**31 if agent_id else 0
 
 
-def in_parts(rows: Iterable[Any]) -> Iterator[list[Any]]:
-    """Each is few enough for one record."""
+def in_parts(rows: Iterable[Any], most: int = ROWS_IN_A_RECORD) -> Iterator[list[Any]]:
+    """Splits rows into parts that each fit one record."""
     remaining = iter(rows)
-    while some := list(islice(remaining, _ROWS_IN_A_RECORD)):
+    while some := list(islice(remaining, most)):
         yield some
 
 
@@ -85,8 +60,8 @@ class Session(_Record, tag="session"):
     started_at: Time = 0
     last_at: Time = 0
     charged_usd: Usd | None = None  # The client's own total.
-    began_usd: Usd | None = None  # What that began with, by the journal: a fork's, or one over a `/clear`.
-    saved: list[tuple[Time, Usd]] = []  # Its total each time that it was left. A fork begins with one.
+    began_usd: Usd | None = None  # What the total began with after a fork or a `/clear`, by the journal.
+    saved: list[tuple[Time, Usd]] = []  # The total at each exit. A fork inherits one.
     parent: str = ""  # Of a fork.
     origin: str = ""  # The first session of its process.
 
@@ -124,23 +99,36 @@ class Reset(_Record, tag="reset"):
 
 
 class Forgetting(_Record, tag="forgetting"):
-    """Of all that was before `until`. It names nothing: a scope is the key of a session or of a project."""
+    """Forgets all before `until`. It stores no names: a scope is the key of a session or of a project."""
 
     until: Time
-    scopes: list[Key] = []  # EVERYTHING is one too.
-    keys: list[Key] = []  # Of its requests and events, which a fork may have copied.
+    scopes: list[Key] = []  # EVERYTHING is also a scope.
+    keys: list[Key] = []  # Of the forgotten requests and events, which a fork may have copied.
 
 
 class Events(_Record, tag="events"):
-    """In the ledger, without their text."""
+    """The ledger holds events without their text."""
 
     session: str
     title: str
     rows: list[Event]
 
 
+class Passages(_Record, tag="passages"):
+    """They expire, so the ledger has none."""
+
+    session: str
+    rows: list[Passage]
+
+
+class Commits(_Record, tag="commits"):
+    session: str
+    rows: list[CommitCall]
+
+
 EVERYTHING = 0
-Record = Session | Requests | Reset | Forgetting | Events
+OfSession = Requests | Events | Passages | Commits
+Record = Session | Reset | Forgetting | OfSession
 encode = msgspec.json.Encoder().encode
 
 

@@ -18,7 +18,7 @@ _FLOAT = 7
 
 
 def _varint(page: bytes, at: int) -> tuple[int, int]:
-    """With the place after it."""
+    """The number, and the position after it."""
     value = 0
     while page[at] & 0x80:
         value, at = value << 7 | page[at] & 0x7F, at + 1
@@ -39,7 +39,7 @@ def _row(page: bytes, cell: int) -> Iterator[int | str | None]:
 
 
 def rows_in(path: str) -> Iterator[list[int | str | None]]:
-    """Of all tables, with only their whole numbers and their texts. Some can be nonsense."""
+    """The rows of all tables, with only their whole numbers and texts. Some rows can be nonsense."""
     with open(path, "rb") as file:
         for start in range(0, files.size(path), _SMALLEST_PAGE):  # The page size is in the first page too.
             head = os.pread(file.fileno(), 8, start)

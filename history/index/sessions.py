@@ -1,4 +1,4 @@
-"""The sessions in the index. Other tables name one by its number."""
+"""The sessions in the index. Other tables name a session by its number."""
 
 import sqlite3
 
@@ -9,6 +9,10 @@ from msgspec.structs import replace
 from .records import Session, encode
 
 _decode = msgspec.json.Decoder(Session).decode
+_PUT = (
+    "INSERT INTO sessions (id, project, profile, record) VALUES (?1, ?2, ?3, ?4) "
+    "ON CONFLICT (id) DO UPDATE SET (project, profile, record) = (?2, ?3, ?4)"
+)
 
 
 class Numbered(Struct):
@@ -21,35 +25,26 @@ def sessions_of(db: sqlite3.Connection) -> dict[int, Session]:
 
 
 def without_total(session: Session) -> Session:
-    """For one of which a part is forgotten: what the client charged includes that, also after a resume."""
+    """For a partly forgotten session: the client's total includes that part, even after a resume."""
     return replace(session, charged_usd=None, saved=[])
 
 
 class Sessions:
-    """By id. Each is read once."""
+    """The sessions by id. Each is read from the index once, and again after a change."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db, self._known = db, dict[str, Numbered]()
 
     def get(self, name: str) -> Numbered | None:
         if name not in self._known:
-            for number, record in self._db.execute(
-                "SELECT number, record FROM sessions WHERE id = ?", [name]
-            ):
+            asked = "SELECT number, record FROM sessions WHERE id = ?"
+            for number, record in self._db.execute(asked, [name]):
                 self._known[name] = Numbered(number, _decode(record))
         return self._known.get(name)
 
     def put(self, session: Session) -> None:
-        known, fields = self.get(session.id), (session.project, session.profile, encode(session), session.id)
-        if known:
-            self._db.execute(
-                "UPDATE sessions SET (project, profile, record) = (?, ?, ?) WHERE id = ?", fields
-            )
-            number = known.number
-        else:
-            asked = "INSERT INTO sessions (project, profile, record, id) VALUES (?, ?, ?, ?)"
-            number = self._db.execute(asked, fields).lastrowid or 0
-        self._known[session.id] = Numbered(number, session)
+        self._db.execute(_PUT, (session.id, session.project, session.profile, encode(session)))
+        self._known.pop(session.id, None)
 
     def remove(self, numbers: list[int]) -> None:
         self._db.executemany("DELETE FROM sessions WHERE number = ?", zip(numbers))

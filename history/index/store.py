@@ -5,20 +5,41 @@ from itertools import chain
 
 from msgspec.structs import replace
 
-from . import contents, packs, words
-from .database import ADD_TO_SUMS, check_whole, fact, listed, set_facts
+from ...state.files import modified_at
+from . import dump, full_text, packs
+from .database import ADD_TO_SUMS, LISTED, check_whole, fact, listed, set_facts
 from .forgotten import Forgotten, erase
 from .ledger import RecordFile
 from .merging import Merge
 from .packs import Pack
-from .records import MAX_TIME, VERSION, Event, Events, Forgetting, Record, Requests, Reset, Session, in_parts
+from .records import (
+    MAX_TIME,
+    PASSAGES_IN_A_RECORD,
+    VERSION,
+    Commits,
+    Event,
+    Events,
+    Forgetting,
+    Passages,
+    Record,
+    Requests,
+    Reset,
+    Session,
+    in_parts,
+)
 from .sessions import Sessions, sessions_of, without_total
 
-CallEnd = tuple[float, int, bool]  # When it ended or how long it took, its key, and whether it is the latter.
+CallEnd = tuple[float, int, bool]  # A call's end time or duration, its key, and whether it is a duration.
 _END_CALL = (
     "UPDATE events SET seconds = iif(?3, ?1, max(0, ?1 - at)) WHERE key = ?2 AND (?3 OR seconds IS NULL)"
 )
-_OF_KEYS = "key IN (SELECT value FROM json_each(?))"
+# The first release stored an editor's note in place of the prompt that followed it.
+_LACKS_TEXT = "(text = '' OR text GLOB '<ide_*')"
+_COMPLETE_COMMIT = (
+    "UPDATE commits SET (ended_at, flags, hashes, branch) = (?2, flags | ?3, ?4, ?5) "
+    "WHERE key = ?1 AND (?2 > 0 AND ended_at = 0 OR length(?4) > length(hashes))"
+)
+_OF_KEYS = f"key IN {LISTED}"
 
 
 class Store:
@@ -29,18 +50,17 @@ class Store:
         self._ledger, self._texts = RecordFile("ledger"), RecordFile("texts")
 
     def commit(self) -> None:
-        """The files first: what they have and the index lacks is taken in again."""
+        """Writes the files before the index, since records that only the files have are taken in again."""
         self._ledger.append_news()
         self._texts.append_news()
         self._note_positions(self._ledger, self._texts)
 
     def _note_positions(self, *files: RecordFile) -> None:
         for file in files:
-            names = (f"{file.name}_inode", f"{file.name}_size", f"{file.name}_time")
-            if (position := (*file.position(), file.modified_at())) != tuple(
-                fact(self.db, name) for name in names
-            ):
-                set_facts(self.db, **dict(zip(names, position, strict=True)))
+            inode, size = file.position()
+            for name, value in {"inode": inode, "size": size, "time": modified_at(file.path)}.items():
+                if value != fact(self.db, name := f"{file.name}_{name}"):
+                    set_facts(self.db, **{name: value})
         self.db.commit()
 
     @property
@@ -49,7 +69,7 @@ class Store:
         return bool(self._ledger.position()[1]) and not self._texts.position()[1]
 
     def follow_files(self) -> None:
-        """Takes in what the ledger and the texts have more, and writes one anew that may have less."""
+        """Takes in what the ledger and the texts have gained, and rewrites a file that may have less."""
         if self._follow(self._ledger):
             self.write_ledger_anew()
         if not self.lacks_texts and (self._follow(self._texts) or not self._texts.position()[1]):
@@ -58,7 +78,7 @@ class Store:
     def _follow(self, file: RecordFile) -> bool:
         """Returns whether the file was cut, replaced or written over."""
         (inode, size), known = file.position(), int(fact(self.db, f"{file.name}_size"))
-        is_untouched = size == known and fact(self.db, f"{file.name}_time") in (0, file.modified_at())
+        is_untouched = size == known and fact(self.db, f"{file.name}_time") in (0, modified_at(file.path))
         is_same = inode == fact(self.db, f"{file.name}_inode") and (size > known or is_untouched)
         if size > (start := known if is_same else 0):
             for record in file.read(start):
@@ -67,7 +87,7 @@ class Store:
                     ends = [(row[6], row[0], True) for row in record.rows if row[6] is not None]
                     self.db.executemany(_END_CALL, ends)
                 self._ledger.news, self._texts.news = [], []
-            words.drop(self.db)  # An event may have got its text back.
+            full_text.drop(self.db)  # An event may have got its text back.
         if is_same or not known:
             self._note_positions(file)
         return bool(known) and not is_same
@@ -75,21 +95,22 @@ class Store:
     def write_ledger_anew(self) -> None:
         self.db.commit()
         check_whole(self.db)
-        events = (contents.for_the_ledger(each.session, each.rows) for each in contents.of_events(self.db))
+        parts = dump.of_events(self.db)
+        events = (part for each in parts for part in dump.for_the_ledger(each.session, each.rows))
         self._ledger.replace(
-            chain(self._forgotten.records(), contents.of_money(self.db), chain.from_iterable(events))
+            chain(self._forgotten.records(), dump.of_money(self.db), events, dump.of_commits(self.db))
         )
         self._note_positions(self._ledger)
 
     def write_texts_anew(self) -> None:
         check_whole(self.db)
-        self._texts.replace(contents.of_texts(self.db))
+        self._texts.replace(dump.of_texts(self.db))
         self._note_positions(self._texts)
 
     def end_calls(self, ends: list[CallEnd]) -> None:
         self.db.executemany(_END_CALL, ends)
-        for each in contents.of_events(self.db, _OF_KEYS, listed(key for _, key, _ in ends)):
-            self._ledger.news += contents.for_the_ledger(each.session, each.rows)
+        for each in dump.of_events(self.db, _OF_KEYS, listed(key for _, key, _ in ends)):
+            self._ledger.news += dump.for_the_ledger(each.session, each.rows)
 
     def take(self, record: Record) -> None:
         match record:
@@ -99,6 +120,10 @@ class Store:
                 self._take_requests(record)
             case Events():
                 self._take_events(record)
+            case Passages():
+                self._take_passages(record)
+            case Commits():
+                self._take_commits(record)
             case Reset():
                 self._take_reset(record)
             case Forgetting():
@@ -110,13 +135,14 @@ class Store:
         elif found := self.sessions.get(pack.heading.session):
             self._add_pack(found.number, pack)
 
-    def describe(self, name: str, title: str = "", transcript: str = "") -> None:
-        """With what is no figure, and so stays out of the ledger itself."""
+    def describe(self, name: str, title: str = "", transcript: str = "", is_sure: bool = True) -> None:
+        """Stores a session's title and transcript path, which stay out of the ledger."""
         if not (found := self.sessions.get(name)):
             return
         number, session = found.number, found.session
         if transcript:
-            self.db.execute("UPDATE sessions SET transcript = ? WHERE number = ?", (transcript, number))
+            asked = "UPDATE sessions SET transcript = ? WHERE number = ? AND (? OR transcript = '')"
+            self.db.execute(asked, (transcript, number, is_sure))
         is_whole = session.started_at >= self._forgotten.until(session)
         if title and is_whole and session.last_at >= fact(self.db, "detail_from"):
             asked = "UPDATE sessions SET title = ?1 WHERE number = ?2 AND title != ?1"
@@ -146,15 +172,16 @@ class Store:
             for pack in packs.packed(replace(given, rows=self._forgotten.rest_of(found.session, given.rows))):
                 self._add_pack(found.number, pack)
 
-    def _source(self, session: int, given: Requests) -> int:
-        fields = (session, given.agent, given.branch, given.model, given.flags)
+    def source(self, session: int, agent: str, branch: str, model: str, flags: int) -> int:
+        fields = (session, agent, branch, model, flags)
         asked = "SELECT number FROM sources WHERE (session, agent, branch, model, flags) = (?, ?, ?, ?, ?)"
         if found := self.db.execute(asked, fields).fetchone():
             return found[0]
         return self.db.execute("INSERT INTO sources VALUES (NULL, ?, ?, ?, ?, ?)", fields).lastrowid or 0
 
     def _add_pack(self, session: int, pack: Pack) -> None:
-        heading, source = pack.heading, self._source(session, pack.heading)
+        heading = pack.heading
+        source = self.source(session, heading.agent, heading.branch, heading.model, heading.flags)
         if packs.put(self.db, pack, source):
             self.db.executemany(ADD_TO_SUMS, [(source, *each) for each in pack.sums])
             self.added += pack.count
@@ -176,24 +203,52 @@ class Store:
             return
         db, kept_from = self.db, fact(self.db, "detail_from")
         rows = self._forgotten.rest_of(found.session, given.rows)
-        rows = [row if row[1] >= kept_from else contents.without_text(row) for row in rows]
+        rows = [row if row[1] >= kept_from else dump.without_text(row) for row in rows]
         [last] = db.execute("SELECT coalesce(max(number), 0) FROM events").fetchone()
         added = f"INSERT OR IGNORE INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, {found.number})"
         texts: list[Event] = rows
-        if db.executemany(added, rows).rowcount < len(rows):  # The known ones may get what they lack.
+        if db.executemany(added, rows).rowcount < len(rows):  # Known events may get what they lack.
             new = {key for (key,) in db.execute("SELECT key FROM events WHERE number > ?", [last])}
-            asked = f"SELECT key FROM events WHERE text = '' AND {_OF_KEYS}"
+            asked = f"SELECT key FROM events WHERE {_LACKS_TEXT} AND {_OF_KEYS}"
             lacking = new | {key for (key,) in db.execute(asked, [listed(row[0] for row in rows)])}
             db.executemany(
-                "UPDATE events SET text = iif(text = '', ?, text), "
-                "seconds = coalesce(seconds, ?) WHERE key = ?",
+                f"UPDATE events SET text = iif({_LACKS_TEXT} AND ?1 != '', ?1, text), "
+                "seconds = coalesce(seconds, ?2) WHERE key = ?3",
                 ((text, seconds, key) for key, *_, text, seconds, _, _ in rows),
             )
             rows, texts = [row for row in rows if row[0] in new], [row for row in rows if row[0] in lacking]
-        self._ledger.news += contents.for_the_ledger(given.session, rows)
+        self._ledger.news += dump.for_the_ledger(given.session, rows)
         parts = in_parts([row for row in texts if row[5]])
         self._texts.news += [Events(VERSION, given.session, "", some) for some in parts]
         self.describe(given.session, given.title)
+
+    def _take_passages(self, given: Passages) -> None:
+        if not (found := self.sessions.get(given.session)):
+            return
+        db, kept_from = self.db, fact(self.db, "detail_from")
+        rows = [row for row in self._forgotten.rest_of(found.session, given.rows) if row[1] >= kept_from]
+        gone = self._forgotten.among(row[5] for row in rows)
+        asked = f"SELECT key FROM passages WHERE {_OF_KEYS}"
+        known = {key for (key,) in db.execute(asked, [listed(row[0] for row in rows)])}
+        rows = [row for row in rows if row[0] not in known and row[5] not in gone]
+        db.executemany(f"INSERT OR IGNORE INTO passages VALUES (?, ?, ?, ?, ?, ?, {found.number})", rows)
+        self._texts.news += [replace(given, rows=some) for some in in_parts(rows, PASSAGES_IN_A_RECORD)]
+
+    def _take_commits(self, given: Commits) -> None:
+        """A call's end, and later its full hashes, complete what its start has told."""
+        if not (found := self.sessions.get(given.session)):
+            return
+        begun, changed = [row for row in given.rows if row[1]], list[int]()
+        for key, at, ended_at, earlier, flags, hashes, branch in self._forgotten.rest_of(
+            found.session, begun
+        ):
+            row = (key, at, ended_at, listed(earlier), flags, hashes, branch, found.number)
+            changed += [key] * self.db.execute(
+                "INSERT OR IGNORE INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row
+            ).rowcount
+        for key, _, ended_at, _, *told in given.rows:
+            changed += [key] * self.db.execute(_COMPLETE_COMMIT, (key, ended_at, *told)).rowcount
+        self._ledger.news += dump.of_commits(self.db, _OF_KEYS, listed(changed))
 
     def _forget(self, given: Forgetting) -> None:
         self._forgotten.add(given)

@@ -1,11 +1,9 @@
 """What one check found."""
 
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(NamedTuple):
     check: str
     status: Literal["ok", "warn", "fail"]  # Only "fail" means that something is broken.
     detail: str

@@ -8,8 +8,11 @@ from ...config import paths
 from ...config.reader import read_values
 from ...state import files, log
 from ...text.numbers import duration
-from ...tmux.server import OLDEST, is_too_old
-from ..client_version import OLDEST_TESTED, OLDEST_USABLE, Version, printed_by, spelled
+from ...tmux.keys import opener_of
+from ...tmux.server import OLDEST as OLDEST_TMUX
+from ...tmux.server import Tmux, TmuxError, is_too_old
+from .. import tmux_conf
+from ..client_version import OLDEST, Version, printed_by, spelled
 from .finding import Finding
 
 _ERRORS_SHOWN = 5
@@ -21,21 +24,34 @@ def check_client(version: Version | None) -> Finding:
         remedy = "Put it on PATH and run `cockpit install`, which registers the events that it knows."
         return Finding("client", "warn", "`claude` is not on PATH, or gives no version", remedy)
     name = f"Claude Code {spelled(version)}"
-    if version < OLDEST_USABLE:
-        return Finding("client", "fail", f"{name} cannot refresh a status line", "Run `claude update`.")
-    if version < OLDEST_TESTED:
-        detail = f"{name} is older than any that we test, {spelled(OLDEST_TESTED)}"
-        return Finding("client", "warn", detail, "Run `claude update`.")
+    if version < OLDEST:
+        return Finding("client", "fail", f"{name} is older than {spelled(OLDEST)}", "Run `claude update`.")
     return Finding("client", "ok", name)
 
 
 def check_tmux() -> Finding:
-    said, remedy = printed_by("tmux", "-V").strip(), f"Install tmux {OLDEST} or later."
+    said, remedy = printed_by("tmux", "-V").strip(), f"Install tmux {OLDEST_TMUX} or later."
     if not said:
         return Finding("tmux", "warn", "not on PATH; the pills work without it", remedy)
     if is_too_old(said):
         return Finding("tmux", "warn", f"{said} is old", remedy)
     return Finding("tmux", "ok", said)
+
+
+def check_keys() -> Finding:
+    server, is_saved = Tmux.of_this_terminal() or Tmux(), tmux_conf.has_keys()
+    try:
+        is_running = server.is_running()
+        opener = opener_of(server) if is_running else ""
+    except TmuxError as error:
+        return Finding("keys", "warn", str(error))
+    if opener:
+        until = "" if is_saved else ", until this tmux ends; `cockpit tmux bind --save` keeps them"
+        return Finding("keys", "ok", f"{opener} opens them{until}")
+    if is_saved and not is_running:
+        return Finding("keys", "ok", "tmux.conf binds them")
+    remedy = "Run `cockpit tmux bind`" + ("." if is_saved else "; with --save, they stay for good.")
+    return Finding("keys", "warn", "no key of ours is bound in tmux", remedy)
 
 
 def check_git() -> Finding:

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from ...config import paths, places
 from ...keeper.control import keeper_pid
-from ...sources import programs
 from ...state import files, presence
+from ...system import subprocesses
 from ...text.numbers import counted
 from .. import launchers
 from .finding import Finding
@@ -22,7 +22,7 @@ _RECENT_S = 60
 
 
 def _trial(name: str, command: str) -> str | None:
-    """Why the command does not work, if it does not. The sample session is stored in a scratch folder."""
+    """Why the command does not work, or None. The sample session is stored in a scratch folder."""
     python, launcher = launchers.named_by(command) or ("", "")
     for path in (python, launcher):
         if not os.path.exists(path):
@@ -36,7 +36,7 @@ def _trial(name: str, command: str) -> str | None:
         # As if a keeper were on its way, so that none is started.
         files.touch(f"{scratch}/.cache/agent-cockpit/{os.path.basename(presence.start_mark())}")
         try:
-            done = programs.run(
+            done = subprocesses.run(
                 ["/bin/sh", "-c", launchers.guarded(python, copy)],
                 "/",
                 _TIMEOUT_S,
@@ -46,7 +46,7 @@ def _trial(name: str, command: str) -> str | None:
         except OSError as error:
             return f"{launcher} {error}"
         if done.code or done.err:
-            return f"{launcher} exited with {done.code}: {done.err.decode(errors='replace')[-300:]}"
+            return f"{launcher} exited with {done.code}: {done.problem[-300:]}"
         worked = b"$1.23" in done.out if name == "statusline" else any(Path(scratch).rglob("doctor.jsonl"))
     return None if worked else f"{launcher} does nothing: the package that it names is gone or damaged"
 
@@ -61,7 +61,12 @@ def check_launchers(commands: dict[str, tuple[str, str]]) -> Iterator[Finding]:
         yield from dict.fromkeys(findings)
     elif commands and not launchers.are_current():
         again = f"Run {install_command(next(iter(commands.values()))[1])} to use this one."
-        yield Finding("launcher", "warn", "the launchers work, but run another copy of the package", again)
+        yield Finding(
+            "launcher",
+            "warn",
+            "the scripts that the client runs work, but are of another copy or version of the package",
+            again,
+        )
     elif commands:
         yield Finding("launcher", "ok", "the status line draws and the hook records")
 
@@ -71,22 +76,33 @@ def check_keeper(commands: dict[str, tuple[str, str]]) -> Finding:
     if pid := keeper_pid():
         if files.stamp(paths.budgets_file()) and presence.is_stuck(time.time()):
             remedy = f"See the errors below, or run `kill -9 {pid}`: the next hook starts another."
-            return Finding("keeper", "fail", f"process {pid} no longer looks at the budgets", remedy)
-        return Finding("keeper", "ok", f"running as process {pid}, for {counted(len(marks), 'session')}")
+            return Finding(
+                "keeper", "fail", f"our background process, {pid}, no longer looks at the budgets", remedy
+            )
+        return Finding(
+            "keeper", "ok", f"our background process runs as {pid}, for {counted(len(marks), 'session')}"
+        )
     for python in {(launchers.named_by(command) or ("",))[0] for command in commands}:
         if os.path.exists(python) and (cause := _import_failure(python)):
             remedy = "Reinstall agent-cockpit with pipx or uv, and run `cockpit install`."
-            return Finding("keeper", "fail", f"it cannot start: {cause}", remedy)
+            return Finding("keeper", "fail", f"our background process cannot start: {cause}", remedy)
     if time.time() - max(marks, default=0) < _RECENT_S:
         remedy = "The next hook or render starts it. If none does, see the errors below."
-        return Finding("keeper", "warn", "not running, although a session was just active", remedy)
-    return Finding("keeper", "ok", "not running; it starts with the next session")
+        return Finding(
+            "keeper",
+            "warn",
+            "our background process is not running, although a session was just active",
+            remedy,
+        )
+    return Finding("keeper", "ok", "our background process is not running; it starts with the next session")
 
 
 def _import_failure(python: str) -> str | None:
     env = {os.fsdecode(name): os.fsdecode(value) for name, value in presence.keeper_env().items()}
     try:
-        done = programs.run([python, "-P", "-c", "import agent_cockpit.keeper.loop"], "/", _TIMEOUT_S, env)
+        done = subprocesses.run(
+            [python, "-P", "-c", "import agent_cockpit.keeper.loop"], "/", _TIMEOUT_S, env
+        )
     except OSError as error:
         return str(error)
-    return done.err.decode(errors="replace").strip().rpartition("\n")[2] if done.code else None
+    return done.problem.strip().rpartition("\n")[2] if done.code else None

@@ -4,20 +4,21 @@ import os
 import shlex
 from collections.abc import Iterator
 
-from ...config import paths
-from ...config.errors import CockpitError
-from ...config.managed import is_managed
-from ...model.known import live_sessions
-from ...sources.client_settings import (
+from ...clients.claude.settings import (
     hook_silencers,
     local_file,
     option_that_silences,
     settings_files,
     user_file,
 )
+from ...config import paths
+from ...config.errors import CockpitError
+from ...config.managed import is_managed
+from ...sessions.ref import live_sessions
 from ...state.codec import Json, string, table
-from .. import entries, records
-from ..client_version import EVENTS, Version, events_for, spelled
+from ...text.ids import short_id
+from .. import entries, launchers, records
+from ..client_version import EVENTS, OLDEST, Version, events_for, spelled
 from ..settings_file import SettingsFile
 from .finding import Finding
 
@@ -30,7 +31,7 @@ def install_command(path: str) -> str:
 
 
 def read_layers(project: str) -> tuple[list[SettingsFile], list[Finding]]:
-    """Those that can be read, weakest first, and what is wrong with the others."""
+    """The settings files that can be read, weakest first, and what is wrong with the others."""
     layers: list[SettingsFile] = []
     findings: list[Finding] = []
     for path in settings_files(paths.profile(), project):
@@ -54,12 +55,8 @@ def check_installs(layers: list[SettingsFile], version: Version | None) -> Itera
             remedy = f"Run {install_command(layer.path)}, or the same with `uninstall` to leave it so."
             yield Finding("settings", "fail", f"our lines are gone from {layer.path}", remedy)
     if not installed:
-        yield Finding(
-            "settings",
-            "warn",
-            "not installed for this user or this project",
-            "Run `cockpit install`. `cockpit up` works without it.",
-        )
+        remedy = "Run `cockpit install`. `cockpit up` works without it."
+        yield Finding("settings", "warn", "not installed for this user or this project", remedy)
 
 
 def _problems(layer: SettingsFile, version: Version | None) -> Iterator[Finding]:
@@ -70,12 +67,16 @@ def _problems(layer: SettingsFile, version: Version | None) -> Iterator[Finding]
         is_by_hand = "cockpit" in string(line.get("command"))
         detail = f"the status line in {path} is not the one that we install"
         yield Finding("settings", "warn" if is_by_hand else "fail", detail, again)
+    elif not launchers.is_quick(line["command"]):
+        detail = f"the status line in {path} starts Python every second, and there is a faster one"
+        yield Finding("settings", "warn", detail, again)
     elif not line.get("refreshInterval"):
         yield Finding("settings", "warn", f"no refreshInterval in {path}, so timers stand still", again)
-    if version and (unknown := [event for event in hooks if EVENTS.get(event, version) > version]):
+    known = events_for(max(version or OLDEST, OLDEST))  # A client that is too old has its own finding.
+    if version and (unknown := [event for event in EVENTS if event in hooks and event not in known]):
         detail = f"Claude Code {spelled(version)} does not know {', '.join(unknown)}, and will stop to ask"
         yield Finding("settings", "fail", detail, again)
-    if missing := [event for event in events_for(version) if event not in hooks]:
+    if missing := [event for event in known if event not in hooks]:
         # The keeper notices an interrupt without its hook, only later.
         status = "warn" if missing == ["Interrupt"] else "fail"
         yield Finding("settings", status, f"no hook for {', '.join(missing)} in {path}", again)
@@ -90,7 +91,7 @@ def check_overrides(layers: list[SettingsFile], project: str) -> Iterator[Findin
     for key, path in hook_silencers({layer.path: layer.document for layer in layers}):
         remedy = "Ask whoever manages this machine." if is_managed(path) else "Remove that key."
         findings.append(Finding("project", "fail", f"{key} in {path} silences us", remedy))
-    if option := option_that_silences([], os.environ):
+    if option := option_that_silences(None):
         findings.append(Finding("project", "fail", f"{option} silences us", "Unset that variable."))
     layer = next((each for each in reversed(layers) if each.document.get("statusLine") is not None), None)
     if layer and not entries.holds_ours(layer.document):
@@ -102,9 +103,9 @@ def check_overrides(layers: list[SettingsFile], project: str) -> Iterator[Findin
 
 
 def check_running() -> Iterator[Finding]:
-    for known in live_sessions():
-        if (process := known.process()) and (option := process.option_that_silences()):
-            detail = f"session {known.id[:8]} was started with {option}, which leaves out your hooks"
+    for ref in live_sessions():
+        if (process := ref.process()) and (option := option_that_silences(process)):
+            detail = f"session {short_id(ref.id)} was started with {option}, which leaves out your hooks"
             yield Finding(
                 "session", "warn", detail, "Start it without that, to have pills and budgets there."
             )

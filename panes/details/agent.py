@@ -2,18 +2,18 @@
 
 from collections import Counter
 
-from ...model.agents import Agent
-from ...model.edited import edited_files
-from ...model.prompts import full_prompt, text_at
-from ...model.records import Call
+from ...sessions.detail.agents import Agent
+from ...sessions.detail.changed_files import edited_files
+from ...sessions.detail.records import ToolCall
 from ...text.numbers import clock
-from ..calls import agent_facts, agent_time, agent_title, call_rows, tool_bars, who
-from ..family import origin_of, origins
-from ..line import Line, Span, shown, soft, spread
-from ..page import BLANK, Page, Row
-from ..widgets import STATUSES, facts, line_counts, mark, note, token_kinds
-from .diff import EditsPage
-from .reading import Detail, answer_of, gone, passage, section
+from ..rows.agent_tree import origin_of, origins
+from ..rows.calls import agent_facts, agent_link, agent_title, call_rows, time_of, tool_bars, who
+from ..rows.figures import token_kinds
+from ..ui.line import Line, Span, shown, soft, spread
+from ..ui.page import BLANK, Page, Row
+from ..ui.widgets import facts, line_counts, mark, note, passage, section, sections, status_word
+from .session_diff import EditsPage
+from .transcript_text import Detail, answer_of, gone
 
 _LAST = 40
 
@@ -21,59 +21,43 @@ _LAST = 40
 class AgentDetail(Detail):
     title = "Agent"
 
-    def stamp(self) -> object:
-        return self.scene.session.version, origins(self.scene).serial
-
     def rows(self, width: int) -> list[Row]:
-        scene, agent = self.scene, self.scene.session.agents.get(self.name)
+        data, agent = self.data, self.session.agents.get(self.name)
         if agent is None:
             return gone(width)
-        calls, stretches = agent.calls, agent.stretches
-        commands = [call for call in calls if call.tool == "Bash"]
-        error = stretches[-1].error if stretches and agent.status == "failed" else ""
+        calls, runs = agent.calls, agent.runs
+        commands = [call for call in calls if call.kind == "command"]
+        error = runs[-1].error if runs and agent.status == "failed" else ""
         answer = answer_of(agent)
-        said = [
-            text for each in stretches for ref in each.said[-_LAST:] if (text := text_at(ref)) not in answer
-        ][-_LAST:]
+        texts = (each.client.text_at(ref) for each in runs for ref in each.said[-_LAST:])
+        said = [text for text in texts if text not in answer]
+        said_rows = [row for text in said[-_LAST:] for row in (*passage(text, width), BLANK)]
+        last = call_rows(calls[-_LAST:], data, width, "last")
+        bodies = {
+            "Request": passage(runs[0].full_prompt(), width) if runs else [],
+            "Answer": passage(answer, width),
+            "Error": passage(error, width, "red"),
+            "Tools": tool_bars(Counter(call.tool for call in calls), width),
+            "Commands": call_rows(commands, data, width, "commands", named=False),
+            "Files written": self._files(calls, width),
+            "Messages": self._messages(agent),
+        }
         return [
             *self._head(agent, width),
-            *section("Request", passage(full_prompt(stretches[0]), width) if stretches else [], width),
-            *section("Answer", passage(answer, width), width),
-            *section("Error", passage(error, width, "red"), width),
-            *section("Tools", tool_bars(Counter(call.tool for call in calls), width), width),
-            *section("Commands", call_rows(commands, scene, width, "commands", named=False), width),
-            *section("Files written", self._files(calls, width), width),
-            *section("Messages", self._messages(agent), width),
-            *section(
-                "Last calls",
-                call_rows(calls[-_LAST:], scene, width, "last"),
-                width,
-                f"{min(_LAST, len(calls))} of {len(calls)}",
-            ),
-            *section(
-                "What it wrote on the way",
-                [row for text in said for row in (*passage(text, width), BLANK)],
-                width,
-            ),
+            *sections(bodies, width),
+            *section("Last calls", last, width, f"{len(last)} of {len(calls)}"),
+            *section("What it wrote on the way", said_rows, width),
         ]
 
     def _head(self, agent: Agent, width: int) -> list[Row]:
-        scene, tally = self.scene, agent.tally
+        data, tally = self.data, agent.tally
 
         def state() -> Line:
-            status = Span(agent.status, STATUSES[agent.status][1])
-            return [
-                mark(agent.status),
-                status,
-                soft(f" · {agent_time(agent, scene.now)} · from {clock(agent.started_at, scene.now)}"),
-            ]
+            times = f" · {time_of(agent, data.now)} · from {clock(agent.started_at, data.now)}"
+            return [mark(agent.status), status_word(agent.status), soft(times)]
 
-        origin = origin_of(agent, origins(scene).value)
-        parent = (
-            Span(f"started by {who(agent.parent_id, scene)}", "blue", f"@agent::{agent.parent_id}")
-            if agent.parent_id
-            else None
-        )
+        origin = origin_of(agent, origins(data).value)
+        parent = agent_link("started by", agent.parent_id, data)
         return [
             *note(agent_title(agent), width, "bold"),
             Row(state),
@@ -81,39 +65,32 @@ class AgentDetail(Detail):
             *facts(token_kinds(tally), width),
         ]
 
-    def _files(self, calls: list[Call], width: int) -> list[Row]:
-        return [
-            Row(
-                spread(
-                    [Span(shown(self.scene.relative(path)))], line_counts(file.added, file.removed), width
-                ),
-                f"file::{path}",
-            )
-            for path, file in edited_files(call for call in calls if call.change).items()
-        ]
+    def _files(self, calls: list[ToolCall], width: int) -> list[Row]:
+        rows: list[Row] = []
+        for path, file in edited_files(call for call in calls if call.change).items():
+            name = Span(shown(self.data.relative(path)))
+            rows.append(Row(spread([name], line_counts(file.added, file.removed), width), f"file::{path}"))
+        return rows
 
     def _messages(self, agent: Agent) -> list[Row]:
-        scene, rows = self.scene, list[Row]()
-        for call in sorted(scene.session.transcripts.book.messages, key=lambda call: call.at):
-            recipient = scene.session.recipient(call)
+        data, rows = self.data, list[Row]()
+        for call in sorted(self.tool_calls.messages, key=lambda call: call.at):
+            recipient = data.session.recipient(call)
             if agent.id in (call.agent_id, recipient):
                 other_id = call.agent_id if recipient == agent.id else recipient
-                other = shown(call.target) if other_id is None else who(other_id, scene)
-                line = [
-                    Span(f"✉ {'←' if recipient == agent.id else '→'} {other}", "pink"),
-                    Span(f" {shown(call.subject)}"),
-                ]
-                rows.append(Row(line, f"call:messages:{call.id}"))
+                other = shown(call.target) if other_id is None else who(other_id, data)
+                party = Span(f"✉ {'←' if recipient == agent.id else '→'} {other}", "pink")
+                rows.append(Row([party, Span(f" {shown(call.subject)}")], f"call:messages:{call.id}"))
         return rows
 
     def open(self, key: str) -> Page | None:
         if key.startswith("file::"):
-            return EditsPage(self.scene, key.removeprefix("file::"), self._edits)
+            return EditsPage(self.data, key.removeprefix("file::"), self._edits)
         return super().open(key)
 
-    def _edits(self) -> list[Call]:
-        return [call for call in self.scene.session.transcripts.book.edits if call.agent_id == self.name]
+    def _edits(self) -> list[ToolCall]:
+        return [call for call in self.tool_calls.edits if call.agent_id == self.name]
 
     def own_text(self) -> str:
-        agent = self.scene.session.agents.get(self.name)
+        agent = self.session.agents.get(self.name)
         return answer_of(agent) if agent else ""

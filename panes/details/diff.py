@@ -1,133 +1,150 @@
-"""One file's diff: the edits that were made to it, or what git sees."""
+"""What every diff of one file has: lines that take comments, and hunks that can be undone."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Mapping
 
-from ...model.changes import hunks_of_edit, hunks_of_git
-from ...model.edited import ChangedFile, edited_files
-from ...model.records import Call
-from ...sources.git_changes import MAX_FILE_BYTES
-from ...sources.hunks import Hunk
-from ...text.numbers import clock, counted
+from ...actions.undo_plan import Plan
+from ...changes.review import Comment, Review
+from ...changes.work import Work
+from ...config.errors import CockpitError
+from ...sessions.detail.changed_files import ChangedFile
+from ...system.git.hunks import Hunk, cut_to
+from ...text.numbers import counted
 from ..background import Outcome
-from ..calls import tool_name, who
-from ..file_tree import letter
-from ..hunk_rows import hunk_rows
-from ..line import Span, clip_start, shown, spread, width_of
-from ..page import BLANK, Page, Row
-from ..scene import Scene
-from ..syntax import Colorer, colorer_for
-from ..widgets import heading, line_counts, note
+from ..page_data import PageData
+from ..reviewing import Reviewing
+from ..rows.comments import comment_rows, last_row_in, place_in
+from ..rows.file_tree import title_row
+from ..rows.hunk import MAX_LINES, Spot, hunk_rows, spot_of
+from ..tab import SessionPage
+from ..ui.line import Span
+from ..ui.page import Key, Row
+from ..ui.syntax import Colorer, colorer_for
+from ..ui.widgets import note
 
-MAX_LINES = 3000
-_MAX_EDITS = 60
 
-
-class DiffPage(Page):
+class DiffPage(SessionPage):
     title = "Diff"
+    is_part = False  # Of another page, which has no review keys.
 
-    def __init__(self, scene: Scene, path: str) -> None:
-        super().__init__(scene)
-        self.path = path
-        self._hunks: list[Hunk] = []
+    def __init__(self, data: PageData, path: str) -> None:
+        super().__init__(data)
+        self.path, self._reviewing = path, Reviewing(self, data)
+        self._hunks: dict[int, list[Hunk]] = {}  # By section, whole.
+        self._room = MAX_LINES
+        self._comments: dict[str, Comment] = {}  # By key: those that are still to be drawn.
 
     def _colorer(self) -> Outcome[Colorer | None]:
         name = os.path.splitext(self.path)[1] or os.path.basename(self.path)
-        return self.scene.background.get(f"syntax {name}", None, lambda _: colorer_for(self.path))
+        return self.data.background.get(f"syntax {name}", None, lambda _: colorer_for(self.path))
 
-    def _title(self, file: ChangedFile, width: int) -> Row:
-        counts = line_counts(file.added, file.removed)
-        name = clip_start(shown(self.scene.relative(self.path)), width - width_of(counts) - 3)
-        return Row(spread([letter(file.letter), Span(f" {name}", "bold")], counts, width))
+    def _own_comments(self) -> dict[str, Comment]:
+        own = (each for each in self.data.review.comments if each.path == self.path and not self.is_part)
+        return {f"comment:{number}": each for number, each in enumerate(own)}
 
-    def _drawn(self, hunks: list[Hunk], width: int, section: int = 0) -> list[Row]:
-        """Within what is left of MAX_LINES."""
-        room, kept = MAX_LINES - sum(len(hunk.lines) for hunk in self._hunks), list[Hunk]()
-        left_out = max(0, sum(len(hunk.lines) for hunk in hunks) - room)
-        for hunk in hunks:
-            if room > 0:
-                kept.append(Hunk(hunk.old_start, hunk.new_start, hunk.lines[:room]))
-            room = max(0, room - len(hunk.lines))
-        self._hunks += kept
+    def stamp(self) -> object:
+        review = self.data.review
+        return self._colorer().serial, review, review.is_seen(self.path)
+
+    def rows(self, width: int) -> list[Row]:
+        self._hunks, self._room, self._comments = {}, MAX_LINES, self._own_comments()
+        file, body = self._body(width)
+        rows = (
+            [title_row(file.letter, self.data.relative(self.path), file.added, file.removed, width)]
+            if file
+            else []
+        )
+        if self.data.review.is_seen(self.path) and not self.is_part:
+            rows.append(Row([Span("✓ seen", "green")]))
+        elsewhere = (
+            row for key, each in self._comments.items() for row in comment_rows(each, key, width, True)
+        )
+        return [*rows, *elsewhere, *body]
+
+    def _body(self, width: int) -> tuple[ChangedFile | None, list[Row]]:
+        raise NotImplementedError
+
+    def _drawn(
+        self, hunks: list[Hunk], width: int, section: int = 0, labels: Mapping[int, Span] = {}
+    ) -> list[Row]:
+        """The hunks' rows, as far as the page's MAX_LINES allow. A label stands above its hunk."""
+        self._hunks[section], (kept, left_out) = hunks, cut_to(hunks, self._room)
+        self._room -= sum(len(hunk.lines) for hunk in kept)
         rows = hunk_rows(kept, self.path, self._colorer().value, width, section)
+        if labels or self._comments:
+            rows = self._annotated(rows, kept, dict(labels), width)
         if left_out:
             rows += note(f"… {counted(left_out, 'more line')}. Press e to open the file.", width)
         return rows
 
-    def file(self, key: str) -> tuple[str, int] | None:
-        """With no line selected, the first that changed."""
-        if key.startswith("line:"):
-            return self.path, int(key.rpartition(":")[2])
-        first = next((hunk for hunk in self._hunks if hunk.new_start), Hunk(1, 1, []))
-        context = next((index for index, line in enumerate(first.lines) if line[:1] in "+-"), 0)
-        return self.path, (first.new_start or 1) + context
-
-    def text(self, key: str) -> str:
-        return f"{self.scene.relative(self.path)}:{(self.file(key) or ('', 1))[1]}"
-
-
-class EditsPage(DiffPage):
-    def __init__(self, scene: Scene, path: str, edits: Callable[[], list[Call]]) -> None:
-        super().__init__(scene, path)
-        self._edits = edits
-
-    def stamp(self) -> object:
-        return len(self._edits()), id(self.scene.session.transcripts.book), self._colorer().serial
-
-    def rows(self, width: int) -> list[Row]:
-        scene, self._hunks = self.scene, []
-        name = os.path.basename(self.path)
-        file = edited_files(call for call in self._edits() if name in call.subject).get(self.path)
-        if file is None:
-            return [BLANK, *note("This file has no edits here.", width)]
-        rows = [self._title(file, width)]
-        if (older := len(file.edits) - _MAX_EDITS) > 0:
-            rows += note(f"… {counted(older, 'earlier edit')}", width)
-        for number, call in list(enumerate(file.edits, 1))[-_MAX_EDITS:]:
-            if len(file.edits) > 1 or call.agent_id:
-                by = f"{who(call.agent_id, scene)[:30]} · " if call.agent_id else ""
-                title = (
-                    f"{tool_name(call.tool)} {number} of {len(file.edits)}"
-                    if len(file.edits) > 1
-                    else tool_name(call.tool)
-                )
-                rows += heading(title, width, by + clock(call.at, scene.now))[len(rows) == 1 :]
-            hunks = hunks_of_edit(call, self.path)
-            rows += self._drawn(hunks, width, number) if hunks else note("No line changed.", width)
+    def _annotated(
+        self, drawn: list[Row], hunks: list[Hunk], labels: dict[int, Span], width: int
+    ) -> list[Row]:
+        under: dict[tuple[int, int], list[Row]] = {}
+        for key, comment in list(self._comments.items()):
+            for number, hunk in enumerate(hunks):
+                if key in self._comments and (last := last_row_in(hunk, comment)) is not None:
+                    under.setdefault((number, last), []).extend(
+                        comment_rows(self._comments.pop(key), key, width, False)
+                    )
+        rows: list[Row] = []
+        for row, following in zip(drawn, [*drawn[1:], Row([])], strict=False):
+            spot = spot_of(row.key)
+            if spot and (label := labels.pop(spot.hunk, None)):
+                rows += note(label.text, width, label.style)
+            rows.append(row)
+            if spot and following.key != row.key:
+                rows += under.get((spot.hunk, spot.row), [])
         return rows
 
+    def own_keys(self) -> list[Key]:
+        return [
+            Key("c", "comment", self._comment_on_line),
+            Key("u", "undo hunk", self._undo),
+            Key("m", "seen", self._toggle_seen),
+            *self._reviewing.keys(),
+            Key("C", "comment on hunk", self._comment_on_hunk),
+        ]
 
-class GitPage(DiffPage):
-    def _file(self) -> ChangedFile | None:
-        return self.scene.git_files().get(self.path)
+    def _toggle_seen(self, _selected: str) -> None:
+        self._reviewing.toggle_seen(self.path)
 
-    def _read(self) -> Outcome[tuple[str, list[Hunk] | None]]:
-        git, file = self.scene.git(), self._file()
-        changes = git.value
+    def _spot(self, selected: str) -> tuple[Spot, Hunk]:
+        """With nothing selected, a diff's only hunk is meant."""
+        every = [(section, number) for section, hunks in self._hunks.items() for number in range(len(hunks))]
+        spot = spot_of(selected) or (Spot(*every[0], 0, 0) if len(every) == 1 else None)
+        if not spot or spot[:2] not in every:
+            raise CockpitError("select a line first, with ↑ and ↓")
+        return spot, self._hunks[spot.section][spot.hunk]
 
-        def read(_: object) -> tuple[str, list[Hunk] | None]:
-            return self.path, hunks_of_git(changes, file) if changes and file else []
+    def _comment_on_line(self, selected: str) -> None:
+        place = self._own_comments().get(selected) or Comment(self.path, 0, [])
+        if spot_of(selected):
+            spot, hunk = self._spot(selected)
+            place = place_in(hunk, range(spot.row, spot.row + 1), self.path)
+        self._reviewing.ask_for_comment(place)
 
-        return self.scene.background.get("git diff", (self.path, git.serial), read)
+    def _comment_on_hunk(self, selected: str) -> None:
+        hunk = self._spot(selected)[1]
+        changed = [row for row, line in enumerate(hunk.lines) if line[:1] in ("+", "-")] or [0]
+        self._reviewing.ask_for_comment(place_in(hunk, range(changed[0], changed[-1] + 1), self.path))
 
-    def stamp(self) -> object:
-        return self.scene.git().serial, self._read().serial, self._colorer().serial
+    def _undo(self, selected: str) -> None:
+        if any(self._hunks.values()):
+            spot, hunk = self._spot(selected)
+            self._reviewing.propose(lambda work, review: self._plan(work, review, spot, hunk))
+        else:
+            self._reviewing.undo_file(self.path)
 
-    def rows(self, width: int) -> list[Row]:
-        file, read, self._hunks = self._file(), self._read(), []
-        if file is None or file.git is None:
-            return [
-                BLANK,
-                *note(shown(self.scene.git().error) or "This file no longer differs from HEAD.", width),
-            ]
-        rows = [self._title(file, width)]
-        if file.git.old_path:
-            rows += note(f"Renamed from {shown(file.git.old_path)}", width)
-        path, hunks = read.value or ("", None)
-        if read.error or path != self.path:
-            return rows + note(shown(read.error), width, "red")
-        if file.git.binary or hunks is None:
-            large = f"It is over {MAX_FILE_BYTES >> 20} MB, or no plain file, and is not shown."
-            return rows + note("A binary file." if file.git.binary else large, width)
-        same = "Only its mode changed." if file.letter == "M" else "No line changed."
-        return rows + (self._drawn(hunks, width) if hunks else note(same, width))
+    def _plan(self, work: Work, review: Review, spot: Spot, hunk: Hunk) -> Plan:
+        raise NotImplementedError
+
+    def file(self, key: str) -> tuple[str, int] | None:
+        """The selected line, or else the first line that changed."""
+        if spot := spot_of(key):
+            return self.path, spot.line
+        placed = (hunk.first_changed for hunks in self._hunks.values() for hunk in hunks)
+        return self.path, next(filter(None, placed), 1)
+
+    def text(self, key: str) -> str:
+        return f"{self.data.relative(self.path)}:{(self.file(key) or ('', 1))[1]}"

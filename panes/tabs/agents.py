@@ -1,105 +1,90 @@
-"""Who is working now, on what, and who started whom."""
+"""The Agents tab: who is working now, on what, and who started whom."""
 
-from collections import Counter
 from functools import partial
 from itertools import groupby
 
 from ...config.model_names import public_id
-from ...model.agents import Agent
-from ...model.calls import input_of
-from ...state.codec import Json, string
+from ...sessions.detail.agents import Agent
+from ...state.codec import Json
 from ...text.numbers import clock, counted, duration
 from ...text.times import iso
-from ..calls import agent_card, agent_time, agent_title
-from ..details.opening import opened, text_of
-from ..family import family_rows, origin_of, origins
-from ..line import Line, Span, flowed, padded, shown, soft, spread
-from ..page import BLANK, Key, Page, Row, Tab, chip
-from ..widgets import STATUSES, cost, heading, note
-from ..workflow_rows import workflow_rows
+from ..details.routing import RoutingTab
+from ..rows.agent_tree import agent_tree_rows, origin_of, origins
+from ..rows.calls import agent_card, agent_title, time_of
+from ..rows.figures import cost
+from ..rows.workflow import workflow_rows
+from ..ui.line import GAP, Line, Span, padded, shown, soft, spread
+from ..ui.page import BLANK, Key, Row, chip
+from ..ui.widgets import STATUSES, facts, heading, heading_line, note, placeholder, status_counts
 
 _RECENT = 12
 _TREE_WIDTH = 84  # Any wider, and the eye loses the row.
 _FILTERS = {"a": "all", "r": "running", "f": "failed"}
 
 
-class AgentsTab(Tab):
-    title, color = "Agents", "blue"
+class AgentsTab(RoutingTab):
+    color = "blue"
     _only = "all"
-    _whole_tree = False
 
     def stamp(self) -> object:
-        return self.scene.session.version, origins(self.scene).serial
+        return self.session.version, origins(self.data).serial
 
     def own_keys(self) -> list[Key]:
         def choose(only: str, _selected: str) -> None:
             self._only = "all" if only == self._only else only
 
-        def expand(_selected: str) -> None:
-            self._whole_tree = not self._whole_tree
-
         filters = [Key(key, only, partial(choose, only), only != "all") for key, only in _FILTERS.items()]
-        return [*filters, Key("x", "whole tree, or the latest", expand, hinted=False)]
+        return [*filters, Key("x", "whole tree, or the latest", self.toggle_all, hinted=False)]
 
     def _is_wanted(self, agent: Agent) -> bool:
-        is_kind = self._only in ("all", agent.status)
-        return is_kind and (
+        return self._only in ("all", agent.status) and (
             not self.filter
             or self.matches(agent_title(agent), agent.type, agent.model_id, agent.phase, agent.status)
         )
 
     def rows(self, width: int) -> list[Row]:
-        scene, everyone = self.scene, list(self.scene.session.agents.values())
+        data, everyone = self.data, list(self.session.agents.values())
         teammates = self._teammate_rows(width)
         if not everyone:
-            return teammates or [BLANK, *note("No agents yet. When Claude starts one, it shows here.", width)]
-        counts = Counter(agent.status for agent in everyone)
-        tally = [
-            Span(f"{glyph} {counts[status]} {status}", color)
-            for status, (glyph, color) in STATUSES.items()
-            if counts[status]
-        ]
+            speaker = self.session.watcher.ref.client.speaker
+            return teammates or placeholder(
+                f"No agents yet. When {speaker} starts one, it shows here.", width
+            )
+        tally = status_counts((agent.status for agent in everyone), STATUSES)
         chips = [chip(only, key, only == self._only, self.color) for key, only in _FILTERS.items()]
-        rows = [Row(line) for line in flowed([*tally, chips], width, Span("  "))]
+        rows = facts([*tally, chips], width, GAP)
         agents = [agent for agent in everyone if self._is_wanted(agent)]
         if not agents:
-            return [
-                *rows,
-                BLANK,
-                *note("No agent matches." if self.filter else f"No agent is {self._only}.", width),
-            ]
+            why = "No agent matches." if self.filter else f"No agent is {self._only}."
+            return rows + placeholder(why, width)
         newest = sorted(agents, key=lambda agent: (agent.status != "running", -agent.started_at))
-        in_tree = newest if self._whole_tree else newest[:_RECENT]
+        in_tree = newest if self.shows_all else newest[:_RECENT]
         more = f"x {len(newest) - len(in_tree)} more" if len(in_tree) < len(newest) else ""
-        root, *family = family_rows(
-            in_tree, scene.session.transcripts.book.messages, scene, min(width, _TREE_WIDTH)
-        )
-        root = Row(spread(root.line(), [cost(scene.session.money.main)], min(width, _TREE_WIDTH)))
-        rows += [*heading("Who started whom", width, more, "x"), root, *family]
+        tree_width = min(width, _TREE_WIDTH)
+        root, *branches = agent_tree_rows(in_tree, self.tool_calls.messages, data, tree_width)
+        root = Row(spread(root.line(), [cost(self.session.cost.main)], tree_width))
+        rows += [*heading("Who started whom", width, more, "x"), root, *branches]
         rows += self._timeline(sorted(newest[:_RECENT], key=lambda agent: agent.started_at), width)
-        rows += workflow_rows(agents, scene, width)
-        for title, is_running in (("Running", True), ("At rest", False)):
-            cards = [
-                each
-                for each in newest
-                if (each.status == "running") == is_running and (is_running or not each.run)
-            ]
+        rows += workflow_rows(agents, data, width)
+        running = [agent for agent in newest if agent.status == "running"]
+        at_rest = [agent for agent in newest if agent.status != "running" and not agent.workflow]
+        for title, cards in (("Running", running), ("At rest", at_rest)):
             rows += heading(title, width) if cards else []
             for agent in cards:
-                rows += agent_card(agent, scene, width, f"agent:card:{agent.id}")
+                rows += agent_card(agent, data, width, f"agent:card:{agent.id}")
         return rows + teammates
 
     def _timeline(self, agents: list[Agent], width: int) -> list[Row]:
-        scene, start = self.scene, agents[0].started_at
+        data, start = self.data, agents[0].started_at
         label_width = min(28, width * 3 // 10)
         room = width - label_width - 7
 
         def length_s() -> float:
-            return max(scene.now if agent.status == "running" else agent.last_at for agent in agents) - start
+            return max(data.now if agent.status == "running" else agent.last_at for agent in agents) - start
 
         def lane(agent: Agent) -> Line:
             cells, scale = [False] * room, room / max(length_s(), 0.001)
-            for began, ended in agent.spans(scene.now):
+            for began, ended in agent.spans(data.now):
                 first = max(0, min(room - 1, int((began - start) * scale)))
                 for index in range(first, max(first + 1, min(room, round((ended - start) * scale)))):
                     cells[index] = True
@@ -109,32 +94,24 @@ class AgentsTab(Tab):
                 for is_on, run in groupby(cells)
             ]
             label = padded([Span(agent_title(agent), "", press)], label_width)
-            return [*label, Span(" "), *drawn, soft(f" {agent_time(agent, scene.now):>5}")]
+            return [*label, Span(" "), *drawn, soft(f" {time_of(agent, data.now):>5}")]
 
         def title() -> Line:
-            return heading("Timeline", width, f"{duration(length_s())} from {clock(start, scene.now)}")[
-                1
-            ].line()
+            return heading_line("Timeline", width, f"{duration(length_s())} from {clock(start, data.now)}")
 
         return [BLANK, Row(title), *(Row(partial(lane, agent)) for agent in agents)]
 
     def _teammates(self) -> list[tuple[str, str]]:
-        launches = self.scene.session.transcripts.book.teammates
-        return [(shown(string(input_of(call).get("name"))), shown(call.subject)) for call in launches]
+        launches = self.tool_calls.teammates
+        return [(shown(call.input().agent_name), shown(call.subject)) for call in launches]
 
     def _teammate_rows(self, width: int) -> list[Row]:
         rows = [Row([Span(f"◈ {name}", "purple"), Span(f" {task}")]) for name, task in self._teammates()]
         about = note("Each is a session of its own, and its cost is not in this one's.", width)
         return [*heading(f"{counted(len(rows), 'teammate')} in panes", width), *rows, *about] if rows else []
 
-    def open(self, key: str) -> Page | None:
-        return opened(key, self.scene)
-
-    def text(self, key: str) -> str:
-        return text_of(key, self.scene)
-
-    def data(self) -> Json:
-        session, defined = self.scene.session, origins(self.scene).value
+    def to_json(self) -> Json:
+        session, defined = self.session, origins(self.data).value
         agents = [
             {
                 "id": agent.id,
@@ -143,9 +120,9 @@ class AgentsTab(Tab):
                 "name": shown(agent.meta.name) or None,
                 "description": shown(agent.description),
                 "status": agent.status,
-                "model": _model(agent.model_id),
+                "model": shown(public_id(agent.model_id)) or None,
                 "origin": origin_of(agent, defined) or None,
-                "workflow": shown(agent.run.name or agent.run.id) if agent.run else None,
+                "workflow": shown(agent.workflow.name or agent.workflow.id) if agent.workflow else None,
                 "phase": shown(agent.phase) or None,
                 "cost_usd": agent.tally.cost_usd,
                 "unpriced_requests": agent.tally.unpriced,
@@ -153,7 +130,7 @@ class AgentsTab(Tab):
                 "context_tokens": agent.context_tokens,
                 "calls": len(agent.calls),
                 "started_at": iso(agent.started_at),
-                "worked_s": round(agent.elapsed_s(self.scene.now), 3),
+                "worked_s": round(agent.elapsed_s(self.data.now), 3),
             }
             for agent in session.agents.values()
         ]
@@ -163,21 +140,17 @@ class AgentsTab(Tab):
                 "to": _recipient(session.recipient(call), call.target),
                 "time": iso(call.at),
             }
-            for call in session.transcripts.book.messages
+            for call in self.tool_calls.messages
         ]
         return {
             "agents": agents,
-            "main_usd": session.money.main.cost_usd,
-            "unattributed_usd": session.money.unattributed_usd,
-            "cost_usd": session.money.cost_usd,
-            "unpriced_models": list(map(shown, session.money.unpriced_models)),
+            "main_usd": session.cost.main.cost_usd,
+            "unattributed_usd": session.cost.unattributed_usd,
+            "cost_usd": session.cost.cost_usd,
+            "unpriced_models": list(map(shown, session.cost.unpriced_models)),
             "messages": messages,
             "teammates": [{"name": name, "description": task} for name, task in self._teammates()],
         }
-
-
-def _model(model_id: str) -> str | None:
-    return shown(public_id(model_id)) or None
 
 
 def _recipient(agent_id: str | None, named: str) -> str | None:

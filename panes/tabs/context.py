@@ -1,125 +1,100 @@
-"""How much of the context is left, what fills it, and what it has all cost."""
+"""The Context tab: how much of the window is left, what fills it, and what the session has cost."""
 
+from ...clients.facts import ContextCount
 from ...config import paths
-from ...model.context import Estimate, estimate
-from ...model.money import inherited_usd
-from ...model.weights import Item
-from ...sources.exact_count import Count, count_context
+from ...config.errors import CockpitError
+from ...sessions.detail.context_estimate import Estimate, Item, Weights
 from ...state.codec import Json
-from ...state.context import Context, context_tone
+from ...state.context import Context
 from ...text.numbers import clock, counted, percent, tokens
 from ...text.times import iso
 from ..background import Outcome
-from ..calls import subject, tool_name
-from ..details.opening import opened, text_of
+from ..details.routing import RoutingTab
 from ..details.turn import turn_key
-from ..line import Span, shown, soft, spread
-from ..page import BLANK, Key, Page, Row, Tab
-from ..spending_rows import limit_rows, limits_of, spending_rows
-from ..widgets import TONES, axis, bars, column_step, columns, facts, heading, note
+from ..details.why import WhyPage
+from ..rows.calls import subject, tool_name
+from ..rows.figures import context_style, token_change
+from ..rows.spending import limit_rows, limits_of, spending_rows
+from ..ui.line import Span, shown, soft, spread
+from ..ui.page import Key, Row
+from ..ui.widgets import axis, bars, column_step, columns, facts, heading, note, placeholder
 
 
-class ContextTab(Tab):
-    title, color = "Context", "cyan"
+class ContextTab(RoutingTab):
+    color = "cyan"
     filters_itself = False
     _asked_at = 0.0
 
-    def _count(self) -> Outcome[Count]:
-        session = self.scene.session
-        process, profile = session.cached.process, session.cached.known.profile
+    @property
+    def _can_count(self) -> bool:
+        return "count" in self.session.watcher.ref.client.capabilities
 
-        def count(_: object) -> Count:
-            return count_context(
-                session.id, session.project or "/", profile, process and process.environment()
-            )
+    def _count(self) -> Outcome[ContextCount]:
+        session = self.session
 
-        return self.scene.background.get("count", self._asked_at, count) if self._asked_at else Outcome()
+        def count(_: object) -> ContextCount:
+            if not (found := session.setup.count_context(session.id)):
+                raise CockpitError(f"{session.watcher.ref.client.title} cannot count its context")
+            return found
+
+        return self.data.background.get("count", self._asked_at, count) if self._asked_at else Outcome()
 
     def _inherited(self) -> Outcome[float]:
-        main = self.scene.session.transcripts.main
-        return self.scene.background.get(
-            "inherited", (id(main), bool(main.foreign)), lambda _: inherited_usd(main)
-        )
+        transcripts = self.session.transcripts
+        key = (id(transcripts.main), len(transcripts.main.origins))
+        return self.data.background.get("inherited", key, lambda _: transcripts.inherited_usd())
 
     def _estimate(self) -> Estimate:
-        context = self.scene.session.context
+        context, transcripts = self.session.context, self.session.transcripts
         measured = context.tokens if context and not context.approximate else None
-        return estimate(self.scene.session.transcripts.main, self.scene.listings(), measured)
+        setup = self.data.session.setup.weights(transcripts.main.setup_notes)
+        return (transcripts.main.weights or Weights()).estimate(setup, measured)
 
     def stamp(self) -> object:
-        count = self._count()
-        return (
-            self.scene.session.version,
-            count.serial,
-            count.pending,
-            self._inherited().serial,
-            self.scene.now // 20,
-        )
+        count, inherited = self._count(), self._inherited()
+        return self.session.version, count.serial, count.pending, inherited.serial, self.data.now // 20
 
     def own_keys(self) -> list[Key]:
         def ask(_selected: str) -> None:
-            self._asked_at = self._asked_at if self._count().pending else self.scene.now
+            self._asked_at = self._asked_at if self._count().pending else self.data.now
 
         def forget(_selected: str) -> None:
             self._asked_at = 0.0
 
-        return [Key("x", "exact count", ask), Key("s", "estimate", forget, bool(self._asked_at))]
+        def explain(_selected: str) -> None:
+            self.opened = WhyPage(self.data)
+
+        return [
+            Key("w", "why", explain),
+            Key("x", "exact count", ask, self._can_count),
+            Key("s", "estimate", forget, bool(self._asked_at)),
+        ]
 
     def rows(self, width: int) -> list[Row]:
-        scene, context = self.scene, self.scene.session.context
-        rows = (
-            self._gauge(context, width)
-            if context
-            else [BLANK, *note("Nothing is measured before the first reply.", width)]
-        )
+        data, context = self.data, self.session.context
+        unmeasured = placeholder("Nothing is measured before the first reply.", width)
+        rows = self._gauge(context, width) if context else unmeasured
         rows += self._growth(width)
-        rows += spending_rows(scene, self._inherited().value, width) + limit_rows(scene, width)
+        rows += spending_rows(data, self._inherited().value, width) + limit_rows(data, width)
         return rows + (self._categories(width) if context or self._asked_at else [])
 
     def _gauge(self, context: Context, width: int) -> list[Row]:
-        settings, about = self.scene.settings, "~" * context.approximate
         if not context.tokens:
-            return note(
-                "Just compacted. The next reply measures the new size."
-                if context.approximate
-                else percent(context.percent or 0),
-                width,
-            )
-        color, warning = TONES[
-            context_tone(context, settings.context_warn_points, settings.context_danger_points)
-        ]
+            compacted = "Just compacted. The next reply measures the new size."
+            return note(compacted if context.approximate else percent(context.percent or 0), width)
+        about, (color, warning) = "~" * context.approximate, context_style(context, self.data.settings)
         of_window = f" of {tokens(context.window)}{'?' * context.overfull}" if context.window else ""
-        share = Span(
-            about + percent(context.percent) + warning if context.percent is not None else "", f"bold {color}"
-        )
-        added = (
-            f"{'+' if context.added > 0 else '−'}{tokens(abs(context.added))} last turn"
-            if context.added
-            else ""
-        )
-        rows = facts([share, Span(about + tokens(context.tokens) + of_window), soft(added)], width)
+        share = "" if context.percent is None else about + percent(context.percent) + warning
+        size = Span(about + tokens(context.tokens) + of_window)
+        rows = facts([Span(share, f"bold {color}"), size, token_change(context.added, "last turn")], width)
         if context.percent is not None and context.window:
             filled = min(width, max(1, round(context.percent * width / 100)))
             usable = max(filled, round((context.compacts_at or context.window) * width / context.window))
-            rows.append(
-                Row(
-                    [
-                        Span("█" * filled, color),
-                        Span("░" * (usable - filled), "faint"),
-                        Span("│".ljust(width - usable, "·")[: width - usable], "amber"),
-                    ]
-                )
-            )
+            reserve = Span("│".ljust(width - usable, "·")[: width - usable], "amber")
+            rows.append(Row([Span("█" * filled, color), Span("░" * (usable - filled), "faint"), reserve]))
         if context.compacts_at is not None and context.left is not None:
-            rows.append(
-                Row(
-                    spread(
-                        [Span(f"{tokens(context.left)} left", color)],
-                        [Span(f"compacts at {tokens(context.compacts_at)}", "amber")],
-                        width,
-                    )
-                )
-            )
+            limit = Span(f"compacts at {tokens(context.compacts_at)}", "amber")
+            rows.append(Row(spread([Span(f"{tokens(context.left)} left", color)], [limit], width)))
         elif context.percent is not None:
             rows += note("It does not compact by itself.", width)
         if context.approximate:
@@ -127,7 +102,7 @@ class ContextTab(Tab):
         return rows
 
     def _growth(self, width: int) -> list[Row]:
-        session = self.scene.session
+        session = self.session
         turns, compactions = session.turns[-width:], session.transcripts.main.compactions
         sizes = [turn.tokens_after or 0 for turn in turns]
         if not any(sizes):
@@ -140,38 +115,25 @@ class ContextTab(Tab):
         step = column_step(len(turns), width)
         values = [(size, "cyan", f"@{turn_key(turn)}") for size, turn in zip(sizes, turns, strict=True)]
         rows = heading("Growth by turn", width, f"peak {tokens(max(sizes))}")
-        rows += [
-            Row(line) for line in [*columns(values, max(sizes), 4, step), axis(turns[0].number, marks, step)]
-        ]
+        rows += map(Row, [*columns(values, max(sizes), 4, step), axis(turns[0].number, marks, step)])
         if compactions:
             last = compactions[-1]
-            sized = (
-                f"{tokens(last.tokens_before)} → {tokens(last.tokens_after)}"
-                if last.tokens_before and last.tokens_after
-                else ""
-            )
-            rows += facts(
-                [
-                    Span(f"▼ {counted(len(compactions), 'compaction')}", "amber"),
-                    soft(f"last {clock(last.at, self.scene.now)}"),
-                    soft(sized),
-                ],
-                width,
-            )
+            before, after = last.tokens_before, last.tokens_after
+            shrunk = soft(f"{tokens(before)} → {tokens(after)}" if before and after else "")
+            count = Span(f"▼ {counted(len(compactions), 'compaction')}", "amber")
+            rows += facts([count, soft(f"last {clock(last.at, self.data.now)}"), shrunk], width)
         return rows
 
     def _categories(self, width: int) -> list[Row]:
         count = self._count()
         if count.value and not count.pending:
             categories, largest = count.value.categories, [Item(*each) for each in count.value.largest]
-            title, about = f"Exact count at {clock(self._asked_at, self.scene.now)}", ""
+            title, about = f"Exact count at {clock(self._asked_at, self.data.now)}", ""
         else:
             found = self._estimate()
-            categories = found.categories
-            largest = found.largest
-            title = "Estimate"
-            about = "~"
-        offer = "x counts exactly" if about else ""
+            categories, largest = found.categories, found.largest
+            title, about = "Estimate", "~"
+        offer = "x counts exactly" if about and self._can_count else ""
         rows = heading(title, width, "counting…" if count.pending else offer, "x")
         if count.error and not count.pending:
             rows += note(f"✗ No exact count: {shown(count.error)}", width, "red")
@@ -179,28 +141,17 @@ class ContextTab(Tab):
         if largest:
             rows += heading("Largest items", width)
         for index, item in enumerate(largest):
-            name = (
-                subject(item.call, self.scene)
-                if item.call
-                else shown(paths.with_tilde(self.scene.relative(item.name)))
-            )
-            line = spread(
-                [Span(f"{tool_name(item.kind)} ", "purple"), Span(name)],
-                [soft(about + tokens(item.tokens))],
-                width,
-            )
-            rows.append(Row(line, f"call:{index}:{item.call.id}" if item.call else ""))
+            if item.call:
+                name, key = subject(item.call, self.data), f"call:{index}:{item.call.id}"
+            else:
+                name, key = shown(paths.with_tilde(self.data.relative(item.name))), ""
+            left = [Span(f"{tool_name(item.kind)} ", "purple"), Span(name)]
+            rows.append(Row(spread(left, [soft(about + tokens(item.tokens))], width), key))
         return rows
 
-    def open(self, key: str) -> Page | None:
-        return opened(key, self.scene)
-
-    def text(self, key: str) -> str:
-        return text_of(key, self.scene)
-
-    def data(self) -> Json:
-        session, context = self.scene.session, self.scene.session.context or Context()
-        money = session.money
+    def to_json(self) -> Json:
+        session, context = self.session, self.session.context or Context()
+        money = session.cost
         return {
             "cost_usd": money.cost_usd,
             "main_usd": money.main.cost_usd,
@@ -227,7 +178,7 @@ class ContextTab(Tab):
             "estimate_tokens": {name: round(size) for name, size in self._estimate().categories.items()},
             "limits": {
                 name: {"percent": each.percent, "resets_at": iso(each.resets_at)}
-                for name, each in limits_of(self.scene).items()
+                for name, each in limits_of(self.data).items()
             },
         }
 

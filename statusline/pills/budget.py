@@ -1,17 +1,17 @@
-from ...state.slow import budget_percent, budget_tone
+from ...state.gauge import budget_percent, budget_tone
 from ...text.numbers import money, percent
 from ..pill import Part, Pill, detail, extra, label, value
 from ..session import Session
 
 
 def _in_brief(obstacle: str) -> str:
-    """With the last two names of each path."""
+    """Shortens each path in the text to its last two names."""
     return " ".join("/".join(word.split("/")[-2:]) if word[:1] == "/" else word for word in obstacle.split())
 
 
 def budget_pill(session: Session) -> Pill | None:
-    """The budget that is nearest to its end. While held: why, and the command that releases."""
-    gauge = session.slow.budget
+    """The budget nearest to its end."""
+    gauge = session.keeper.budget
     if gauge is None:
         return None
     damage = value("· budgets.json is damaged" if gauge.is_damaged else "")
@@ -23,8 +23,10 @@ def budget_pill(session: Session) -> Pill | None:
         return Pill("danger", value("▲▲ budget"), why)
     if gauge.passes:
         return Pill("danger", value("▲▲ not held"), detail(gauge.reason), value("· cockpit budget show"))
-    if gauge.release:
-        way_out = Part((f"· {gauge.release}", f"· {gauge.release}", gauge.release, gauge.release), soft=False)
+    if gauge.release:  # The session is held: say why, and which command releases it.
+        # Typed into the client, a shell's command would only queue.
+        way = gauge.typed or f"in a shell: {gauge.release}"
+        way_out = Part((f"· {way}", f"· {way}", way, gauge.typed or gauge.release), soft=False)
         return Pill("danger", value("■ held"), detail(gauge.reason), way_out, damage)
     if not gauge.title:
         return Pill("warning", value("▲ budgets.json is damaged"))
@@ -33,5 +35,11 @@ def budget_pill(session: Session) -> Pill | None:
     spell, room = (percent, 3) if gauge.is_share else (money, 6)
     mark = "▲▲ spent" if share >= 100 else {"plain": "", "warning": "▲", "danger": "▲▲"}[tone]
     figures = value(f"{spell(gauge.used)}/{spell(gauge.amount)}", room + 1 + len(spell(gauge.amount)))
-    tone = "warning" if gauge.is_damaged and tone == "plain" else tone
-    return Pill(tone, label(gauge.title, gauge.title.partition(" ")[0]), figures, value(mark), damage)
+    tone = "warning" if (gauge.is_damaged or gauge.is_queued) and tone == "plain" else tone
+    waits = "· the rest is reserved, so it waits for other requests"
+    queued = (
+        Part((waits, "· waits for other requests", "waits", "waits"), soft=False)
+        if gauge.is_queued
+        else value("")
+    )
+    return Pill(tone, label(gauge.title, gauge.title.partition(" ")[0]), figures, value(mark), queued, damage)

@@ -1,11 +1,12 @@
 from ...text.cells import clip
-from ..pill import Pill, value
+from ..pill import Pill, detail, value
 from ..session import Session
 
 
-def command_pill(session: Session) -> Pill | None:
-    """What the user's own command printed when the keeper last ran it."""
-    output = session.slow.command_output
-    if not output or not session.settings.command_run:
+def command_pill(session: Session, name: str = "command") -> Pill | None:
+    """The output of your own `command.run`."""
+    output = (session.keeper.outputs or {}).get(name)
+    if not output or name not in session.settings.commands:
         return None
-    return Pill("plain", value(clip(output, 40), tight=clip(output, 20)))
+    title = [detail(name)] * (name != "command")
+    return Pill("plain", *title, value(clip(output, 40), tight=clip(output, 20)))

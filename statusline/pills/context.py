@@ -5,7 +5,7 @@ from ..session import Session
 
 
 def context_pill(session: Session) -> Pill | None:
-    """Window use, toned by how near auto-compaction is."""
+    """How full the context is."""
     context, settings = session.context, session.settings
     if context is None:  # Nothing is measured before the first reply.
         return None
@@ -18,11 +18,7 @@ def context_pill(session: Session) -> Pill | None:
 
     tone = context_tone(context, settings.context_warn_points, settings.context_danger_points)
     bar = gauge(context.percent)
-    parts = [
-        label("context"),
-        value(bar, tight="ctx"),
-        value(about + percent(context.percent), 3),
-    ]
+    parts = [label("context"), value(bar, tight="ctx"), value(about + percent(context.percent), 3)]
     if context.tokens:
         parts.append((detail if tone == "calm" else extra)(about + tokens(context.tokens), 4))
     if context.added:

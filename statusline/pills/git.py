@@ -5,13 +5,13 @@ from ..session import Session
 
 
 def git_pill(session: Session) -> Pill | None:
-    """Repository, worktree, branch and what is not committed or pushed. Outside git, the folder."""
-    cwd, git = session.client.cwd, session.slow.git
-    # After a `cd`, the keeper's findings are about the old folder for a moment.
-    if not git or (cwd and cwd != session.slow.cwd and not f"{cwd}/".startswith(f"{git.root}/")):
+    """Repository, branch and changed files."""
+    cwd, git = session.statusline.cwd, session.keeper.git
+    # Outside git, show the folder. After a `cd`, the keeper's findings are briefly about the old folder.
+    if not git or (cwd and cwd != session.keeper.cwd and not f"{cwd}/".startswith(f"{git.root}/")):
         folder = summary(cwd.rstrip("/").rpartition("/")[2] or cwd)
         return Pill("git", value(clip(folder, 24), tight=clip(folder, 14))) if folder else None
-    worktree = git.worktree or session.client.worktree
+    worktree = git.worktree or session.statusline.worktree
     branch = f"@{git.branch}" if git.detached else git.branch
     parts = [extra(f"{clip(git.repository, 20)} │")]
     if worktree:

@@ -5,10 +5,12 @@ from ..session import Session
 
 
 def five_hour_pill(session: Session) -> Pill | None:
+    """The plan's 5-hour limit."""
     return _limit_pill(session, "five_hour")
 
 
 def seven_day_pill(session: Session) -> Pill | None:
+    """The plan's 7-day limit."""
     return _limit_pill(session, "seven_day")
 
 

@@ -4,14 +4,14 @@ from ..session import Session
 
 
 def model_pill(session: Session) -> Pill | None:
-    """The model, its effort, and fast mode, which multiplies the price."""
-    client = session.client
-    name = client.model or client.model_id
+    """Model and effort."""
+    statusline = session.statusline
+    name = statusline.model or statusline.model_id
     if not name:
         return None
     if name.startswith("arn:"):  # It holds the number of the account.
         name = name.rpartition(":")[2].rpartition("/")[2]
     parts = [value(clip(name, 28), tight=clip(name.partition(" (")[0], 14))]
-    if client.effort:
-        parts += [detail(clip(client.effort, 10)), label("effort")]
-    return Pill("model", *parts, value("fast" if client.fast else ""))
+    if statusline.effort:
+        parts += [detail(clip(statusline.effort, 10)), label("effort")]
+    return Pill("model", *parts, value("fast" if statusline.fast else ""))  # Fast mode multiplies the price.

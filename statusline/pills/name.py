@@ -5,5 +5,5 @@ from ..session import Session
 
 def name_pill(session: Session) -> Pill | None:
     """The session's title."""
-    name = session.client.name
+    name = session.statusline.name
     return Pill("plain", value(clip(name, 32), tight=clip(name, 16))) if name else None

@@ -4,10 +4,11 @@ from ..session import Session
 
 
 def pr_pill(session: Session) -> Pill | None:
-    """The branch's pull request, as a link."""
-    client = session.client
-    if not client.pr_number:
+    """The branch's pull request."""
+    statusline = session.statusline
+    if not statusline.pr_number:
         return None
-    state = clip(client.pr_state.replace("_", " "), 20)
+    state = clip(statusline.pr_state.replace("_", " "), 20)
     tone = "calm" if state == "approved" else "plain"
-    return Pill(tone, label("PR"), value(f"#{client.pr_number:.0f}", link=client.pr_url), detail(state))
+    number = value(f"#{statusline.pr_number:.0f}", link=statusline.pr_url)
+    return Pill(tone, label("PR"), number, detail(state))

@@ -5,9 +5,9 @@ from ..session import Session
 
 
 def profile_pill(session: Session) -> Pill | None:
-    """Which `CLAUDE_CONFIG_DIR` this is: `~/.claude-work` reads `work`."""
-    folder = summary(session.client.profile.rpartition("/")[2])
+    """Which Claude Code profile this is."""
+    folder = summary(session.statusline.profile.rpartition("/")[2])
     if not folder:
         return None
-    name = folder.lstrip(".").removeprefix("claude").strip("-_.") or "default"
+    name = folder.lstrip(".").removeprefix("claude").strip("-_.") or "default"  # `~/.claude-work` is `work`.
     return Pill("plain", label("profile"), value(clip(name, 20)))

@@ -11,7 +11,7 @@ from contextlib import ExitStack
 import pytest
 from click.testing import CliRunner
 
-from agent_cockpit.alerts import desktop, terminal
+from agent_cockpit.alerts.channels import desktop, terminal
 from agent_cockpit.cli.group import cockpit as command
 from agent_cockpit.keeper.control import keeper_pid
 from support.alerts import MARKS
@@ -26,7 +26,7 @@ BUS = """<busconfig><type>session</type><listen>unix:path={}</listen><policy con
 
 @pytest.fixture
 def screen(attached, window, home):
-    """The person's terminal, and a function that gives every byte that it was sent."""
+    """The user's terminal, and a function that gives every byte that it was sent."""
     outer = attached(200, 20)
     outer.tmux("pipe-pane", "-t", "%0", f"cat >> {home}/bytes")
     until((home / "bytes").exists)
@@ -73,6 +73,7 @@ def dunst(home, outer_env):
         yield env, ask
 
 
+@pytest.mark.slow
 def test_a_desktop_notification_shows_as_text_and_goes_with_the_answer(asker, dunst, home):
     env, ask = dunst
     git(shop := repository(home / "sh<o>p"), "switch", "-qc", "#(x)%s<i>")
@@ -126,7 +127,7 @@ def test_over_ssh_the_terminal_is_asked_to_notify(asker, window, screen, program
 )
 def test_each_terminal_gets_the_sequence_that_it_knows(name, sent):
     ours, theirs = os.openpty()
-    terminal.notify(os.ttyname(theirs), name, "a;b", "c")
+    terminal.notify("a;b", "c", os.ttyname(theirs), name)
     assert os.read(ours, 1000) == sent
     os.close(ours)
     os.close(theirs)

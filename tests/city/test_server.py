@@ -83,6 +83,7 @@ def test_a_bad_request_gets_an_error_that_names_its_cause(city):
         assert cause in city.get(path, status, body)["error"]
 
 
+@pytest.mark.slow
 def test_the_secret_is_private_and_survives_a_restart(cockpit):
     with City() as first:
         assert first.url in cockpit("city", "--port", first.port)
@@ -100,6 +101,7 @@ def test_a_busy_port_is_a_clear_error(cockpit):
         assert f"port {port} is in use" in cockpit("city", "--port", port, status=1)
 
 
+@pytest.mark.slow
 def test_a_stalled_browser_holds_up_nobody(city, asker):
     shop = asker("s1").work()
     with socket.socket() as stalled:
@@ -124,6 +126,7 @@ def test_a_stalled_browser_holds_up_nobody(city, asker):
         city.wait_for(places, {"s1": ("idle", "square")})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["setting", "kill"])
 def test_the_keeper_serves_it_while_it_is_asked_to(asker, ending):
     def is_served():
@@ -140,6 +143,7 @@ def test_the_keeper_serves_it_while_it_is_asked_to(asker, ending):
     until(lambda: not is_served() and not files.stamp(paths.city_lock(port)))
 
 
+@pytest.mark.slow
 def test_the_demo_fills_a_city_of_its_own_and_leaves_nothing(home):
     with City("cockpit", "demo", "--city", "--speed", "5") as city:
         city.wait_for(

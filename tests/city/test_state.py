@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from prometheus_client.parser import text_string_to_metric_families
 
-from agent_cockpit.city.buildings import BUILDINGS, Zoning
-from agent_cockpit.city.diary import Diary
+from agent_cockpit.city.buildings import BUILDINGS, BuildingMap
+from agent_cockpit.city.events import SessionEvents
 from agent_cockpit.config import paths
 from agent_cockpit.config.reader import read_settings
 from agent_cockpit.config.settings import Settings
@@ -33,10 +33,10 @@ WHERE = {
 
 
 def test_one_table_maps_tools_and_the_users_entries_come_first(cockpit):
-    assert {tool: Zoning(Settings()).of_tool(tool) for tool in WHERE} == WHERE
+    assert {tool: BuildingMap(Settings()).of_tool(tool) for tool in WHERE} == WHERE
     cockpit("config", "set", "buildings.library", "mcp__docs__*", "skill")
-    zoning = Zoning(read_settings())
-    assert {tool: zoning.of_tool(tool) for tool in WHERE} == WHERE | {
+    building_map = BuildingMap(read_settings())
+    assert {tool: building_map.of_tool(tool) for tool in WHERE} == WHERE | {
         "mcp__docs__find": "library",
         "Skill": "library",
     }
@@ -69,9 +69,9 @@ def test_a_profile_is_the_same_in_any_order_and_with_each_hook_twice(events):
     files.remove(paths.journal("s"))
     for event in events:
         journal.append("s", event)
-    diary = Diary("s", "/w")
-    assert len(diary.catch_up()) == 4
-    found = diary.profiles[0].data(Zoning(Settings()))
+    session_events = SessionEvents("s", "/w")
+    assert len(session_events.catch_up()) == 4
+    found = session_events.profiles[0].data(BuildingMap(Settings()))
     assert {each["tool"]: (each["count"], each["duration_s"]) for each in found["tools"]} == {
         "Bash": (1, 3),
         "Read": (1, 0.25),
@@ -79,6 +79,7 @@ def test_a_profile_is_the_same_in_any_order_and_with_each_hook_twice(events):
     assert (found["prompts"], found["failures"], found["files"]) == (1, 1, [{"path": "a.py", "kind": "read"}])
 
 
+@pytest.mark.slow
 def test_a_session_and_its_agent_go_where_their_tools_are(city, asker):
     shop = asker("s1")
     city.wait_for(places, {"s1": ("idle", "square")})
@@ -102,6 +103,7 @@ def test_a_session_and_its_agent_go_where_their_tools_are(city, asker):
     city.wait_for(places, {"s1": ("ended", None)})
 
 
+@pytest.mark.slow
 def test_its_figures_and_alerts_are_the_terminals(city, asker, cockpit, told):
     shop = asker("s1").work()
     shop.says(1.25, **five_hour(42, int(time.time()) + 3600))
@@ -110,9 +112,9 @@ def test_its_figures_and_alerts_are_the_terminals(city, asker, cockpit, told):
     state = city.wait_for(
         lambda state: ([each["used"] for each in state["budgets"]], len(state["alerts"])), ([1.25], 1)
     )
-    board = told("sessions", command="cockpit-pane")
-    assert (state["today_usd"], state["limits"]) == (board["today_usd"], board["limits"])
-    assert state["alerts"][0].items() >= board["sessions"][0]["alert"].items()
+    listed = told("sessions", command="cockpit-pane")
+    assert (state["today_usd"], state["limits"]) == (listed["today_usd"], listed["limits"])
+    assert state["alerts"][0].items() >= listed["sessions"][0]["alert"].items()
     assert "ghp_" not in json.dumps(state)
     samples = {
         (each.name, *each.labels.values()): each.value
@@ -127,6 +129,7 @@ def test_its_figures_and_alerts_are_the_terminals(city, asker, cockpit, told):
     assert samples.items() >= wanted.items()
 
 
+@pytest.mark.slow
 def test_a_projects_name_stays_text_in_the_metrics(city, asker, home):
     asker("s1", cwd=(folder := home / 'a"} 1\\n{')).says(2)
     city.wait_for(lambda state: [who["cost_usd"] for who in state["inhabitants"]], [2])
@@ -138,6 +141,7 @@ def test_a_projects_name_stays_text_in_the_metrics(city, asker, home):
     assert [each.labels["project"] for each in family.samples] == [str(folder)]
 
 
+@pytest.mark.slow
 def test_the_past_is_what_the_commands_say(told, cockpit):
     shop, day = Writer(), date.today() - timedelta(1)
     shop.clock = lambda: time.mktime(day.timetuple()) + 36000
@@ -164,6 +168,7 @@ def test_the_past_is_what_the_commands_say(told, cockpit):
         )
 
 
+@pytest.mark.slow
 def test_a_nickname_is_the_terminals_and_one_who_is_forgotten_is_back_when_it_works(city, asker, told):
     shop = asker("s1")
     city.wait_for(places, {"s1": ("idle", "square")})
@@ -192,12 +197,13 @@ def test_buttons_reach_only_known_panes_and_folders(city, asker, window, program
     assert (home / "opened").read_text().splitlines() == [str(folder), "--new", str(folder)]
 
 
+@pytest.mark.slow
 def test_every_budget_is_in_view_and_a_hold_is_an_alert(city, asker, cockpit):
     shop = asker("s1").work()
     shop.spend(3)
     shop.says(3, **five_hour(42, int(time.time()) + 3600))
-    for order in ("50 --daily", "--limit 5h:90", "2 --pause"):
-        cockpit("budget", "set", *order.split())
+    for rule in ("50 --daily", "--limit 5h:90", "2 --pause"):
+        cockpit("budget", "set", *rule.split())
     state = city.wait_for(lambda state: [each["what"][:8] for each in state["alerts"]], ["is held:"])
     assert {each["title"]: (round(each["used"], 2), bool(each["release"])) for each in state["budgets"]} == {
         "day budget": (3, False),
@@ -206,6 +212,7 @@ def test_every_budget_is_in_view_and_a_hold_is_an_alert(city, asker, cockpit):
     }
 
 
+@pytest.mark.slow
 def test_a_resumed_session_does_not_fail_again(city, asker):
     shop = asker("s1").work().call("PostToolUseFailure", command="false")
     city.wait_for(lambda state: len(state["failures"]), 1)
@@ -216,6 +223,7 @@ def test_a_resumed_session_does_not_fail_again(city, asker):
     assert (len(state["failures"]), len(state["events"])) == (1, 3)
 
 
+@pytest.mark.slow
 def test_two_budgets_of_one_amount_each_show_their_own_spend(city, asker, cockpit):
     for name, usd in (("s1", 3), ("s2", 6)):
         session = asker(name).work()

@@ -15,6 +15,7 @@ COMMANDS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("closed", [">&-", "<&-", ">&- <&- 2>&-"])
 def test_a_closed_stream_gives_no_traceback(client, closed):
     client("s1").begin_turn().spend(1)

@@ -6,13 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from wcwidth import wcswidth
 
-from agent_cockpit.budget.orders import Orders, read_orders
-from agent_cockpit.cli.setup.choices import Choices
+from agent_cockpit.cli.setup.choices import Choices, TmuxChoice
 from agent_cockpit.cli.setup.form import Form
 from agent_cockpit.cli.setup.view import frame
 from agent_cockpit.config.options import checked
 from agent_cockpit.config.settings import Settings
-from agent_cockpit.state.slow import ClientSettings
+from agent_cockpit.guard.rules import Rules, read_rules
+from agent_cockpit.state.keeper_state import ClientSettings
 from support.player import configure
 
 KEYS = [*"jkJK p05.,", *(f"KEY_{name}" for name in ("TAB", "BTAB", "LEFT", "END", "PGUP", "BACKSPACE"))]
@@ -23,7 +23,7 @@ def screen(window, program):
     program("claude", "echo 2.1.358")
 
     def start():
-        window.keys("clear; cockpit setup; echo ended $?", "Enter")
+        window.keys(r"printf '\033c'; cockpit setup; echo ended $?", "Enter")
         window.wait_for("a made-up session")
         return window
 
@@ -31,7 +31,7 @@ def screen(window, program):
 
 
 def budgets():
-    return {each.scope: (each.amount, each.action) for each in read_orders().budgets}
+    return {each.scope: (each.amount, each.action) for each in read_rules().budgets}
 
 
 def test_the_preview_follows_each_choice_and_the_end_installs_them(screen, home, cockpit):
@@ -54,15 +54,58 @@ def test_the_preview_follows_each_choice_and_the_end_installs_them(screen, home,
     pills = values["statusline.pills"]
     assert (pills[:3], pills[-1], "brand" in pills) == (["budget", "agents", "activity"], "lines", False)
     assert (values["statusline.style"], values["alerts.bell"]) == ("ascii", False)
-    assert (len(values["alerts.kinds"]), "budget" in values["alerts.kinds"]) == (10, False)
+    assert (len(values["alerts.kinds"]), "budget" in values["alerts.kinds"]) == (12, False)
     assert (home / ".config/agent-cockpit/config.toml").read_text().startswith("# Mine\n")
     assert budgets() == {"each": (10, "kill")}
     assert "Already installed" in cockpit("install")
 
 
+def test_the_keys_and_the_segment_work_at_once_and_can_be_taken_back_exactly(screen, home, cockpit):
+    (conf := home / ".tmux.conf").write_bytes(before := b"set -g mouse on  # caf\xe9")
+    shown = screen()
+    right = shown.format("#{status-right}")
+    shown.keys("b")
+    for text in ("[✓] keys", "[✓] status bar", "these lines of ~/.tmux.conf", "+ run-shell -b"):
+        shown.wait_for(text)
+    shown.keys("Enter")
+    shown.wait_for("Press C-b a, and then s")
+    shown.wait_for("ended 0")
+    assert "prefix a switch-client -T cockpit" in " ".join(shown.tmux("list-keys", "-T", "prefix").split())
+    assert shown.format("#{status-right}").startswith("#{@cockpit-status}")
+
+    screen().keys("b", "Down", "Space", "Down", "Space")
+    shown.wait_for("- run-shell -b")
+    shown.keys("Enter")
+    shown.wait_for("ended 0")
+    assert (conf.read_bytes(), shown.format("#{status-right}")) == (before, right)
+    assert "cockpit" not in shown.tmux("list-keys")
+    screen().keys("b")
+    shown.wait_for("change nothing")
+
+
+def test_in_a_small_terminal_the_last_page_scrolls_to_the_end_of_the_change(screen):
+    shown = screen()
+    shown.tmux("resize-window", "-t", "%0", "-x", 40, "-y", 24)
+    shown.keys("b")
+    shown.wait_for("↓ more")
+    shown.keys("End")
+    shown.wait_for("↓ more", present=False)
+    assert "status--add>/dev/null" in "".join(shown.screen().split())
+    shown.keys("Home")
+    shown.wait_for("▸ install for")
+
+
+def test_what_the_user_has_set_up_by_hand_is_not_offered(screen, home):
+    (home / ".tmux.conf").write_text("set -g status-right '#{@cockpit-status}'\n")
+    shown = screen()
+    shown.keys("b")
+    shown.wait_for("[✓] keys")
+    assert "status bar" not in shown.screen()
+
+
 def test_it_begins_from_what_is_set_and_can_clear_a_budget_and_install_nowhere(screen, home, cockpit):
-    cockpit("budget", "set", "5")
-    cockpit("budget", "set", "7.5", "--daily")
+    cockpit("budget", "set", "5", "--warn")
+    cockpit("budget", "set", "7.5", "--daily", "--warn")
     shown = screen()
     shown.keys("BTab", "BTab")
     shown.wait_for("[7.5 ]")
@@ -107,7 +150,9 @@ def test_it_says_why_it_cannot_run(window, cockpit, home):
 
 @given(st.lists(st.sampled_from(KEYS), max_size=60), st.integers(10, 200), st.integers(1, 60))
 def test_any_keys_leave_valid_settings_and_a_frame_that_fits(keys, width, height):
-    form = Form(Choices(Settings(), Orders(), "user", {"user": "install"}))
+    form = Form(
+        Choices(Settings(), Rules(), "user", {"user": "install"}, TmuxChoice(offered=["keys", "segment"]))
+    )
     for key in keys:
         form.press(key)
     lines = frame(form, ClientSettings(), width, height).lines

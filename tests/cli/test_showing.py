@@ -36,6 +36,8 @@ def test_each_help_has_an_example_that_runs(cockpit, names, terminal, program):
             with City(*example.split()) as city:
                 assert city.get("/api/state")["buildings"]
             continue
+        if names in (("new",), ("done",), ("answer",), ("send",), ("undo",)):  # See test_readme.py.
+            continue
         if example == "cockpit setup":  # It needs a terminal.
             terminal.keys(example, "Enter")
             terminal.wait_for("a made-up session")
@@ -64,6 +66,7 @@ def test_preview_tries_a_style_and_a_width(cockpit):
     assert "did you mean ascii?" in cockpit("preview", "--style", "asci", status=1)
 
 
+@pytest.mark.slow
 def test_without_a_terminal_the_demo_prints_frames_and_leaves_nothing(cockpit, home):
     shown = cockpit("demo")
     for text in (
@@ -75,6 +78,7 @@ def test_without_a_terminal_the_demo_prints_frames_and_leaves_nothing(cockpit, h
         "out in",
         "└─● Find the rounding",
         "shadowed by the project agent",
+        "▌  Shall I check the orders?",
     ):
         assert text in shown
     assert "\x1b" not in shown
@@ -90,6 +94,15 @@ def test_in_a_terminal_the_demo_has_a_side_pane_and_ctrl_c_leaves_nothing(termin
     terminal.wait_for("ended 0")
     assert list((home.parent / "tmp").glob("cockpit-demo-*")) == []
     assert terminal.format("#{cursor_flag} #{alternate_on}") == "1 0"
+
+
+def test_the_demo_answers_and_sends_from_its_side_pane(terminal):
+    terminal.open(130)
+    terminal.keys("cockpit demo --speed 2; echo ended $?", "Enter")
+    for shown in ("y allow", "Shall I check the orders?", "read all the order logs█", "> Yes, read all"):
+        terminal.wait_for(shown)
+    terminal.keys("C-c")
+    terminal.wait_for("ended 0")
 
 
 def test_without_tmux_the_demo_plays_the_pills_and_says_why(terminal, program):

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from agent_cockpit.config import editor, paths
 from agent_cockpit.config.options import OPTIONS
 from agent_cockpit.config.reader import parse, read_values
+from agent_cockpit.config.toml_text import template
 from agent_cockpit.state.settings_cache import load_settings
 from support.player import configure, logged
 
@@ -70,8 +71,8 @@ def test_one_wrong_key_spoils_no_other_and_a_change_is_seen_at_once():
 
 
 def test_the_template_sets_nothing_and_each_of_its_lines_is_the_default():
-    assert parse(editor.template()) == ({}, [])
-    lines = [line.removeprefix("# ") if " = " in line else line for line in editor.template().split("\n")]
+    assert parse(template()) == ({}, [])
+    lines = [line.removeprefix("# ") if " = " in line else line for line in template().split("\n")]
     assert parse("\n".join(lines)) == ({key: option.default for key, option in OPTIONS.items()}, [])
 
 

@@ -30,6 +30,7 @@ def test_a_setting_is_read_as_people_type_it(key, text, value):
     assert OPTIONS[key].parse(text) == value
 
 
+@pytest.mark.slow
 def test_an_ambiguous_number_is_refused_with_both_readings(cockpit, told):
     assert "could be 1 or 1000" in cockpit("config", "set", "history.keep_days", "1.000", status=1)
     assert told("config", "show")["history.keep_days"] == 30

@@ -4,15 +4,15 @@ from pathlib import Path
 
 import pytest
 
-from agent_cockpit.alerts import memory as alerts
-from agent_cockpit.budget import actions
-from agent_cockpit.budget import memory as guard
+from agent_cockpit.alerts import sent_log as alerts
 from agent_cockpit.config import paths
 from agent_cockpit.config.errors import CockpitError
-from agent_cockpit.model.accounts import Account, load_account, save_account
-from agent_cockpit.model.notes import note_of, set_nickname
+from agent_cockpit.guard import audit_log
+from agent_cockpit.guard import saved_state as guard
 from agent_cockpit.reports.report import Report
 from agent_cockpit.reports.snapshots import save_snapshot, snapshots
+from agent_cockpit.sessions.notes import note_of, set_nickname
+from agent_cockpit.sessions.spend.store import Account, load_account, save_account
 from agent_cockpit.state import files
 from support.player import logged
 
@@ -20,9 +20,9 @@ READERS = {
     "accounts/s1.json": lambda: load_account("s1"),
     "notes/s1.json": lambda: note_of("s1").nickname,
     "snapshots/s1.json": snapshots,
-    "alerts.json": lambda: alerts.recall().told,
-    "guard.json": lambda: guard.recall().stops,
-    "actions.jsonl": lambda: actions.Reader().entries(),
+    "alerts.json": lambda: alerts.load_sent_log().told,
+    "guard.json": lambda: guard.load_state().held_clients,
+    "actions.jsonl": lambda: audit_log.Reader().entries(),
 }
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from agent_cockpit.history.reading.calls import call_key, gist_of, without_content
+from agent_cockpit.history.ingest.calls import call_key, gist_of, without_content
 
 
 def test_a_here_document_loses_its_body():

@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from agent_cockpit.history.index import contents, database, words
+from agent_cockpit.cost.request import key_of
+from agent_cockpit.history.index import database, dump, full_text
 from agent_cockpit.history.index.ledger import RecordFile
 from agent_cockpit.history.index.records import (
     EVERYTHING,
@@ -18,7 +19,6 @@ from agent_cockpit.history.index.records import (
     Requests,
     Reset,
     Session,
-    key_of,
 )
 from agent_cockpit.history.index.store import Store
 
@@ -35,7 +35,7 @@ def append(records):
 
 def opened():
     db = sqlite3.connect(":memory:")
-    db.executescript(database.MIGRATIONS[0])
+    db.executescript(";".join(database.MIGRATIONS))
     return closing(db)
 
 
@@ -85,7 +85,7 @@ def test_the_sums_do_not_depend_on_the_order_of_records(records):
 def test_a_request_that_is_replaced_leaves_no_row_and_no_sum(store):
     for record in (request("a", 1, output=5), request("a", 2, output=7, at=2000, replaces=1)):
         store.take(record)
-    keys = [row[0] for each in contents.of_money(store.db) if isinstance(each, Requests) for row in each.rows]
+    keys = [row[0] for each in dump.of_money(store.db) if isinstance(each, Requests) for row in each.rows]
     assert (sums(store.db), keys) == ([("a", 2, 1, 7)], [2])
 
 
@@ -120,11 +120,11 @@ def test_an_event_that_comes_again_fills_in_what_it_lacked_unless_its_detail_is_
     for key, at in ((1, 1000), (2, 400)):
         for text, seconds in (("", None), ("make", 2), ("other", 3)):
             store.take(event("a", key, at, text, seconds, title="Build"))
-    [events] = contents.of_events(store.db)
+    [events] = dump.of_events(store.db)
     assert (events.title, [row[5:7] for row in events.rows]) == ("Build", [("", 2), ("make", 2)])
     database.set_facts(store.db, detail_from=6000)
     store.describe("a", "Too old")
-    assert next(contents.of_events(store.db)).title == "Build"
+    assert next(dump.of_events(store.db)).title == "Build"
 
 
 @pytest.mark.parametrize("scope", [EVERYTHING, key_of("session", "a"), key_of("project", "/a")])
@@ -137,7 +137,7 @@ def test_forgetting_takes_only_what_was_before_and_keeps_it_out(store, scope):
     for again in ([], records):
         for record in again:
             store.take(record)
-        [events], session = contents.of_events(store.db), store.sessions.get("a").session
+        [events], session = dump.of_events(store.db), store.sessions.get("a").session
         assert (sums(store.db), [row[0] for row in events.rows]) == ([("a", 3, 1, 0)], [4])
         assert (events.title, session.charged_usd) == ("", None)
         assert len(store.db.execute("SELECT * FROM resets").fetchall()) == (scope != EVERYTHING)
@@ -188,6 +188,6 @@ def test_the_index_notes_how_far_it_has_the_ledger(store):
 
 
 def test_the_words_of_what_is_forgotten_leave_the_search_index(store):
-    store.take(event("a", 1, text="zanzibar")), words.catch_up(store.db)
-    store.take(Forgetting(VERSION, 2000, [EVERYTHING])), words.catch_up(store.db)
+    store.take(event("a", 1, text="zanzibar")), full_text.catch_up(store.db)
+    store.take(Forgetting(VERSION, 2000, [EVERYTHING])), full_text.catch_up(store.db)
     assert store.db.execute("SELECT rowid FROM words WHERE words MATCH 'zan'").fetchall() == []

@@ -123,6 +123,7 @@ def test_the_schema_migrates_whole_or_not_at_all_and_a_newer_one_is_refused(
     assert "newer agent-cockpit" in cockpit("usage", status=1)
 
 
+@pytest.mark.slow
 def test_reports_at_once_and_kills_in_the_middle_lose_nothing(past, told):
     usd = crowd(past)
     for ending in (signal.SIGKILL, signal.SIGINT):
@@ -164,6 +165,7 @@ def test_a_full_disk_is_named_and_loses_nothing(past, told):
         assert told("usage")["totals"]["cost_usd"] == pytest.approx(usd + 3)
 
 
+@pytest.mark.slow
 def test_the_keeper_takes_in_a_session_that_ends(client, costs):
     session = client("s1").begin_turn()
     session.spend(3)

@@ -10,7 +10,7 @@ import pytest
 
 from agent_cockpit.config import paths
 from agent_cockpit.history.index import database, ledger
-from agent_cockpit.keeper.sweep import sweep
+from agent_cockpit.keeper.cache_cleanup import sweep
 from agent_cockpit.state import clock, journal
 from agent_cockpit.state.journal import Event
 from support.files import holding

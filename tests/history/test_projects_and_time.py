@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 
 import pytest
 
-from agent_cockpit.cli.demo.scribe import use
+from agent_cockpit.cli.demo.transcript_writer import use
 from agent_cockpit.config.errors import CockpitError
 from agent_cockpit.history import dates
 from support.repos import git, repository

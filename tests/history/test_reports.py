@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from agent_cockpit.cli.demo.scribe import use
+from agent_cockpit.cli.demo.transcript_writer import use
 from agent_cockpit.config import paths
 from agent_cockpit.state import journal
 from agent_cockpit.state.journal import Event
@@ -176,6 +176,7 @@ def test_achievements_have_their_progress_and_their_day(worked, past, told, cock
     assert "4 of 14 earned" in cockpit("achievements")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["agents", "edits", "workflow"])
 @pytest.mark.parametrize("tab", ["agents", "turns"])
 def test_a_replays_end_shows_what_the_tab_shows(cockpit, name, tab):
@@ -224,7 +225,7 @@ def test_an_option_with_an_h_in_it_is_searched_for(past, told, cockpit):
 
 
 def test_a_narrow_terminal_has_each_achievements_rule_below_it(worked, cockpit, monkeypatch):
-    monkeypatch.setattr("agent_cockpit.cli.tables.terminal_columns", lambda: 40)
+    monkeypatch.setattr("agent_cockpit.cli.views.tables.terminal_columns", lambda: 40)
     assert re.search(r"Master builder.*/100\n   100 edits\n", cockpit("achievements"))
 
 

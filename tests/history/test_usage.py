@@ -74,6 +74,7 @@ STEPS = [
 SPLIT = {"ephemeral_5m_input_tokens": 40_000, "ephemeral_1h_input_tokens": 60_000}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("model", "usage", "usd"),
     [
@@ -309,7 +310,12 @@ def test_a_teammate_in_a_pane_is_its_own_kind_of_agent(past, costs):
 
 @pytest.mark.parametrize(
     ("between", "read", "written", "missed"),
-    [("", 60_000, 50_000, 40_000), ("", 0, 90_000, 0), ("compact_boundary", 0, 110_000, 0)],
+    [
+        ("", 60_000, 50_000, 40_000),
+        ("", 0, 90_000, 90_000),
+        ("", 0, 40_000, 0),
+        ("compact_boundary", 0, 110_000, 0),
+    ],
 )
 def test_a_miss_is_only_what_the_cache_had_and_was_written_again(past, told, between, read, written, missed):
     session = past()
@@ -434,7 +440,7 @@ def test_the_table_adds_up_all_tokens_where_it_has_room_for_one_column(past, coc
     past().charge(
         "m", input_tokens=1, output_tokens=20, cache_read_input_tokens=300, cache_creation_input_tokens=400
     )
-    monkeypatch.setattr("agent_cockpit.cli.tables.terminal_columns", lambda: 80)
+    monkeypatch.setattr("agent_cockpit.cli.views.tables.terminal_columns", lambda: 80)
     assert cockpit("usage").splitlines()[2].split()[-1] == "721"
 
 

@@ -44,7 +44,7 @@ def test_it_lets_go_once_the_package_has_been_gone_for_a_while(held, monkeypatch
     with monkeypatch.context() as clock:
         clock.setattr(gate.time, "sleep", pauses.append)
         clock.setattr(gate.time, "monotonic", lambda: sum(pauses))
-        gate._wait(os.getpid(), 100)
+        gate._wait(os.getpid(), "", 100)
     assert 30 < sum(pauses) < 33
 
 

@@ -11,6 +11,7 @@ from support.player import configure, journal_of
 from support.waiting import until
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_first_release", [False, True])
 @pytest.mark.parametrize("names", [["HOME"], ["XDG_STATE_HOME", "XDG_CACHE_HOME"]])
 def test_nothing_is_lost_and_no_second_folder_appears(player, home, names, is_first_release):
@@ -32,6 +33,7 @@ def test_no_home_at_all(player):
     assert Path(paths.journal("s1")).exists()
 
 
+@pytest.mark.slow
 def test_a_hold_holds_too(client, cockpit, home):
     session = client("s1", HOME=str(home.parent / "other")).begin_turn()
     cockpit("pause", "--session", "s1")

@@ -10,7 +10,7 @@ from agent_cockpit.config import paths
 from agent_cockpit.hooks.events import event_of
 from agent_cockpit.install.client_version import EVENTS
 from agent_cockpit.state import codec, files, fold
-from agent_cockpit.state.live import Live
+from agent_cockpit.state.hook_state import HookState
 from support.payloads import status
 from support.player import journal_of, logged
 from support.strategies import JSON
@@ -111,8 +111,15 @@ FIELDS = (
 )
 
 
+@pytest.mark.slow
 @given(st.sampled_from(list(EVENTS)), st.dictionaries(st.sampled_from(FIELDS.split()), JSON))
 def test_any_field_may_hold_anything(kind, fields):
     event = event_of({"hook_event_name": kind, **fields}, 1)
-    Live().add(event)
+    HookState().add(event)
     assert codec.loads(codec.dumps(event))["event"] == kind
+
+
+def test_an_editors_notes_are_left_out_of_the_prompt(player):
+    notes = "<ide_opened_file>a.py</ide_opened_file>\n<ide_selection>x = 1</ide_selection>\n"
+    player.hook("UserPromptSubmit", prompt=f"{notes}Mend <ide_selection>")
+    assert journal_of("s1")[-1].text == "Mend <ide_selection>"

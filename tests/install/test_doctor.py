@@ -12,6 +12,7 @@ from support.waiting import until
 @pytest.fixture
 def doctor(cockpit, home):
     (home / "shop" / ".claude").mkdir(parents=True)
+    cockpit("tmux", "bind", "--save")
 
     def faults(status, **env):
         report = json.loads(cockpit("doctor", "--json", "--project", home / "shop", status=status, **env))
@@ -38,12 +39,14 @@ def test_after_an_install_all_is_well_and_the_trial_leaves_no_session(doctor, in
     assert (Path(paths.state_dir(), "journals").exists(), keeper_pid()) == (False, None)
 
 
+@pytest.mark.slow
 def test_a_running_keeper_is_named(cockpit, installed, player):
     player.render()
     pid = until(keeper_pid)
-    assert f"running as process {pid}, for 1 session\n" in cockpit("doctor")
+    assert f"background process runs as {pid}, for 1 session\n" in cockpit("doctor")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "content", "said"),
     [
@@ -58,6 +61,7 @@ def test_a_project_that_undoes_us_is_named(doctor, installed, home, name, conten
     assert (said in found, f"shop/.claude/{name}" in found) == (True, True)
 
 
+@pytest.mark.slow
 def test_the_remedy_for_a_projects_own_line_works(cockpit, doctor, installed, home):
     (home / "shop/.claude/settings.json").write_text('{"statusLine": {"type": "command", "command": "x"}}')
     assert f"cockpit install --project {home}/shop" in doctor(1)
@@ -65,6 +69,7 @@ def test_the_remedy_for_a_projects_own_line_works(cockpit, doctor, installed, ho
     assert doctor(0) == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("damage", "status", "said"),
     [
@@ -89,11 +94,15 @@ def test_damaged_settings_are_named_and_an_install_mends_them(
     assert doctor(0) == ""
 
 
+@pytest.mark.slow
 def test_a_client_that_was_downgraded_would_stop_at_our_event(doctor, installed, claude):
     claude("2.1.300")
     assert "does not know Interrupt" in doctor(1)
+    claude("2.1.286")
+    assert "is older than 2.1.287" in doctor(1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("damage", "said"),
     [
@@ -118,6 +127,7 @@ def test_a_folder_that_cannot_be_written_is_a_fault(doctor, settings, home):
     assert "fail storage: cannot write" in doctor(1, XDG_CACHE_HOME=str(home / "file"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("version", "is_old"), [("3.2", True), ("3.2a", False), ("next-3.10", False)])
 def test_an_old_tmux_is_a_warning(doctor, installed, program, version, is_old):
     program("tmux", f"echo tmux {version}")

@@ -9,7 +9,7 @@ import pytest
 
 from agent_cockpit.config import paths
 from agent_cockpit.config.errors import CockpitError
-from agent_cockpit.install import gate, launchers, ordering, records
+from agent_cockpit.install import apply_rules, gate, launchers, plugin, records
 from agent_cockpit.state import files, holds
 from support.clients import has_passed
 
@@ -37,23 +37,27 @@ def gates(path):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("original", ORIGINALS)
-def test_it_comes_with_the_first_order_that_acts_and_goes_with_the_last(cockpit, path, original):
+def test_it_comes_with_the_first_rule_that_acts_and_goes_with_the_last(cockpit, path, original):
     if original:
         path.write_bytes(original)
-    cockpit("budget", "set", 10, "--daily")
+    cockpit("budget", "set", 10, "--daily", "--warn")
     assert gates(path) == {}
     cockpit("budget", "set", 5, "--kill")
     assert set(gates(path)) == {"PreToolUse", "PostToolBatch", "SubagentStart", "UserPromptSubmit", "Stop"}
     for hook in gates(path).values():
         assert (hook["timeout"], hook["statusMessage"], "async" in hook) == (86400, "cockpit budget", False)
-    assert "gate" not in cockpit("pause", "--all")
+    assert "hooks that hold" not in cockpit("pause", "--all")
+    assert plugin.is_current(plugin.installed_folder())
     cockpit("budget", "clear", "--each")
     assert gates(path)
-    assert "Took the gate out" in cockpit("resume")
+    assert "Took the hooks that hold agents out" in cockpit("resume")
     assert (path.read_bytes() if path.exists() else None) == original
+    assert not (path.parent / "skills").exists()
 
 
+@pytest.mark.slow
 def test_what_the_person_changed_meanwhile_stays(cockpit, path):
     cockpit("install", "--yes")
     installed = json.loads(path.read_text())
@@ -65,6 +69,7 @@ def test_what_the_person_changed_meanwhile_stays(cockpit, path):
     assert json.loads(path.read_text()) == installed | {"model": "haiku"}
 
 
+@pytest.mark.slow
 def test_the_settings_are_backed_up_before_it_is_taken_out(cockpit, path):
     cockpit("budget", "set", 5, "--pause")
     path.write_text(changed := json.dumps(json.loads(path.read_text()) | {"model": "haiku"}))
@@ -72,6 +77,7 @@ def test_the_settings_are_backed_up_before_it_is_taken_out(cockpit, path):
     assert changed in [backup.read_text() for backup in Path(records.backups_dir()).iterdir()]
 
 
+@pytest.mark.slow
 def test_an_uninstall_releases_every_hold(cockpit, path, client):
     path.write_bytes(ORIGINALS[1])
     cockpit("install", "--yes")
@@ -83,6 +89,7 @@ def test_an_uninstall_releases_every_hold(cockpit, path, client):
     assert path.read_bytes() == ORIGINALS[1]
 
 
+@pytest.mark.slow
 def test_while_nothing_is_held_it_starts_no_python(cockpit, client):
     one = client("s1")
     cockpit("budget", "set", 5, "--pause")
@@ -102,11 +109,12 @@ def test_once_our_files_are_gone_it_holds_nothing(cockpit, client):
     assert subprocess.run(["sh", "-c", command], capture_output=True, check=True).stdout == b""
 
 
+@pytest.mark.slow
 def test_a_budget_that_cannot_be_enforced_says_so_at_once(cockpit, path, client, home):
     path.write_text("{}")
     path.chmod(0o444)
     said = cockpit("budget", "set", 5, "--pause")
-    assert "Warning: the gate cannot be added" in said
+    assert "Warning: our hooks cannot be added" in said
     assert "read-only" in said
     assert "nothing can be held here" in cockpit("doctor", status=1)
 
@@ -117,6 +125,7 @@ def test_a_budget_that_cannot_be_enforced_says_so_at_once(cockpit, path, client,
     assert "session s1 cannot be held: disableAllHooks in ~/shop" in cockpit("budget", "set", 5, "--pause")
 
 
+@pytest.mark.slow
 def test_it_reaches_the_sessions_of_another_profile(cockpit, players, home):
     players("s1", profile=home / "work").hook("SessionStart", source="startup")
     cockpit("pause", "--all")
@@ -134,21 +143,18 @@ def test_only_a_folder_that_was_made_for_it_goes_with_it(home, has_folder):
     assert ((home / ".claude").exists(), records.all_records(records.GATES)) == (has_folder, [])
 
 
-def test_without_an_install_it_brings_a_hook_that_starts_the_keeper(cockpit, path, claude):
-    claude("2.1.100")
+def test_without_an_install_it_brings_a_hook_that_starts_the_keeper(cockpit, path):
     gate.add(paths.profile())
-    assert ("wake.py" in path.read_text(), len(gates(path)), launchers.are_current()) == (True, 4, True)
-    claude("2.1.358")
+    assert ("wake.py" in path.read_text(), len(gates(path)), launchers.are_current()) == (True, 5, True)
     cockpit("install", "--yes")
-    claude("2.1.100")  # The installed hooks tell what the client knows.
     gate.add(paths.profile())
     assert ("wake.py" in path.read_text(), len(gates(path))) == (False, 5)
 
 
-def test_a_gate_that_is_written_again_still_gives_back_the_first_bytes(path, claude):
+def test_a_gate_that_is_written_again_still_gives_back_the_first_bytes(path, monkeypatch):
     path.write_bytes(ORIGINALS[2])
-    for version in ("2.1.100", "2.1.358"):
-        claude(version)
+    for timeout_s in (60, 600):
+        monkeypatch.setattr(gate, "TIMEOUT_S", timeout_s)
         assert gate.add(paths.profile()) == str(path)
     gate.remove(str(path))
     assert path.read_bytes() == ORIGINALS[2]
@@ -177,14 +183,14 @@ def test_a_file_that_cannot_be_changed_is_named_and_its_record_is_as_before(path
         path.write_text('{"model": "opus"}')
 
 
-def test_the_last_order_releases_and_names_a_gate_that_cannot_be_taken_out(cockpit, path, no_keeper):
+def test_the_last_rule_releases_and_names_a_gate_that_cannot_be_taken_out(cockpit, path, no_keeper):
     path.write_text("{}")
     gate.add(paths.profile()), files.touch(holds.flag_path(holds.EVERYONE))
     path.chmod(0o444)
-    with ordering.changing() as draft:
+    with apply_rules.changing() as draft:
         pass
-    assert (holds.flag_names(), "cannot be taken out" in draft.problems[0]) == ([], True)
-    assert ordering.has_orders()
+    assert (holds.flag_names(), "the hooks for that stay" in draft.problems[0]) == ([], True)
+    assert apply_rules.has_rules()
 
 
 def test_a_gate_that_the_user_took_out_comes_back_to_the_file_as_it_is_now(path):

@@ -36,6 +36,7 @@ def change(path, **fields):
     path.write_text(json.dumps(read(path) | fields, indent=2))
 
 
+@pytest.mark.slow
 def test_through_a_symlink_twice_and_back(cockpit, settings, home):
     target = home / "dotfiles.json"
     target.write_text(CLEAN)
@@ -67,6 +68,7 @@ def test_every_hook_is_async_and_none_is_one_that_would_show(cockpit, settings):
     assert not {"PreCompact", "PostCompact", "WorktreeCreate", "WorktreeRemove"} & set(hooks)
 
 
+@pytest.mark.slow
 def test_only_events_that_the_client_knows_are_registered(cockpit, settings, claude):
     for version, has_interrupt in (
         ("2.1.334", False),
@@ -77,7 +79,7 @@ def test_only_events_that_the_client_knows_are_registered(cockpit, settings, cla
         claude(version)
         cockpit("install", "--yes")
         assert ("Interrupt" in read(settings)["hooks"]) == has_interrupt
-    claude("2.0.14")
+    claude("2.1.286")
     assert "claude update" in cockpit("install", "--yes", status=1)
 
 
@@ -88,6 +90,7 @@ def test_with_no_client_on_path_it_installs_what_all_know_and_says_so(cockpit, h
     assert not (home / ".claude").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "data",
     [
@@ -113,6 +116,7 @@ def test_a_file_as_people_save_it_comes_back_byte_for_byte(cockpit, settings, da
     assert settings.read_bytes() == data
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
@@ -135,6 +139,7 @@ def test_a_file_that_we_cannot_read_whole_is_named_and_left_alone(cockpit, setti
     assert (cause in said, str(settings) in said, settings.read_bytes() == data) == (True, True, True), said
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("flags", "answer", "status"), [(["--dry-run"], "", 0), ([], "n\n", 1), ([], "", 1)])
 def test_without_a_yes_nothing_is_written_anywhere(cockpit, settings, home, flags, answer, status):
     settings.write_text(json.dumps({"env": {"MY_API_KEY": "hunter2"}, **THEIRS}))
@@ -144,6 +149,7 @@ def test_without_a_yes_nothing_is_written_anywhere(cockpit, settings, home, flag
     assert {path: path.is_file() and path.read_bytes() for path in home.rglob("*")} == before
 
 
+@pytest.mark.slow
 def test_what_the_user_changed_since_the_install_stays(cockpit, settings):
     settings.write_text(CLEAN)
     cockpit("install", "--yes")
@@ -162,6 +168,7 @@ def test_what_the_user_changed_since_the_install_stays(cockpit, settings):
     assert read(settings) == THEIRS | {"model": "sonnet", "hooks": hooks}
 
 
+@pytest.mark.slow
 def test_a_status_line_that_the_user_set_since_is_the_one_that_stays(cockpit, settings):
     settings.write_text(CLEAN)
     cockpit("install", "--yes")
@@ -188,6 +195,7 @@ def test_a_read_only_file_is_left_alone(cockpit, settings):
     assert (settings.read_text(), records.all_records()) == (CLEAN, [])
 
 
+@pytest.mark.slow
 def test_a_project_and_the_user_share_the_launchers_until_the_last_goes(cockpit, settings, home, players):
     project = repository(home / "my shop")
     assert "Git does not ignore" in cockpit("install", "--yes", "--project", project)
@@ -218,6 +226,7 @@ def test_installing_in_one_profile_leaves_the_other_alone(cockpit, settings, hom
     assert launchers.are_current()
 
 
+@pytest.mark.slow
 def test_an_install_from_another_place_replaces_the_lines_of_the_first(cockpit, settings, home):
     settings.write_text(CLEAN)
     cockpit("install", "--yes")
@@ -231,6 +240,7 @@ def test_an_install_from_another_place_replaces_the_lines_of_the_first(cockpit, 
 DOCUMENTS = st.dictionaries(st.sampled_from("abc"), JSON.filter(lambda value: value not in (0, 1)))
 
 
+@pytest.mark.slow
 @given(DOCUMENTS, DOCUMENTS, st.sampled_from([None, 0, 2, "\t"]))
 def test_a_respelled_text_says_what_it_should(old, changes, indent):
     assert json.loads(respelled(json.dumps(old, indent=indent), old, old | changes)) == old | changes
@@ -244,6 +254,7 @@ def test_what_did_not_change_keeps_its_spelling():
     )
 
 
+@pytest.mark.slow
 def test_a_cockpit_skill_of_the_users_own_is_left_alone(cockpit, settings):
     theirs = settings.parent / "skills/cockpit/SKILL.md"
     theirs.parent.mkdir(parents=True)
@@ -253,6 +264,7 @@ def test_a_cockpit_skill_of_the_users_own_is_left_alone(cockpit, settings):
     assert (list(theirs.parent.iterdir()), theirs.read_text()) == ([theirs], "Mine")
 
 
+@pytest.mark.slow
 def test_the_slash_command_comes_and_goes_with_the_users_install_alone(cockpit, settings, home):
     cockpit("install", "--yes", "--project", home.parent)
     assert not (settings.parent / "skills").exists()
@@ -263,6 +275,7 @@ def test_the_slash_command_comes_and_goes_with_the_users_install_alone(cockpit, 
     assert list(settings.parent.iterdir()) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("content", "cause"), [('{"v": 2}', "newer agent-cockpit"), ("[]", "is damaged")])
 def test_a_record_that_cannot_be_read_stops_an_uninstall(cockpit, settings, content, cause):
     cockpit("install", "--yes")
@@ -274,6 +287,7 @@ def test_a_record_that_cannot_be_read_stops_an_uninstall(cockpit, settings, cont
     )
 
 
+@pytest.mark.slow
 def test_what_the_user_added_to_a_file_that_we_made_stays(cockpit, settings):
     cockpit("install", "--yes")
     change(settings, model="opus")
@@ -283,6 +297,7 @@ def test_what_the_user_added_to_a_file_that_we_made_stays(cockpit, settings):
     assert (read(settings), os.listdir(records.backups_dir())) == ({"model": "opus"}, backups)
 
 
+@pytest.mark.slow
 def test_an_uninstall_forgets_its_own_record_and_spares_the_launchers_for_a_file_it_cannot_read(
     cockpit, settings, home
 ):

@@ -11,10 +11,10 @@ import psutil
 import pytest
 
 from agent_cockpit.config import paths
+from agent_cockpit.keeper.cache_cleanup import KEPT_S, sweep
 from agent_cockpit.keeper.control import keeper_pid
-from agent_cockpit.keeper.sweep import KEPT_S, sweep
 from agent_cockpit.state import files
-from agent_cockpit.state.slow import Slow, slow_path
+from agent_cockpit.state.keeper_state import KeeperState, keeper_state_path
 from support.payloads import status
 from support.player import configure, logged
 from support.repos import git, repository
@@ -29,7 +29,7 @@ def is_gone(pid):
 
 
 def has_ended(session_id):
-    return (Slow.load(slow_path(session_id)) or Slow()).ended
+    return (KeeperState.load(keeper_state_path(session_id)) or KeeperState()).ended
 
 
 @pytest.fixture
@@ -37,6 +37,7 @@ def shop(players, home):
     return players(cwd=repository(home / "shop"))
 
 
+@pytest.mark.slow
 def test_git_follows_an_agents_write_without_waiting_for_the_interval(shop):
     configure("[git]\ninterval_s = 3600")
     (shop.cwd / "a.txt").write_text("changed")
@@ -48,6 +49,7 @@ def test_git_follows_an_agents_write_without_waiting_for_the_interval(shop):
     shop.wait_for("shop │ next")
 
 
+@pytest.mark.slow
 def test_git_follows_an_outside_change(shop):
     configure("[git]\ninterval_s = 1")
     (shop.cwd / "b.txt").touch()
@@ -56,6 +58,7 @@ def test_git_follows_an_outside_change(shop):
     shop.wait_for("2 changed")
 
 
+@pytest.mark.slow
 def test_the_pill_is_of_the_worktree_that_the_session_is_in(shop, home):
     git(shop.cwd, "worktree", "add", "-qb", "feat", home / "try")
     inside = status(usd=2, workspace={"project_dir": str(shop.cwd), "current_dir": str(home / "try")})
@@ -65,6 +68,7 @@ def test_the_pill_is_of_the_worktree_that_the_session_is_in(shop, home):
     assert "$2.00" in shop.wait_for("[try]", inside)
 
 
+@pytest.mark.slow
 def test_a_hanging_git_runs_once_is_killed_at_its_deadline_and_holds_up_nothing(players, shop, home, program):
     program("git", f"echo $$ >> {home}/started; exec sleep 30")
     other = players("s2", cwd=shop.cwd)
@@ -93,19 +97,22 @@ def test_waiting_ends_with_the_answer_although_no_hook_fires(player):
 def test_a_session_without_hooks_works_by_the_registry(player):
     player.register("busy")
     player.wait_for("working")
-    player.register("waiting", waitingFor="dialog open")  # The person's own: nobody waits for them.
+    player.register("waiting", waitingFor="dialog open")  # The user's own: nobody waits for them.
     assert "waiting" not in player.wait_for("working", present=False)
 
 
-@pytest.mark.parametrize("sign", ["registry", "transcript"])
-def test_an_interrupt_is_noticed_without_its_hook(player, sign):
+@pytest.mark.slow
+@pytest.mark.parametrize("evidence", ["registry", "transcript"])
+def test_an_interrupt_is_noticed_without_its_hook(player, evidence):
     player.hook("UserPromptSubmit", prompt_id="p")
     player.hook("PreToolUse", prompt_id="p", tool_name="Bash")
     player.wait_for("working")
-    if sign == "registry":
+    if evidence == "registry":
         player.register("idle")
     else:
-        player.transcribe(type="user", message={"content": [{"text": "[Request interrupted by user]"}]})
+        player.transcribe(
+            type="user", message={"content": [{"type": "text", "text": "[Request interrupted by user]"}]}
+        )
     assert "working" not in player.wait_for("interrupted")
 
 
@@ -134,6 +141,7 @@ def test_after_a_clear_one_session_lives_although_the_registry_lags(player):
     assert (has_ended("s2"), os.listdir(paths.active_dir())) == (False, ["s2"])
 
 
+@pytest.mark.slow
 def test_it_is_single_takes_no_secret_along_and_ends_after_the_last_session(players):
     sessions = [players(f"s{number}") for number in range(4)]
     children = [player.start("hook", ANTHROPIC_API_KEY="secret") for player in sessions]
@@ -143,7 +151,7 @@ def test_it_is_single_takes_no_secret_along_and_ends_after_the_last_session(play
     for child in children:
         child.communicate()
     keeper = psutil.Process(until(keeper_pid))
-    until(lambda: all(files.stamp(slow_path(player.session_id)) for player in sessions))
+    until(lambda: all(files.stamp(keeper_state_path(player.session_id)) for player in sessions))
     assert (keeper.cwd(), "secret" in keeper.environ().values()) == ("/", False)
 
     for player in sessions[1:]:
@@ -155,6 +163,7 @@ def test_it_is_single_takes_no_secret_along_and_ends_after_the_last_session(play
     assert logged() == ""
 
 
+@pytest.mark.slow
 def test_a_killed_keeper_is_started_again_and_a_deleted_cache_is_made_again(shop):
     shop.wait_for("main")
     first = keeper_pid()
@@ -188,7 +197,12 @@ def test_a_command_that_hangs_is_killed_with_its_children(player, home):
 
 
 def test_the_cache_of_old_sessions_is_swept_and_their_journals_stay():
-    for path in (slow_path("old"), slow_path("live"), f"{paths.active_dir()}/live", paths.journal("old")):
+    for path in (
+        keeper_state_path("old"),
+        keeper_state_path("live"),
+        f"{paths.active_dir()}/live",
+        paths.journal("old"),
+    ):
         files.touch(path)
     sweep(time.time() + KEPT_S - 60, time.time() + 40 * 86400)
     assert len(os.listdir(paths.sessions_cache())) == 2

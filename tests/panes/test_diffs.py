@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from agent_cockpit.panes.details.diff import MAX_LINES
+from agent_cockpit.panes.rows.hunk import MAX_LINES
 from support.desk import Viewer, Writer, data
 from support.repos import git, repository
 
@@ -74,6 +74,7 @@ def test_an_edit_that_left_no_patch_is_shown_from_its_input(writer, shop):
     assert "2 − return sum(items)\n2 + return round(items)" in Viewer("diffs", width=80).text
 
 
+@pytest.mark.slow
 def test_new_deleted_renamed_binary_and_huge_files(writer, shop):
     (shop / "gone.txt").unlink()
     git(shop, "mv", "old name.txt", "設計 *.txt")
@@ -145,6 +146,7 @@ def test_secrets_and_escapes_in_a_file_never_reach_the_screen(writer):
     assert not any(each in text for each in ("hunter2", "\x1b", "\x07"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "line", "is_hidden"),
     [

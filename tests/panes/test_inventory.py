@@ -1,6 +1,8 @@
 import codecs
 import json
 
+import pytest
+
 from support import homes
 from support.desk import Viewer, Writer, data
 from support.player import logged
@@ -13,6 +15,7 @@ def listed(section):
     return [(each["name"], each["origin"], each["active"]) for each in pieces if each["origin"] != "built-in"]
 
 
+@pytest.mark.slow
 def test_what_is_active_and_what_shadows_it():
     homes.unpack("inventory")
     assert listed("plugins") == [

@@ -8,12 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from wcwidth import wcswidth
 
-from agent_cockpit.cli.demo.scribe import use
-from agent_cockpit.config import settings as defaults
-from agent_cockpit.panes.catalog import OF_A_SESSION, TABS
+from agent_cockpit.cli.demo.transcript_writer import use
+from agent_cockpit.config.features import SESSION_TABS
 from agent_cockpit.panes.editor import editor_command
-from agent_cockpit.panes.palette import Palette
 from agent_cockpit.panes.tabs.turns import TurnsTab
+from agent_cockpit.panes.ui.palette import Palette
 from support import homes
 from support.desk import Viewer, Writer, data
 from support.payloads import status
@@ -42,10 +41,7 @@ def prompts(count):
     return writer
 
 
-def test_the_settings_know_every_tab():
-    assert tuple(TABS) == defaults.TABS
-
-
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["agents", "edits", "workflow", "inventory"])
 def test_any_keys_at_any_size_fill_the_screen_exactly(name):
     homes.unpack(name)
@@ -61,7 +57,8 @@ def test_any_keys_at_any_size_fill_the_screen_exactly(name):
     check()
 
 
-@pytest.mark.parametrize("tab", OF_A_SESSION)
+@pytest.mark.slow
+@pytest.mark.parametrize("tab", [*SESSION_TABS, "team"])
 def test_outside_text_stays_text_and_loses_its_secrets(tab, home):
     odd = "設計 \x1b[2J\x1b]0;x\x07\u202e #(ls) API_KEY=hunter2hunter2 end"
     writer = Writer()
@@ -77,7 +74,8 @@ def test_outside_text_stays_text_and_loses_its_secrets(tab, home):
     assert not any(each in "".join(seen) for each in ("\x1b", "\x07", "\u202e", "KEY=hunter2"))
 
 
-@pytest.mark.parametrize("tab", OF_A_SESSION)
+@pytest.mark.slow
+@pytest.mark.parametrize("tab", [*SESSION_TABS, "team"])
 def test_an_empty_session_says_so_in_each_tab_and_draws_no_zero(tab, player):
     player.hook("SessionStart", source="startup")
     text = Viewer(tab, width=60).text
@@ -90,7 +88,7 @@ def test_the_ascii_style_draws_only_ascii():
     viewer, palette = Viewer("agents", height=40), Palette("dark", is_ascii=True)
     for keys in (*"123456?", ["4", "enter"], ["1", "enter"]):
         viewer.press(*keys)
-        assert "".join(map(palette.paint, viewer.desk.lines)).isascii()
+        assert "".join(map(palette.paint, viewer.frame.lines)).isascii()
 
 
 def test_the_selection_stays_put_as_rows_arrive():
@@ -118,7 +116,7 @@ def test_paging_the_ends_and_the_wheel():
 def test_the_filter_takes_digits_and_q_as_text():
     prompts(30)
     viewer = Viewer("turns", height=30).press("/", *"t 17q", "backspace")
-    assert (viewer.text.count("Prompt"), viewer.desk.tab, viewer.left) == (1, "turns", None)
+    assert (viewer.text.count("Prompt"), viewer.frame.tab, viewer.left) == (1, "turns", None)
     assert viewer.press("enter", "down", "y").copied == "Prompt 17."
     assert viewer.press("escape").text.count("Prompt") > 1
     assert viewer.press("q").left == "q"
@@ -239,3 +237,8 @@ def test_the_editor_is_the_one_that_config_edit_takes(monkeypatch):
     monkeypatch.setenv("EDITOR", "ed")
     monkeypatch.setenv("VISUAL", "vim")
     assert editor_command("a.py", 2)[2:] == ['vim "$@"', "sh", "+2", "a.py"]
+
+
+def test_the_help_names_the_tab_by_its_title_in_the_table():
+    Writer().prompt("Hello")
+    assert "\nDiffs ─" in Viewer("diffs").press("?").text

@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from wcwidth import wcswidth
 
-from agent_cockpit.model.notes import note_of
+from agent_cockpit.sessions.notes import note_of
 from agent_cockpit.state import files
-from agent_cockpit.state.slow import slow_path
+from agent_cockpit.state.keeper_state import keeper_state_path
 from support.clients import Listener
 from support.desk import Viewer, data
 from support.payloads import five_hour
@@ -49,6 +49,7 @@ def test_those_that_wait_come_first_across_profiles(asker, home):
     assert "shop main cart Bash: npm test ◈ 1 25% $4.18" in text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("ahead_s", "timer", "color"), [(0, "", ""), (40, "4", "blue"), (130, "▲ 2m", "amber")]
 )
@@ -57,7 +58,7 @@ def test_an_action_shows_its_timer_after_30_s_and_amber_after_2_minutes(asker, a
     viewer = Viewer("sessions", width=60)
     viewer.ahead_s = ahead_s
     viewer.lines()
-    line = next(line for line in viewer.desk.lines if any(span.text == "Bash: make" for span in line))
+    line = next(line for line in viewer.frame.lines if any(span.text == "Bash: make" for span in line))
     before = line[[span.text for span in line].index("Bash: make") - 1]
     assert (before.text.strip()[: len(timer) or None], before.style.removeprefix("on-selected").strip()) == (
         timer,
@@ -73,16 +74,17 @@ def test_the_wait_for_a_permission_is_no_part_of_an_actions_time(asker):
     assert "▌ Bash: make" in viewer.text
 
 
+@pytest.mark.slow
 def test_a_nickname_is_typed_kept_and_carried_over_a_clear(asker, cockpit):
     session = asker("s1").work()
     viewer = Viewer("sessions").press("n", *"my q8", "enter")
     assert ("my q8" in viewer.selected, viewer.left) == (True, None)
-    assert "at most 40" in viewer.press("n", *"x" * 40, "enter").desk.message.text
+    assert "at most 40" in viewer.press("n", *"x" * 40, "enter").frame.message.text
     assert note_of("s1").nickname == "my q8"
     assert cockpit("name", "the", "cart") == "Session s1 is now the cart.\n"
     assert "is now the cart" in cockpit("name", "the cart", "--session", "The Cart")
     assert "the cart" in cockpit("ls")
-    until(lambda: files.stamp(slow_path("s1")))
+    until(lambda: files.stamp(keeper_state_path("s1")))
     session.player.session_id = "s2"
     session.hook("SessionStart", source="clear")
     until(lambda: note_of("s2").nickname == "the cart")
@@ -102,6 +104,7 @@ def test_the_selection_stays_on_top_until_it_is_moved(asker):
 
 
 @pytest.mark.usefixtures("no_keeper")
+@pytest.mark.tmux
 def test_only_sessions_that_were_cut_short_are_listed_as_ended(asker, window, home):
     with Terminal(home.parent / "other.sock") as doomed:
         doomed.open()
@@ -129,7 +132,7 @@ def test_enter_resumes_a_crashed_one_in_its_folder_and_profile(asker, window, pr
     (folder := home / "it's #S;").mkdir()
     asker("s1", cwd=folder, CLAUDE_CONFIG_DIR=str(home / "work")).work().player.die()
     viewer = Viewer("sessions")
-    assert "this is not a tmux pane" in viewer.press("enter").desk.message.text
+    assert "this is not a tmux pane" in viewer.press("enter").frame.message.text
     monkeypatch.setenv("TMUX", window.env()["TMUX"])
     viewer.press("enter", "enter")
     window.wait_for(f"{folder}|{home}/work|--resume s1", pane="%1")

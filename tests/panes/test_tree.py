@@ -1,6 +1,6 @@
 import pytest
 
-from agent_cockpit.cli.demo.scribe import use
+from agent_cockpit.cli.demo.transcript_writer import use
 from support.desk import Viewer, Writer, data
 from support.payloads import status
 from support.repos import git, repository
@@ -71,6 +71,7 @@ def test_the_whole_project_folds_and_unfolds(writer, shop):
     assert viewer.press("r") and names() == ["docs/"]
 
 
+@pytest.mark.slow
 def test_in_a_worktree_it_shows_that_and_the_project_again_when_it_is_deleted(writer, shop, home, player):
     git(shop, "worktree", "add", "-qb", "feat", home / "wt")
     (home / "wt/new.py").write_text("1\n")

@@ -13,19 +13,20 @@ from markdown_it import MarkdownIt
 from pytest import approx
 
 from agent_cockpit.config.prices import Prices
-from agent_cockpit.model.notes import set_nickname
 from agent_cockpit.reports.markdown import escaped
 from agent_cockpit.reports.snapshots import snapshots
 from agent_cockpit.reports.team import Team
-from agent_cockpit.reports.watching import Watching
+from agent_cockpit.reports.watch import TeamWatch
+from agent_cockpit.sessions.notes import set_nickname
 from agent_cockpit.text.clean import summary
 from support import homes
-from support.desk import Writer, known
+from support.desk import Writer, ref_of
 from support.player import logged
 
 SECRET = "sk-ant-api03-" + "k7Qx" * 12
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "team"), [("team-tmux", "session-00302c5a"), ("team-in-process", "session-90f89425")]
 )
@@ -52,6 +53,7 @@ def test_a_team_is_reported_alike_by_any_name_and_after_its_folder_is_gone(name,
         assert told("report", *target) == report
 
 
+@pytest.mark.slow
 def test_a_session_without_a_team_has_a_report_too(cockpit, told):
     truth = homes.unpack("agents")
     report = told("report")
@@ -60,15 +62,16 @@ def test_a_session_without_a_team_has_a_report_too(cockpit, told):
     assert re.search(r"✗ Audit the prices +Fable 5.2 +failed +10k +\$0.01", cockpit("report"))
 
 
+@pytest.mark.slow
 def test_restarts_of_one_name_are_one_row(client, told):
     lead = client("lead0001").begin_turn()
     for _ in range(2):
         lead.spend(0.3, to=lead.teammate("inner"))
     for number in range(3):
-        mate = client(f"mate{number}", team=lead.usual_team, name="outer").begin_turn()
-        mate.spend(0.6)
+        teammate = client(f"mate{number}", team=lead.usual_team, name="outer").begin_turn()
+        teammate.spend(0.6)
         if number < 2:
-            mate.player.die()
+            teammate.player.die()
     lead.list_members(inner="in-process", outer="%3")
     rows = [
         (each["name"], each["starts"], each["cost_usd"], each["status"]) for each in told("report")["agents"]
@@ -76,6 +79,7 @@ def test_restarts_of_one_name_are_one_row(client, told):
     assert rows[1:] == [("inner", 2, approx(0.6), "working"), ("outer", 3, approx(1.8), "working")]
 
 
+@pytest.mark.slow
 def test_a_saved_report_outlasts_the_transcripts(cockpit, told, home):
     homes.unpack("team-tmux")
     before, prompt = told("report"), cockpit("reuse", "--prompt")
@@ -99,6 +103,7 @@ def test_saving_overwrites_only_a_report(cockpit, home):
         assert "Saved out/s1-report.md" in cockpit("report", "--save", "out/")
 
 
+@pytest.mark.slow
 def test_no_report_prompt_or_snapshot_has_a_secret_or_an_escape(client, cockpit, home):
     text = f"use {SECRET} \x1b]0;title\x07\x1b[31mnow"
     lead = client("lead0001").begin_turn(text)
@@ -137,6 +142,7 @@ def test_any_text_stays_text_in_a_markdown_table(text):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["team-tmux", "team-in-process"])
 def test_a_past_team_becomes_a_prompt(name, cockpit, told):
     homes.unpack(name)
@@ -152,6 +158,7 @@ def test_a_past_team_becomes_a_prompt(name, cockpit, told):
     assert told("reuse")["prompt"] + "\n" == prompt
 
 
+@pytest.mark.slow
 def test_ls_says_how_each_session_stands(client, told, cockpit, home):
     lead = client("lead0001", TMUX="/nowhere,1,0", TMUX_PANE="%4").begin_turn()
     client("mate", team=lead.usual_team, name="fixer").begin_turn().spend(1.5)
@@ -183,6 +190,7 @@ def test_ls_says_how_each_session_stands(client, told, cockpit, home):
     )
 
 
+@pytest.mark.slow
 def test_with_nothing_to_show_each_command_says_so(cockpit, told):
     assert (cockpit("ls"), told("ls")) == ("No sessions yet.\n", {"sessions": [], "teams": []})
     assert "no session yet" in cockpit("report", status=1)
@@ -198,7 +206,7 @@ def test_a_nickname_names_a_session_that_has_ended(told):
 
 def test_a_watcher_saves_a_snapshot_each_minute():
     Writer("s1").prompt("Go")
-    team, watching = Team(known("s1"), Prices(), time.time()), Watching(180, 0)
+    team, watching = Team(ref_of("s1"), Prices(), time.time()), TeamWatch(180, 0)
     watching.goes_on(team, 59)
     assert snapshots() == []
     watching.goes_on(team, 60)

@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from agent_cockpit.cli.demo.scribe import use
+from agent_cockpit.cli.demo.transcript_writer import use
 from agent_cockpit.reports.snapshots import snapshots
 from support.desk import Viewer
 from support.player import logged
@@ -42,6 +42,7 @@ def plain(home):
         child.wait()
 
 
+@pytest.mark.slow
 def test_plain_logs_each_change_and_ends_with_the_team(lead, client, plain):
     client("newer").begin_turn()  # Not a team.
     watcher = plain("--stuck-timeout", "2")
@@ -66,6 +67,7 @@ def test_plain_logs_each_change_and_ends_with_the_team(lead, client, plain):
     assert "fixer made no progress for 2s" in [alert.text for alert in saved.alerts]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("number", "status"), [(signal.SIGINT, 0), (signal.SIGTERM, 143), (signal.SIGHUP, 129)]
 )
@@ -75,6 +77,7 @@ def test_a_signal_saves_a_snapshot(lead, plain, number, status):
     assert (watcher.wait(20), [each.team for each in snapshots()]) == (status, ["session-lead0001"])
 
 
+@pytest.mark.slow
 def test_a_second_ctrl_c_does_not_wait_for_anything(lead, plain, home):
     watcher = plain("--budget", "5")
     locking = (
@@ -90,6 +93,7 @@ def test_a_second_ctrl_c_does_not_wait_for_anything(lead, plain, home):
         locker.communicate(b"\n")
 
 
+@pytest.mark.slow
 def test_its_budget_is_the_guards_and_outlives_it(lead, plain, cockpit):
     watcher = plain("--budget", "$2", "--pause")
     lead.spend(2.1, to=lead.fixer)
@@ -99,6 +103,7 @@ def test_its_budget_is_the_guards_and_outlives_it(lead, plain, cockpit):
     assert (watcher.wait(20), lead.is_held) == (0, True)
 
 
+@pytest.mark.slow
 def test_a_budget_that_was_not_spent_ends_with_the_team(lead, plain, told, home):
     watcher = plain("--budget", "2", "--kill")
     lead.player.die()
@@ -152,11 +157,12 @@ def test_the_tab_says_when_the_budget_will_be_spent(client, cockpit):
     cockpit("budget", "set", 12)
     viewer = Viewer("team")
     assert "budget $3.00 of $12.00" in viewer.text
-    burn = viewer.desk.scene.report().burn_usd_per_hour
+    burn = viewer.frame.data.report().burn_usd_per_hour
     assert 16 < burn < 19
     assert f"spent in {-int(-9 / burn * 60 // 1)}m" in viewer.text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("width", [20, 30, 40, 60, 120])
 def test_at_any_width_each_agent_keeps_its_mark_and_its_cost(lead, width):
     lead.spend(1200, to=lead.teammate("a-very-long-name-of-a-teammate-日本語"))

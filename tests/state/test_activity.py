@@ -4,10 +4,10 @@ from hypothesis import strategies as st
 
 from agent_cockpit.state import fold
 from agent_cockpit.state.activity import activity
-from agent_cockpit.state.client import Client
+from agent_cockpit.state.hook_state import HookState
 from agent_cockpit.state.journal import Event
-from agent_cockpit.state.live import Live
-from agent_cockpit.state.slow import Slow
+from agent_cockpit.state.keeper_state import KeeperState
+from agent_cockpit.state.statusline_state import StatuslineState
 from support import recordings
 from support.scene import Scene
 
@@ -108,11 +108,11 @@ STORY = [
 
 
 def outcome(events):
-    live = Live()
+    hooks = HookState()
     for event in events:
-        live.add(event)
-    found = activity(live, Client(), Slow(), False, 100)
-    return found.state, found.since, found.agents, live.has_called
+        hooks.add(event)
+    found = activity(hooks, StatuslineState(), KeeperState(), False, 100)
+    return found.state, found.since, found.agents, hooks.has_called
 
 
 @given(st.integers(1, len(STORY)), st.data())
@@ -135,7 +135,7 @@ def test_the_story_is_told_right():
 def changes(name):
     seen = []
     for row, scene in recordings.replay(recordings.load(name)[1]):
-        found = activity(fold.current(scene.id), Client(), Slow(), False, row["t"])
+        found = activity(fold.current(scene.id), StatuslineState(), KeeperState(), False, row["t"])
         if not seen or seen[-1] != (found.state, found.agents):
             seen.append((found.state, found.agents))
     return seen

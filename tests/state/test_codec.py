@@ -8,6 +8,7 @@ from agent_cockpit.state import codec
 from support.strategies import JSON
 
 
+@pytest.mark.slow
 @given(st.dictionaries(st.text(), JSON))
 def test_it_agrees_with_the_json_module(value):
     assert codec.loads(json.dumps(value, ensure_ascii=False).encode()) == value
@@ -15,6 +16,7 @@ def test_it_agrees_with_the_json_module(value):
     assert b"\n" not in codec.dumps(value)
 
 
+@pytest.mark.slow
 @given(st.dictionaries(st.text(), JSON), st.data())
 def test_a_cut_off_object_is_a_value_error(value, data):
     whole = codec.dumps(value)

@@ -2,6 +2,7 @@ import shutil
 import stat
 from pathlib import Path
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -45,6 +46,7 @@ def test_a_mistyped_or_endless_line_stops_nothing():
     assert fold.current("s").has_called
 
 
+@pytest.mark.slow
 def test_the_cached_state_does_not_grow_with_the_session():
     scene, sizes = Scene(), []
     for turn in range(400):

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from wcwidth import wcswidth
 
 from agent_cockpit.config import paths
-from agent_cockpit.config.settings import PRIORITY
+from agent_cockpit.config.features import PRIORITY
 from agent_cockpit.keeper.control import stop_keeper
 from agent_cockpit.statusline.draw import draw
 from support.payloads import five_hour, status
@@ -30,6 +30,7 @@ BAD = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cause", BAD)
 def test_bad_stdin_draws_the_last_good_figures_and_the_doctor_names_the_cause(player, cockpit, cause):
     assert "cockpit" in player.run("statusline", BAD[cause])
@@ -66,6 +67,7 @@ EVERYTHING = status(
 EVERYTHING["cost"] |= {"total_duration_ms": 1, "total_lines_added": 1, "total_lines_removed": 1}
 
 
+@pytest.mark.slow
 @given(
     st.dictionaries(
         st.sampled_from(list(_paths(EVERYTHING))), JSON | st.floats() | st.floats(0, 2), max_size=4
@@ -84,6 +86,7 @@ def test_any_field_may_hold_anything(changes):
     assert logged() == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("part", ["live.json", "client.json", "slow.json"])
 @pytest.mark.parametrize(
     "content",
@@ -108,6 +111,7 @@ def _fill_the_disk():
     resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
 
 
+@pytest.mark.slow
 def test_with_a_full_disk_the_line_is_whole_and_the_hook_is_silent(player):
     configure("[statusline]\nstyle = 'ascii'")
     assert "25% 100k] [cost $1.23]" in player.render(preexec_fn=_fill_the_disk)
@@ -128,6 +132,7 @@ def test_a_broken_config_says_so_on_the_line_and_in_the_doctor(player, cockpit):
     assert "line 1" in cockpit("doctor", status=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("given", "columns"), [("60", 60), ("0", 80), ("abc", 80), ("-5", 80), (None, 80)])
 def test_an_unknown_width_is_80_columns(player, given, columns):
     line = player.render(COLUMNS=given)
@@ -151,6 +156,7 @@ def test_no_color_is_honoured_unless_it_is_empty(player):
     assert ["\x1b" in player.render(NO_COLOR=value) for value in ("1", "", None)] == [False, True, True]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("session_id", ["../../../../escape", "/escape", "..", "a\0b", "x" * 5000])
 def test_a_session_id_never_becomes_a_path_outside_our_folders(players, home, session_id):
     player = players(session_id)

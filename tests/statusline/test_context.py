@@ -39,7 +39,7 @@ def test_the_thresholds_are_settings():
 @pytest.mark.parametrize("percent", [25, 83])
 def test_a_window_from_the_clients_settings(percent):
     scene = Scene()
-    scene.slow.settings.window = 300_000
+    scene.keeper.settings.window = 300_000
     assert "83% 250k ▲ compacts at 267k · 17k left" in scene.report(tokens=250_000, percent=percent).pill(
         "context"
     )
@@ -61,7 +61,7 @@ def test_a_window_from_the_environment(monkeypatch, variable, value, percent, po
 
 def test_with_compaction_off_there_is_no_countdown():
     scene = Scene()
-    scene.slow.settings.auto_compact = False
+    scene.keeper.settings.auto_compact = False
     assert scene.report(tokens=150_000, percent=75, size=200_000).pill("context") == "context ▰▰▰▰▱ 75% 150k"
 
 
@@ -69,7 +69,7 @@ def test_after_a_compaction_the_size_is_approximate_until_the_next_reply():
     scene = Scene().report(usd=2, tokens=160_000, percent=80, size=200_000).later(5)
     scene.hook("SessionStart", source="compact")
     assert scene.pill("context") == "context compacted"
-    scene.slow.compacted_at, scene.slow.compacted_to_tokens = scene.now, 20_000
+    scene.keeper.compacted_at, scene.keeper.compacted_to_tokens = scene.now, 20_000
     assert (scene.pill("context"), scene.pill("cost")) == ("context ▰▱▱▱▱ ~10% ~20k", "cost $2.00")
     assert (
         scene.report(usd=2, tokens=24_000, percent=12, size=200_000).pill("context")

@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 from wcwidth import wcswidth
 
 from agent_cockpit.cli.samples import STATES, sample
+from agent_cockpit.config.features import PRIORITY
 from agent_cockpit.config.options import STYLES, color_pair
-from agent_cockpit.config.settings import PRIORITY, Settings
-from agent_cockpit.state.slow import ClientSettings
+from agent_cockpit.config.settings import Settings
+from agent_cockpit.state.keeper_state import ClientSettings
 from agent_cockpit.statusline.draw import draw
 
 ESCAPES = re.compile(r"\x1b\[[0-9;]*m|\x1b]8;;[^\x07]*\x07")
@@ -67,7 +68,10 @@ def test_the_compaction_warning_is_whole_in_an_ordinary_terminal(columns):
 @given(SETTINGS, st.sampled_from(list(STATES)), st.integers(1, 260), st.integers(0, 3), st.booleans())
 def test_no_row_is_too_wide_and_each_closes_its_colours_and_links(settings, state, columns, padding, color):
     shown = session(state, padding, **settings)
-    shown.client.name, shown.client.pr_url = "設計 🚀 " * 9, "https://example.com/pull/482"
+    shown.statusline.name, shown.statusline.pr_url = (
+        "設計 🚀 " * 9,
+        "https://example.com/pull/482",
+    )
     rows = draw(shown, columns, color).splitlines()
     assert len(rows) <= settings["statusline_max_rows"]
     for row in rows:

@@ -1,13 +1,15 @@
 import pytest
 
-from agent_cockpit.config.settings import DEFAULT_PILLS, PRIORITY
-from agent_cockpit.state.slow import Git
-from agent_cockpit.statusline.catalog import PILLS
+from agent_cockpit.config.features import DEFAULT_PILLS, PILL_TABLE
+from agent_cockpit.state.keeper_state import Git
+from agent_cockpit.statusline.catalog import PILLS, description_of
 from support.scene import START, Scene
 
 
-def test_every_pill_has_a_priority():
-    assert sorted(PILLS) == sorted(PRIORITY)
+def test_the_catalog_has_the_pills_of_the_table_and_each_describes_itself():
+    assert sorted(PILLS) == sorted(PILL_TABLE)
+    assert [name for name in PILLS if not 0 < len(description_of(name)) <= 55] == []
+    assert description_of("5h") == "The plan's 5-hour limit"
     assert not {"lines", "name", "profile", "duration", "pr", "vim"} & set(DEFAULT_PILLS)
 
 
@@ -39,7 +41,7 @@ def test_a_pill_says(name, fields, pill):
 
 def test_the_clients_own_time_for_the_cache_wins_over_the_transcripts():
     scene = Scene()
-    scene.slow.cache_expires_at = START + 600
+    scene.keeper.cache_expires_at = START + 600
     assert scene.report().pill("cache") == "cache 90% cold in 10m"
     assert scene.report(prompt_cache={"expires_at": START + 120}).pill("cache") == "cache 90% cold in 2m"
 
@@ -56,7 +58,7 @@ def test_the_clients_own_time_for_the_cache_wins_over_the_transcripts():
 )
 def test_git(found, pill):
     scene = Scene()
-    scene.slow.git = Git(root="/w/shop", repository="shop", **found)
+    scene.keeper.git = Git(root="/w/shop", repository="shop", **found)
     assert scene.report(cwd="/w/shop/src").pill("git") == pill
     assert scene.report(cwd="/w/shopping").pill("git") == "shopping"
 

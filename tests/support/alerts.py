@@ -4,7 +4,7 @@ import json
 import time
 from pathlib import Path
 
-from agent_cockpit.alerts.situation import Situation
+from agent_cockpit.alerts.session_status import SessionStatuses
 from agent_cockpit.config.reader import read_settings
 
 from .clients import Client
@@ -45,9 +45,9 @@ class Inbox:
 
 
 def statuses(later_s=0):
-    situation = Situation(False)
-    situation.refresh(time.time() + later_s, read_settings())
-    return situation.statuses
+    statuses = SessionStatuses(False)
+    statuses.refresh(time.time() + later_s, read_settings())
+    return statuses.by_id
 
 
 class Asker(Client):
@@ -83,6 +83,6 @@ class Asker(Client):
         return self
 
     @property
-    def need(self):
-        need = statuses()[self.id].need
-        return need and (need.kind, need.what)
+    def reason(self):
+        reason = statuses()[self.id].reason
+        return reason and (reason.kind, reason.what)

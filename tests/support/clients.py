@@ -8,8 +8,8 @@ import time
 import uuid
 from pathlib import Path
 
-from agent_cockpit.budget import actions
 from agent_cockpit.config import paths
+from agent_cockpit.guard import audit_log
 from agent_cockpit.install import gate
 from agent_cockpit.state import holds
 
@@ -152,9 +152,9 @@ def has_passed(child):
 
 
 def logged_actions(action):
-    return [entry.outcome for entry in actions.Reader().entries() if entry.action == action]
+    return [entry.outcome for entry in audit_log.Reader().entries() if entry.action == action]
 
 
 def wait_for_action(action, count=1):
-    until(lambda: len(logged_actions(action)) >= count, lambda: f"{actions.Reader().entries()}\n{logged()}")
+    until(lambda: len(logged_actions(action)) >= count, lambda: f"{audit_log.Reader().entries()}\n{logged()}")
     return logged_actions(action)

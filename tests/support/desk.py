@@ -3,21 +3,22 @@
 import time
 from pathlib import Path
 
-from agent_cockpit.cli.demo.scribe import Scribe, patch, use
+from agent_cockpit.cli.demo.transcript_writer import TranscriptWriter, patch, use
 from agent_cockpit.config import paths
-from agent_cockpit.model import finder
 from agent_cockpit.panes import printing
 from agent_cockpit.panes.background import Background
 from agent_cockpit.panes.controls import Controls
-from agent_cockpit.panes.desk import Desk
-from agent_cockpit.panes.line import plain
-from agent_cockpit.panes.scene import scene_of
-from agent_cockpit.reports.board import Board
+from agent_cockpit.panes.frame import Frame
+from agent_cockpit.panes.page_data import load_page_data
+from agent_cockpit.panes.ui.line import plain
+from agent_cockpit.reports.session_list import SessionList
+from agent_cockpit.reports.target import find_session
+from agent_cockpit.sessions import by_place
 
 SONNET = "claude-sonnet-4-6"
 
 
-class Writer(Scribe):
+class Writer(TranscriptWriter):
     def __init__(self, session_id="s1", cwd=None, folder="p"):
         path = Path(paths.profile(), "projects", folder, f"{session_id}.jsonl")
         super().__init__(path, cwd or Path.home() / "shop", SONNET)
@@ -29,9 +30,9 @@ class Writer(Scribe):
         (to or self).row("assistant", message=message, **dict(row))
 
     def call(self, tool, text="", failed=False, kept=(), by=None, **given):
-        call, scribe = use(tool, **given), by or self
-        scribe.reply(call)
-        scribe.result(call, text, failed, **dict(kept))
+        call, writer = use(tool, **given), by or self
+        writer.reply(call)
+        writer.result(call, text, failed, **dict(kept))
         return call
 
     def edit(self, name, old, new, by=None):
@@ -47,42 +48,42 @@ class Writer(Scribe):
         return agent
 
 
-def known(session_id=None):
-    return finder.by_id(session_id) if session_id else finder.of_folder_or_newest(str(Path.cwd()))
+def ref_of(session_id=None):
+    return find_session(session_id) if session_id else by_place.of_folder_or_newest(str(Path.cwd()))
 
 
 def session_of(session_id=None):
-    return scene_of(known(session_id), Background()).session
+    return load_page_data(ref_of(session_id), Background()).session
 
 
 def data(tab, session_id=None, source="session"):
-    return printing.data(Desk(tab, source), lambda: known(session_id))
+    return printing.data(Frame(tab, source), lambda: ref_of(session_id))
 
 
 class Viewer:
     def __init__(self, tab, session_id=None, width=100, height=None):
-        self.desk, self.size = Desk(tab), (width, height)
+        self.frame, self.size = Frame(tab), (width, height)
         if tab == "sessions":
-            self.desk.show_board(Board(), Background())
+            self.frame.show_session_list(SessionList(), Background())
         else:
-            self.desk.show(scene_of(known(session_id), Background()))
-        self.controls = Controls(self.desk, self)
+            self.frame.show(load_page_data(ref_of(session_id), Background()))
+        self.controls = Controls(self.frame, self)
         self.copied = self.edited = self.left = None
         self.ahead_s = 0
         self.lines()
 
     def lines(self):
-        scene, now = self.desk.scene, time.time() + self.ahead_s
-        if scene:
-            scene.now = now
-            scene.session.refresh(now)
+        page_data, now = self.frame.data, time.time() + self.ahead_s
+        if page_data:
+            page_data.now = now
+            page_data.session.refresh(now)
         else:
-            self.desk.board.refresh(now)
-        return [plain(line) for line in self.desk.frame(*self.size)]
+            self.frame.session_list.refresh(now)
+        return [plain(line) for line in self.frame.render(*self.size)]
 
     @property
     def text(self):
-        """With single spaces."""
+        """The screen, with runs of spaces reduced to one."""
         return "\n".join(" ".join(line.split()) for line in self.lines())
 
     @property
@@ -91,13 +92,19 @@ class Viewer:
 
     def styles_of(self, text):
         self.lines()
-        return [span.style.split() for line in self.desk.lines for span in line if span.text.strip() == text]
+        return [span.style.split() for line in self.frame.lines for span in line if span.text.strip() == text]
 
     def press(self, *keys):
         for key in keys:
             self.controls.press(key if len(key) == 1 else f"KEY_{key.upper()}")
             self.lines()
+            if self.frame.stack and self.frame.stack[-1].page.pending:
+                self.controls.do_pending()
+                self.lines()
         return self
+
+    def type(self, text):
+        return self.press(*text, "enter")
 
     def click(self, text):
         row, line = next((row, line) for row, line in enumerate(self.lines()) if text in line)

@@ -14,26 +14,27 @@ from pathlib import Path
 
 from agent_cockpit.config import editor, paths, reader
 from agent_cockpit.config.errors import CockpitError
+from agent_cockpit.config.features import PRIORITY
 from agent_cockpit.config.options import OPTIONS
 from agent_cockpit.config.prices import Prices
-from agent_cockpit.config.settings import PRIORITY, Settings
-from agent_cockpit.history import day, usage
-from agent_cockpit.history.dates import Period
-from agent_cockpit.history.using import with_history
+from agent_cockpit.config.settings import Settings
+from agent_cockpit.history.access import with_history
+from agent_cockpit.history.queries import day, usage
+from agent_cockpit.history.queries.filters import Scope
 from agent_cockpit.hooks.events import event_of
 from agent_cockpit.install import entries
 from agent_cockpit.install.settings_file import SettingsFile
-from agent_cockpit.model.bash_files import files_of
-from agent_cockpit.panes.hunk_rows import hunk_rows
-from agent_cockpit.panes.line import plain, width_of
-from agent_cockpit.sources.hunks import compared, lines_of, parse_unified
+from agent_cockpit.panes.rows.hunk import hunk_rows
+from agent_cockpit.panes.ui.line import plain, width_of
+from agent_cockpit.sessions.detail.bash_files import files_of
 from agent_cockpit.state import codec
+from agent_cockpit.state.hook_state import HookState
 from agent_cockpit.state.journal import Event
-from agent_cockpit.state.live import Live
-from agent_cockpit.state.slow import Slow
+from agent_cockpit.state.keeper_state import KeeperState
 from agent_cockpit.statusline.draw import draw
-from agent_cockpit.statusline.payload import client_of, duration_s
+from agent_cockpit.statusline.payload import duration_s, reported_state
 from agent_cockpit.statusline.session import Session
+from agent_cockpit.system.git.hunks import compared, lines_of, parse_unified
 from agent_cockpit.text.cells import cells
 from agent_cockpit.text.clean import paragraphs, summary
 
@@ -105,19 +106,27 @@ def _recording(number):
 def payloads(given):
     with suppress(ValueError):
         codec.dumps(event_of(codec.loads(given), 1))
-    live, last, whole = Live(), {}, set(map(id, rows := _recording(sum(given[:1]))))
+    hooks, last, whole = HookState(), {}, set(map(id, rows := _recording(sum(given[:1]))))
     for row in _spoiled(rows, given[1:]):
         if hook := codec.table(row.get("hook")):
             event = event_of(hook, 1)
             event.t = codec.number(row.get("t")) or 1.0
-            live.add(Event(**codec.loads(codec.dumps(event))))
+            hooks.add(Event(**codec.loads(codec.dumps(event))))
         if payload := codec.table(row.get("statusline")):
-            last, client = payload, client_of(payload, 1)
-            live.add(Event(t=live.pid_at, event="Reading", usd=client.cost_usd, tokens=client.context_tokens))
+            last, client = payload, reported_state(payload, 1)
+            hooks.add(
+                Event(t=hooks.pid_at, event="Reading", usd=client.cost_usd, tokens=client.context_tokens)
+            )
             if id(row) not in whole:
                 break  # So that this one is drawn.
-    live = Live(**codec.loads(codec.dumps(live)))
-    session = Session(Settings({"statusline_pills": PRIORITY}), client_of(last, 1), live, Slow(), live.pid_at)
+    hooks = HookState(**codec.loads(codec.dumps(hooks)))
+    session = Session(
+        Settings({"statusline_pills": PRIORITY}),
+        reported_state(last, 1),
+        hooks,
+        KeeperState(),
+        hooks.pid_at,
+    )
     session.duration_s = duration_s(last)
     line = draw(session, 120, color=False)
     assert max(map(cells, line.split("\n"))) <= 120
@@ -141,11 +150,9 @@ def transcripts(given):
         json.dumps(data(tab, session), allow_nan=False)
 
     def report(store):
-        spent = [
-            usage.data(usage.usage_of(store.db, each, Period(), None, Prices())) for each in usage.GROUPINGS
-        ]
+        spent = [usage.data(usage.usage_of(store.db, each, Scope(), Prices())) for each in usage.GROUPINGS]
         return json.dumps(
-            [spent, day.data(day.day_of(store.db, date(2026, 12, 25), None, Prices()))], allow_nan=False
+            [spent, day.data(day.day_of(store.db, date(2026, 12, 25), Scope(), Prices()))], allow_nan=False
         )
 
     with_history(report, Settings({"history_keep_days": 0}), with_events=True)

@@ -10,12 +10,13 @@ from pathlib import Path
 from agent_cockpit.state import journal
 
 FOLDER = Path(__file__).parent.parent / "recordings" / "homes"
+OLD = FOLDER.with_name("old")  # Of old clients. Their truth has the turns, agents and cost of each session.
 NAMES = sorted(path.stem for path in FOLDER.glob("*.jsonl"))
 
 
-def unpack(name, reported=True):
+def unpack(name, reported=True, folder=FOLDER):
     """Into the scratch home. With `reported`, each session also has the last total of its status line."""
-    text = (FOLDER / f"{name}.jsonl").read_text().replace("/home/dev", str(Path.home()))
+    text = (folder / f"{name}.jsonl").read_text().replace("/home/dev", str(Path.home()))
     truth, *entries = map(json.loads, text.splitlines())
     for entry in entries:
         if "file" in entry:

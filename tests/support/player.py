@@ -55,7 +55,12 @@ class Player:
     def start(self, launcher, preexec_fn=None, **env):
         merged = {name: value for name, value in (os.environ | self.env | env).items() if value is not None}
         pipe = subprocess.PIPE
-        command = ["/bin/sh", "-c", launchers.command(launcher)]
+        # Without line.sh, which has tests of its own: the drawer stores a payload a moment after the line.
+        command = [
+            "/bin/sh",
+            "-c",
+            launchers.guarded(launchers.interpreter(), launchers.launcher_path(launcher)),
+        ]
         return subprocess.Popen(
             command, stdin=pipe, stdout=pipe, stderr=pipe, env=merged, preexec_fn=preexec_fn
         )

@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -78,6 +79,7 @@ class Rig:
             "projects": {str(self.project): {"hasTrustDialogAccepted": True}},
         }
         (home / ".claude.json").write_text(json.dumps(state))
+        self.spin_usage = {}  # For each call of a runaway.
         self._is_open = False
 
     def script(self, **scripts):
@@ -97,7 +99,8 @@ class Rig:
     def registry(self):
         for path in self.settings.parent.glob("sessions/*.json"):
             try:
-                return json.loads(path.read_text())
+                if "version" in (entry := json.loads(path.read_text())):  # Not a benchmark's stand-in.
+                    return entry
             except (OSError, ValueError):
                 pass  # Caught in the middle of a write.
         return {}
@@ -140,14 +143,37 @@ class Rig:
 
     def clients(self):
         server = psutil.Process(int(self.terminal.format("#{pid}")))
-        return [each for each in server.children(recursive=True) if _is_client(each) and _runs(each.pid)]
+        found = [each for each in server.children(recursive=True) if _is_client(each) and _runs(each.pid)]
+        return [each for each in found if not _is_a_fork(each)]
+
+    def _has_ended_background_sessions(self):
+        """They and their daemon have left the terminal, but have our scratch home."""
+        home, found = str(self.project.parent), False
+        for each in filter(_is_client, psutil.process_iter()):
+            with suppress(psutil.Error):
+                if _runs(each.pid) and each.environ().get("HOME") == home:
+                    for process in (each, *each.children()):
+                        process.kill()
+                    found = True
+        return not found
 
     def close(self):
-        clients = [each.pid for each in self.clients()] if self._is_open else []
+        clients = self.clients() if self._is_open else []
+        pids = [each.pid for each in clients if not _is_background(each)]
         self.terminal.__exit__()
-        until(lambda: not any(map(_runs, clients)), "a client outlived its terminal")
+        until(lambda: not any(map(_runs, pids)), "a client outlived its terminal")
+        until(self._has_ended_background_sessions)
+        until(lambda: not _runs_a_hook(self.project.parent), "a hook outlived its client")
         self.api.shutdown()
         self.api.server_close()
+
+
+def _is_a_fork(process):
+    """A child that a client starts looks like the client, until it has become its own program."""
+    try:
+        return not _is_client(process) or process.cmdline() in (process.parent().cmdline(), [])
+    except psutil.Error:
+        return True
 
 
 def _is_client(process):
@@ -155,6 +181,18 @@ def _is_client(process):
         return process.name() == "claude"
     except psutil.NoSuchProcess:
         return False
+
+
+def _runs_a_hook(home):
+    """The drawer is no hook: it ends with the keeper."""
+    scripts = ((each.info["cmdline"] or [""])[-1] for each in psutil.process_iter(["cmdline"]))
+    return any(re.match(rf"{re.escape(str(home))}/.*/launchers/(?!drawer)", each) for each in scripts)
+
+
+def _is_background(process):
+    with suppress(psutil.Error):
+        line = (each for each in (process, *process.parents()) if _is_client(each))
+        return any(word == "daemon" or word.startswith("--bg-") for each in line for word in each.cmdline())
 
 
 def _runs(pid):
@@ -165,4 +203,7 @@ def _runs(pid):
 
 
 if __name__ == "__main__":
+    from . import other_clients
+
     download()
+    other_clients.download()

@@ -32,7 +32,7 @@ def let_it_finish(rig):
 def prepare(rig, go=(), **settings):
     """`[[go]]` plays `go`, and `[[spin]]` never ends."""
     read = tool("Read", file_path=str(rig.project / "cart.py"))
-    rig.script(go=list(go), spin=[Reply([read], delay=PACE_S, repeat=True)])
+    rig.script(go=list(go), spin=[Reply([read], delay=PACE_S, repeat=True, **rig.spin_usage)])
     present = json.loads(rig.settings.read_text())
     present["permissions"]["allow"].append("Workflow")
     rig.settings.write_text(json.dumps(present | settings))

@@ -1,12 +1,15 @@
 """One session in this process and on a clock of its own, through the real journal and cached state."""
 
-from agent_cockpit.config.settings import PRIORITY, Settings
+from agent_cockpit.config.features import PRIORITY
+from agent_cockpit.config.settings import Settings
 from agent_cockpit.hooks.events import event_of
 from agent_cockpit.state import fold, journal
-from agent_cockpit.state.slow import Slow, slow_path
+from agent_cockpit.state.keeper_state import KeeperState, keeper_state_path
+from agent_cockpit.state.statusline_state import statusline_state_path
 from agent_cockpit.statusline.catalog import PILLS
 from agent_cockpit.statusline.draw import draw
-from agent_cockpit.statusline.payload import client_of, duration_s
+from agent_cockpit.statusline.known import Known
+from agent_cockpit.statusline.payload import duration_s, reported_state
 from agent_cockpit.statusline.update import updated_session
 
 from .payloads import status
@@ -18,7 +21,7 @@ class Scene:
     def __init__(self, session_id="s1", pid=100, **settings):
         self.id, self.pid, self.now = session_id, pid, START
         self.settings = Settings(settings)
-        self.slow = Slow()  # Stands for what the keeper found.
+        self.keeper = KeeperState()  # Stands for what the keeper found.
         self.payload = status(usd=0, tokens=0, percent=None)
         self.prompt_id = None
 
@@ -44,9 +47,12 @@ class Scene:
         return self
 
     def session(self):
-        self.slow.save(slow_path(self.id))
+        self.keeper.save(keeper_state_path(self.id))
         payload = {"prompt_id": self.prompt_id, **self.payload}
-        session = updated_session(self.id, client_of(payload, self.pid), self.settings, self.now)
+        reported = reported_state(payload, self.pid)
+        session, unsaved = updated_session(Known(self.id), reported, self.settings, self.now)
+        if unsaved:
+            unsaved.save(statusline_state_path(self.id))
         session.duration_s = duration_s(payload)
         return session
 

@@ -28,7 +28,7 @@ def _name_before(text: str, end: int) -> str:
 
 
 def _value_start(text: str, at: int) -> int:
-    """After the operator that is there, and after any type, as in `password: str = …`. 0 if it is none."""
+    """Where the value starts, after the operator and any type, as in `password: str = …`. 0 if none does."""
     if text.startswith("::", at) or text[at - 1] in "=:!<>":
         return 0
     kind, equals, _ = text[at + 1 : at + 24].partition(" =")
@@ -51,7 +51,7 @@ def _is_secret(name: str, operator: str, value: str, in_code: bool) -> bool:
 
 
 def assigned_secrets(text: str, in_code: bool) -> list[Span]:
-    """In code, `token = next(words)` holds none."""
+    """The spans of the assigned secrets. In code, `token = next(words)` holds none."""
     spans: list[Span] = []
     for operator in "=:(,":
         at = done = 0
@@ -78,12 +78,12 @@ def assigned_secrets(text: str, in_code: bool) -> list[Span]:
 
 
 def _follows_a_first_argument(text: str, comma: int) -> bool:
-    """As in `define("DB_PASSWORD", "…")`."""
+    """Whether the comma follows a quoted first argument, as in `define("DB_PASSWORD", "…")`."""
     quote = text[comma - 1]
     return quote in "\"'" and text[max(0, comma - 80) : comma - 1].rpartition(quote)[0].endswith("(")
 
 
 def _tuple_at(text: str, start: int) -> Span | None:
-    """As in `auth=("admin", "…")`."""
+    """The span of a tuple of strings, as in `auth=("admin", "…")`."""
     end = text.find(")", start, start + 200) if text.startswith(('("', "('"), start) else -1
     return (start, end + 1) if end > 0 else None

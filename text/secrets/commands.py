@@ -6,6 +6,7 @@ from .words import Span, could_be_a_password, holds_no_secret, is_secret_name, v
 _SETTERS = ("set", "setenv", "setx", "env", "config")
 _NOT_VALUES = ("in", "on", "to", "for", "and", "or", "from", "as", "is", "if", "with", "before", "first")
 _ENDS = ("|", "||", "&&", ";", "&", "↵")
+_TELLING = {*FLAGS, *USER_FLAGS, *PLACES, *USUAL_USERS, "requirepass"}
 
 Word = tuple[int, str]  # Where it starts, and its text.
 
@@ -31,7 +32,7 @@ def _is_secret_flag(word: str, value: str) -> bool:
     name = word.lstrip("-")
     if name == word or "=" in name or name.startswith(("no-", "ask-", "with-", "show-", "use-", "skip-")):
         return False
-    if value.startswith("id=") or (name == "secret-id" and "/" in value):  # The name of one.
+    if value.startswith("id=") or (name == "secret-id" and "/" in value):  # The value only names a secret.
         return False
     return is_secret_name(name) and (name not in ("key", "auth") or could_be_a_password(value.strip("\"'")))
 
@@ -47,9 +48,11 @@ def _is_set(words: list[Word], index: int) -> bool:
 
 
 def _password_starts(text: str, words: list[Word]) -> list[int]:
-    """Of one simple command, which ends in an empty word."""
+    """Where passwords start in one simple command. The last of `words` is empty."""
     starts, flags, user_flags = list[int](), list[str](), list[str]()
     for index, (_, word) in enumerate(words[:-1]):
+        if not (flags or user_flags) and word.isalpha() and word.islower() and word not in _TELLING:
+            continue  # Most words of a sentence.
         (next_at, following), before = words[index + 1], words[index - 1][1]
         program = word.lstrip("\"'`$(").lower().removesuffix(".exe")
         program = program.rpartition("/")[2] if program.startswith(("/", "./")) else program

@@ -6,40 +6,13 @@ _LOWER, _DIGITS = "abcdefghijklmnopqrstuvwxyz", "0123456789"
 _HEX = _DIGITS + "abcdefABCDEF"
 # After each letter from a to z, those that often follow it in English and in code. Nine of ten pairs in
 # real words are here, and a third of random pairs.
-_FOLLOWERS = dict(
-    zip(
-        _LOWER,
-        [
-            "bcdgiklmnprstuvy",
-            "aeilorsu",
-            "aehiklortu",
-            "adeilorsu",
-            "acdefglmnpqrstvwxy",
-            "aefiloru",
-            "ehinrsu",
-            "aeio",
-            "abcdefglmnoprstvxz",
-            "eos",
-            "eis",
-            "adefilostuy",
-            "abeimopsu",
-            "acdefgiknostuv",
-            "bcdfgklmnoprstuvw",
-            "aeiloprstuy",
-            "u",
-            "acdegimnorstuy",
-            "acehilopstuy",
-            "acehiloprstuy",
-            "abceilmnprst",
-            "aei",
-            "aehior",
-            "ept",
-            "ps",
-            "e",
-        ],
-        strict=True,
-    )
-)
+_PAIRS = """
+    a:bcdgiklmnprstuvy b:aeilorsu c:aehiklortu d:adeilorsu e:acdefglmnpqrstvwxy f:aefiloru g:ehinrsu h:aeio
+    i:abcdefglmnoprstvxz j:eos k:eis l:adefilostuy m:abeimopsu n:acdefgiknostuv o:bcdfgklmnoprstuvw
+    p:aeiloprstuy q:u r:acdegimnorstuy s:acehilopstuy t:acehiloprstuy u:abceilmnprst v:aei w:aehior x:ept
+    y:ps z:e
+"""
+_FOLLOWERS = {entry[0]: entry[2:] for entry in _PAIRS.split()}
 _JOINERS = "_-+/=.~!#$%^&*@:"
 _SHORTEST = 16
 _LONG_RUN = b"x" * _SHORTEST
@@ -64,7 +37,7 @@ def is_hash_or_id(word: str) -> bool:
 
 
 def _natural_share(word: str) -> float:
-    """Of its neighbouring letters and digits: about 0.2 for random ones, and over 0.6 for a name."""
+    """The share of neighbouring characters that are usual: about 0.2 if random, and over 0.6 for a name."""
     pairs = [pair for at in range(len(word) - 1) if (pair := word[at : at + 2]).isalnum()]
     natural = sum(
         b.isdigit() if a.isdigit() else b.lower() in _FOLLOWERS[a.lower()] and (a.isupper() or b.islower())
@@ -109,7 +82,7 @@ def _is_path(word: str) -> bool:
 
 
 def _pieces(word: str, is_url: bool) -> list[str]:
-    """Each is judged alone, so that a name or a host beside a secret stays. One character parts them."""
+    """Splits a word at one-character separators, so that a name or a host beside a secret is kept."""
     padding = len(word) - len(word.rstrip("="))
     body = word[: len(word) - padding]
     for separator in "=:@/&" if is_url else "=:":
@@ -131,7 +104,8 @@ def random_words(text: str) -> list[Span]:
             is_checksum = piece.startswith(("sha1-", "sha256-", "sha384-", "sha512-"))
             extension = piece.rpartition(".")[2]
             is_file = len(extension) <= 5 and extension[:1].isalpha() and extension.islower()
-            if len(piece) < _SHORTEST or is_checksum or is_file or _is_path(piece):
+            is_session = len(piece) == 30 and piece.startswith("ses_") and is_hash_or_id(piece[4:16])
+            if len(piece) < _SHORTEST or is_checksum or is_session or is_file or _is_path(piece):
                 continue
             if _is_random(piece[:400], classes[start:end][:400], text[max(0, start - 80) : end + 80]):
                 spans.append((start, end))

@@ -8,41 +8,17 @@ from .words import Span, holds_no_secret
 
 _QUOTED = r"""\\"[^"]{0,999}"|"(?:\\.|[^"\\]){0,999}"|'[^']{0,999}'"""
 _VALUE = rf"(?:{_QUOTED}|[^\s;|]+)"
-_READERS = (  # Of a secret on stdin.
-    *(
-        "-stdin",
-        "pass stdin",
-        "--with-token",
-        "--with-api-key",
-        "sudo -s",
-        "passwd",
-        "passphrase-fd",
-        " login",
-    ),
-    *(
-        "secret put",
-        "secret set",
-        "secret create",
-        "secrets ",
-        "env add",
-        "kinit",
-        "cryptsetup",
-        "pass insert",
-    ),
-    *("vault ", "keyring ", "secret-tool ", "gpg ", " signin", " unlock"),
+_READERS = (  # Commands that read a secret from stdin.
+    *("-stdin", "pass stdin", "--with-token", "--with-api-key", "sudo -s", "passwd", "passphrase-fd"),
+    *(" login", "secret put", "secret set", "secret create", "secrets ", "env add", "kinit", "cryptsetup"),
+    *("pass insert", "vault ", "keyring ", "secret-tool ", "gpg ", " signin", " unlock"),
 )
 _READER = f"(?:{'|'.join(_READERS)})"
 _ECHO = r"""\b(?:echo|printf)(?: +-\w+)*(?: +["']?%s(?:\\n)?["']?)? +"""
 
 # (markers, pattern). Group 1 stays; the rest of the match is the secret.
-_PATTERNS = (
+_KEYS = (
     (("private key",), r"(?s)()-----BEGIN [A-Z ]*PRIVATE KEY.*?(?:-----END [A-Z ]*-----|$)"),
-    (("@",), r"(://[^\s:/@]*:)(?!\d+(?:/|\s|$))\S+(?=@)|(https?://)[\w-]{20,}(?=@)"),
-    (("@tcp(",), r"(\w:)[^\s:]+(?=@tcp\()"),
-    (("hooks.slack.com/", "/api/webhooks/"), r"(hooks\.slack\.com/|/api/webhooks/)[\w/-]+"),
-    (("authorization",), r"""(?i)((?:authorization["']?\s*[:=]\s*["']?(?:[a-z]+ +)?+)(?=\S))[^\s"']+"""),
-    (("cookie",), r"""(?i)(cookie:\s*(?=[\w.-]+=)|--cookie +["']?\w+=)[^"'\n]+"""),
-    (("bearer ",), r"(?i)(bearer +)(?!authentication|authorization)[\w.~+/=-]{8,}"),
     (
         ("sk-", "k_live_", "k_test_", "whsec_"),
         r"()(?<![A-Za-z0-9])(?:sk-|[sr]k_live_|[sr]k_test_|whsec_)[\w-]{12,}",
@@ -58,6 +34,15 @@ _PATTERNS = (
     (("akia", "asia", "aiza", "ya29."), r"()(?:(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|ya29\.[\w.-]{20,})"),
     (("sg.",), r"()SG\.[\w-]{16,}\.[\w-]{16,}"),
     (("eyj",), r"()eyJ[\w-]{8,}\.[\w.-]{8,}"),
+)
+_PATTERNS = (
+    *_KEYS,
+    (("@",), r"(://[^\s:/@]*:)(?!\d+(?:/|\s|$))\S+(?=@)|(https?://)[\w-]{20,}(?=@)"),
+    (("@tcp(",), r"(\w:)[^\s:]+(?=@tcp\()"),
+    (("hooks.slack.com/", "/api/webhooks/"), r"(hooks\.slack\.com/|/api/webhooks/)[\w/-]+"),
+    (("authorization",), r"""(?i)((?:authorization["']?\s*[:=]\s*["']?(?:[a-z]+ +)?+)(?=\S))[^\s"']+"""),
+    (("cookie",), r"""(?i)(cookie:\s*(?=[\w.-]+=)|--cookie +["']?\w+=)[^"'\n]+"""),
+    (("bearer ",), r"(?i)(bearer +)(?!authentication|authorization)[\w.~+/=-]{8,}"),
     (
         ("sqlplus", "expdp", "impdp", "oracle:thin:"),
         r"((?:(?:sqlplus|expdp|impdp)[^|;&]{0,200}?\s|oracle:thin:)\w+/)[^\s@]+",
@@ -113,6 +98,16 @@ def shaped_secrets(text: str, lowered: str) -> list[Span]:
     rules = _PATTERNS if holds_any(lowered, _MARKERS) else ()
     if ("|" in text or ">" in text or "<<" in text) and holds_any(lowered, ("echo ", "printf ", "<<")):
         rules += _PIPES
+    return _matches(rules, text, lowered)
+
+
+def holds_a_key(text: str) -> bool:
+    """Whether the text has a private key, or a token with a known prefix. Quick enough for a whole file."""
+    found = (text[start:end] for start, end in _matches(_KEYS, text, text.lower()))
+    return any(map(str.isdigit, "".join(found)))  # `sk-double-bounce` is none.
+
+
+def _matches(rules: tuple[tuple[tuple[str, ...], str], ...], text: str, lowered: str) -> list[Span]:
     patterns = [
         pattern
         for markers, pattern in rules

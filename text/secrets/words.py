@@ -3,6 +3,12 @@
 Span = tuple[int, int]  # A start and an end in a text.
 
 HIDDEN = "[redacted]"
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 IN_OTHER_LANGUAGES = ("passwort", "kennwort", "wachtwoord", "contraseña", "senha", "hasło", "пароль", "passe")
 PASSWORD_NAMES = ("password", "passwd", "passphrase", "passcode", *IN_OTHER_LANGUAGES)
 _ENDS_OF_NAMES = (
@@ -11,154 +17,29 @@ _ENDS_OF_NAMES = (
     "proxyauth",
     *("apikey", "accesskey", "secretkey", "privatekey", "authkey", "accountkey", "clientkey", "rootpw"),
 )
-_SHORT_NAMES = frozenset(
-    [
-        "key",
-        "pw",
-        "auth",
-        "sig",
-        "pat",
-        "psk",
-        "pin",
-        "otp",
-        "totp",
-        "jwt",
-        "creds",
-        "salt",
-        "pepper",
-        "mnemonic",
-    ]
-)
+_SHORT_NAMES = word_set("key pw auth sig pat psk pin otp totp jwt creds salt pepper mnemonic")
 _NOT_NAMES = frozenset(("bypass", "compass", "surpass", "askpass", "oldpwd"))
 _AFTER_A_NAME = frozenset(["base", "id", "hash", "value", "prod", "production", "staging", "dev", "live"])
 # `TOKEN_FILE` is about a secret, and `sort_key` is another kind of key.
-_ABOUT = frozenset(
-    [
-        "file",
-        "path",
-        "dir",
-        "url",
-        "uri",
-        "host",
-        "endpoint",
-        "name",
-        "user",
-        "username",
-        "count",
-        "limit",
-        "length",
-        "size",
-        "ttl",
-        "type",
-        "mode",
-        "method",
-        "provider",
-        "enabled",
-        "required",
-        "header",
-        "prefix",
-        "expiry",
-        "timeout",
-        "rate",
-        "region",
-    ]
-)
+_ABOUT = word_set("""
+    file path dir url uri host endpoint name user username count limit length size ttl type mode method
+    provider enabled required header prefix expiry timeout rate region
+""")
 _OTHER_KEYS = frozenset(["primary", "foreign", "sort", "partition", "cache", "public", "idempotency"])
-_BEFORE_A_NUMBER = frozenset(
-    [
-        "auth",
-        "oauth",
-        "sha",
-        "bcrypt",
-        "md",
-        "base",
-        "argon",
-        "pbkdf",
-        "ed",
-        "utf",
-        "aes",
-        "rsa",
-        "hs",
-        "rs",
-        "es",
-        "x",
-        "p",
-        "secp",
-        "prime",
-        "nistp",
-        "pkcs",
-        "chacha",
-        "poly",
-        "blake",
-        "http",
-        "https",
-        "ipv",
-        "tls",
-        "ssl",
-        "int",
-        "uint",
-        "float",
-        "python",
-        "node",
-        "java",
-        "html",
-        "web",
-        "win",
-        "s",
-        "ec",
-        "k",
-        "i",
-        "l",
-        "e",
-        "v",
-        "h",
-        "d",
-        "a",
-        "log",
-        "sqlite",
-        "boto",
-        "psycopg",
-        "urllib",
-        "jinja",
-        "amd",
-        "arm",
-        "step",
-        "phase",
-        "part",
-        "user",
-        "page",
-    ]
-)
-_UNITS = frozenset(
-    [
-        "ms",
-        "s",
-        "sec",
-        "min",
-        "m",
-        "h",
-        "d",
-        "k",
-        "kb",
-        "mb",
-        "gb",
-        "bit",
-        "bits",
-        "px",
-        "x",
-        "th",
-        "st",
-        "nd",
-        "rd",
-        "fa",
-    ]
-)
+_BEFORE_A_NUMBER = word_set("""
+    auth oauth sha bcrypt md base argon pbkdf ed utf aes rsa hs rs es x p secp prime nistp pkcs chacha poly
+    blake http https ipv tls ssl int uint float python node java html web win s ec k i l e v h d a log
+    sqlite boto psycopg urllib jinja amd arm step phase part user page
+""")
+_UNITS = word_set("ms s sec min m h d k kb mb gb bit bits px x th st nd rd fa")
 _OF_CODE = ("await", "new", "str", "string", "String", "bytes", "SecretStr", "undefined", "nil", "any")
 _SYMBOLS = "!@#$%^&*?+~"
 
 
 def parts_of(word: str) -> list[str]:
     """`db`, `password`, `2` for `DB_PASSWORD2` or `dbPassword2`."""
+    if word.isalpha() and word.isascii() and word[1:].islower():  # Most words of a sentence.
+        return [word.lower()]
     parts, before = [""], ""
     for character in word:
         is_turn = character.isdigit() != before.isdigit() or (character.isupper() and before.islower())
@@ -170,7 +51,7 @@ def parts_of(word: str) -> list[str]:
 
 
 def is_secret_name(name: str) -> bool:
-    """Of a variable, a flag or a field."""
+    """Whether the name of a variable, a flag or a field says that it holds a secret."""
     parts = parts_of(name[-80:])
     while parts:
         last = parts.pop()
@@ -186,7 +67,7 @@ def is_secret_name(name: str) -> bool:
 
 
 def value_at(text: str, start: int) -> Span:
-    """With its quotes, if it has any. A quote that is never closed runs to the end."""
+    """The span of the value at `start`, with its quotes. A quote that is never closed runs to the end."""
     end, size = start, len(text)
     opening = next((each for each in ('\\"', "$'", "N'", *"\"'`") if text.startswith(each, start)), "")
     if opening:
@@ -210,7 +91,7 @@ def _ends_a_value(rest: str) -> bool:
 
 
 def holds_no_secret(value: str) -> bool:
-    """A variable, a path, a switch, a version or the shell's own syntax."""
+    """Whether the value is a variable, a path, a switch, a version or the shell's own syntax."""
     value = value.strip("\\\"'")
     if value.startswith(("$(", "${", "$env:", "~/", "./", "../", "|", "&&", "{{", HIDDEN)):
         return True
@@ -239,7 +120,7 @@ def could_be_a_password(word: str) -> bool:
 
 
 def is_plainly_a_password(word: str) -> bool:
-    """`Summer2024!` and `P@ssw0rd` need no name beside them. `React@18` and `Cart#total2` are no such."""
+    """`Summer2024!` and `P@ssw0rd` are passwords even with no name beside them. `React@18` is not."""
     letters = word.rstrip("!")
     for sign in "@$":
         letters = letters.replace(sign, "")
@@ -256,7 +137,7 @@ def is_code(value: str) -> bool:
 
 
 def names_a_method(word: str) -> bool:
-    """`SHA-256`, `bcrypt2` or `base64-encoded`."""
+    """Whether the word names an algorithm or an encoding, such as `SHA-256` or `base64-encoded`."""
     return "".join(parts_of(word)[:1]) in ("sha", "md", "base", "aes", "argon", "bcrypt", "pbkdf", "utf")
 
 

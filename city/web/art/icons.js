@@ -15,7 +15,9 @@ const COLORS = {
 /** @type {Record<string, string>} */
 const ICONS = {
   working: "...s... .sssss. .ss.ss. ss...ss .ss.ss. .sssss. ...s...",
-
+  looping: "..rrr.r .r...rr r...rrr r...... r.....r .r...r. ..rrr..",
+  limited: "nnnnnnn .wyyyw. ..wyw.. ...y... ..w.w.. .wyyyw. nnnnnnn",
+  asks: ".rrrrr. rrwwwrr rrrrwrr rrrwwrr rrrrrrr rrrwrrr .rrrrr.",
   waiting: ".rrrrr. rrrwrrr rrrwrrr rrrwrrr rrrrrrr rrrwrrr .rrrrr.",
   idle: "....... .bbbbb. ....b.. ...b... ..b.... .bbbbb. .......",
   held: ".yyyyy. yykykyy yykykyy yykykyy yykykyy yykykyy .yyyyy.",
@@ -37,3 +39,6 @@ export const icon = kept((/** @type {string} */ name) =>
 );
 
 export const iconUrl = kept((/** @type {string} */ name) => icon(name).toDataURL());
+
+/** The name of the icon for a status. @param {Inhabitant} who */
+export const statusIcon = ({ word, status }) => (word && word in ICONS ? word : status);

@@ -13,10 +13,8 @@ const HOURS = [
   [24, "#0b1033", "#27306b", "#0d1245", 0.66],
 ];
 
-/** The light at a moment, by the local clock. @param {number} at @param {boolean} isRaining @returns {Daylight} */
-export function daylight(at, isRaining) {
-  const date = new Date(at * 1000);
-  const hour = date.getHours() + date.getMinutes() / 60;
+/** @param {number} hour @param {boolean} isRaining @returns {Daylight} */
+export function daylight(hour, isRaining) {
   const next = HOURS.findIndex(([from]) => from > hour);
   const [one, other] = [HOURS[next - 1], HOURS[next]];
   const share = (hour - one[0]) / (other[0] - one[0]);

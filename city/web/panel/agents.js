@@ -1,28 +1,26 @@
 import { h } from "../dom.js";
 import { urgent } from "../news.js";
 import { moment, store } from "../store.js";
-import { alertCard, card, note, section } from "./parts.js";
-
-const ALERTS_SHOWN = 3;
+import { cards } from "./cards.js";
+import { longList } from "./lists.js";
+import { alertCard, note, section } from "./parts.js";
 
 export function agents() {
   const { inhabitants } = moment();
-  const sessions = [...new Set(inhabitants.map((who) => who.session_id))];
-  const byFamily = inhabitants.toSorted(
-    (one, other) => sessions.indexOf(one.session_id) - sessions.indexOf(other.session_id),
-  );
-  const here = byFamily.filter((who) => who.building);
+  const here = inhabitants.filter((who) => who.building);
+  const gone = cards(inhabitants.filter((who) => !who.building));
   const nobody = store.reel
     ? "Nobody is about at this moment."
-    : "Nobody is about. Each Claude Code session that you start moves in by itself.";
+    : "Nobody is about. Each session that you start moves in by itself.";
   return [
-    h(
-      "",
-      { "data-key": "alerts" },
-      urgent().slice(0, ALERTS_SHOWN).map(alertCard),
-      urgent().length > ALERTS_SHOWN && note(`And ${urgent().length - ALERTS_SHOWN} more, marked below.`),
+    h("", { "data-key": "alerts" }, longList("alerts", urgent(), alertCard, 3)),
+    here.length ? cards(here) : note(nobody),
+    section(
+      "Gone home",
+      gone.length > 0 && [
+        longList("gone", gone, (card) => card),
+        note("Earlier sessions are in their project's house."),
+      ],
     ),
-    here.length ? here.map(card) : note(nobody),
-    section("Gone home", byFamily.filter((who) => !who.building).map(card)),
   ];
 }

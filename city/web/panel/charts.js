@@ -1,8 +1,9 @@
 // Every chart can be turned into a table.
 
+import { dayName } from "../clock.js";
 import { h } from "../dom.js";
 import { changed } from "../store.js";
-import { dayName, dollars, grouped } from "../words.js";
+import { dollars, grouped } from "../words.js";
 
 const KINDS = ["read", "edit", "command", "web", "other"];
 /** The titles of those that are tables now. */

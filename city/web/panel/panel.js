@@ -1,14 +1,16 @@
 import { find, h, show } from "../dom.js";
 import { leaveRoom } from "../scene/places.js";
-import { buildingOf, choose, store } from "../store.js";
+import { buildingOf, choose, openTab, store } from "../store.js";
 import { agents } from "./agents.js";
 import { events } from "./events.js";
+import { medals } from "./medals.js";
 import { house, inside } from "./places.js";
 import { profile } from "./profile.js";
-import { report, today } from "./report.js";
+import { report } from "./report.js";
+import { today } from "./today.js";
 
 /** @type {Record<string, () => Child>} */
-export const TABS = { agents, events, today, report };
+export const TABS = { agents, events, today, report, medals };
 
 export function goBack() {
   if (store.chosen) choose({ chosen: null });
@@ -44,7 +46,7 @@ export function showPanel() {
           "button",
           {
             "aria-current": name === tab && !detail,
-            onclick: () => choose({ tab: name, chosen: null, house: "", room: "" }),
+            onclick: () => openTab(name),
           },
           name[0].toUpperCase() + name.slice(1),
         ),
@@ -60,8 +62,9 @@ export function showPanel() {
   ]);
   if (!detail && shown !== tab && left.tab === tab) {
     find(".view").scrollTop = left.top;
-    if (hadFocus) find(`.view [data-key="${CSS.escape(left.key)}"]`)?.focus({ preventScroll: true });
+    const key = `[data-key="${CSS.escape(left.key)}"]`;
+    if (hadFocus) (find(`.view ${key}`) ?? find(`.place${key}`))?.focus({ preventScroll: true });
     left.tab = "";
   }
-  if (hadFocus && !panel.contains(document.activeElement)) find(".view").focus({ preventScroll: true });
+  if (hadFocus && document.activeElement === document.body) find(".view").focus({ preventScroll: true });
 }

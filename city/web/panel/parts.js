@@ -2,13 +2,15 @@
 
 import { iconUrl } from "../art/icons.js";
 import { portraitUrl } from "../art/people.js";
+import { nowBadge } from "../banner.js";
+import { clock, secondsOf } from "../clock.js";
 import { h } from "../dom.js";
 import { titleOf } from "../news.js";
 import { colorOf, lookOf } from "../projects.js";
 import { request } from "../server.js";
-import { choose, inhabitantOf, moment, now, store } from "../store.js";
+import { inhabitantBehind, now, openProfile, store } from "../store.js";
 import { toast } from "../toasts.js";
-import { clock, deedWords, doingWords, dollars, duration, nameOf, projectName, secondsOf, took } from "../words.js";
+import { duration, eventWords, projectName, took } from "../words.js";
 
 /** @param {string} name */
 export const icon = (name, alt = "") => h("img.icon", { src: iconUrl(name), alt });
@@ -17,11 +19,14 @@ export const portrait = (who) => h("img.portrait", { src: portraitUrl(lookOf(who
 /** @param {string} text */
 export const note = (text) => h("p.note", null, text);
 
-/** Absent if it has nothing. @param {string} title @param {Child} content */
-export const section = (title, content) =>
+/** @param {string | undefined} error */
+export const failureNote = (error) => error && h("p.note.failure", { role: "alert" }, error);
+
+/** Absent if it has nothing. @param {string} title @param {Child} content @param {Child} [mark] */
+export const section = (title, content, mark) =>
   content &&
   (!Array.isArray(content) || content.length > 0) &&
-  h("section", { "data-key": title }, h("h3", null, title), content);
+  h("section", { "data-key": title }, h("h3", null, title, mark), content);
 
 /** @param {Record<string, Child>} byLabel */
 export const figures = (byLabel) =>
@@ -34,9 +39,13 @@ export const figures = (byLabel) =>
 /** @param {Child} text @param {Child} figure */
 export const row = (text, figure) => h(".row", null, h("span.text", null, text), h("span.figure", null, figure));
 
+/** @param {Child} text @param {Child} figure @param {() => void} onclick */
+export const linkRow = (text, figure, onclick) =>
+  h("button.plain.row", { onclick }, h("span.text", null, text), h("span.figure", null, figure));
+
 /** @template Value @param {{value?: unknown, error?: string}} answer @param {(value: Value) => Child} view */
 export const once = ({ value, error }, view) => [
-  error && h("p.note.failure", { role: "alert" }, error),
+  failureNote(error),
   value ? view(/** @type {Value} */ (value)) : !error && note("Reading the history…"),
 ];
 
@@ -72,64 +81,33 @@ export const openers = ({ project, session_id = "", pane }) => [
 /** @param {Alert} alert */
 export const alertCard = (alert) =>
   h(
-    alert.waits ? ".alert.waits" : ".alert",
+    alert.waits || alert.asks ? ".alert.waits" : ".alert",
     { "data-key": alert.id },
-    row(h("strong", null, titleOf(alert)), duration(now() - secondsOf(alert.since))),
+    row(h("strong", null, nowBadge(), titleOf(alert)), duration(now() - secondsOf(alert.since))),
     h("p", null, alert.where),
     h(
       "p",
       null,
       alert.how.split("`").map((part, index) => (index % 2 ? h("kbd", null, part) : part)),
     ),
-    alert.waits && h(".buttons", null, openers(alert)),
+    (alert.waits || alert.asks) && h(".buttons", null, openers(alert)),
   );
 
-/** @param {Inhabitant} who */
-export function statusRow(who) {
-  const { status, action } = who;
-  const since = status === "working" ? action?.running && action.since : who.since;
-  const isStopped = who.resumes_at || who.flags?.includes("suspended");
-  const ends = store.reel || isStopped || !["idle", "held"].includes(status) ? [] : store.state.alerts;
-  const end = ends.find(
-    ({ session_id, kind }) => session_id === who.id && ["finished", "error", "budget"].includes(kind),
-  );
-  const isOver = status === "working" && action?.tool && !action.running;
-  const words = end ? end.what.replace(/^(has|is) /, "") : `${isOver ? "after " : ""}${doingWords(who)}`;
-  return row(
-    [icon(end?.kind === "error" ? "failure" : status, status), words],
-    since && duration(moment().at - secondsOf(since)),
-  );
-}
-
-/** @param {Inhabitant} who */
-export function card(who) {
+/** @param {CityEvent} cityEvent */
+export function eventRow(cityEvent, isNamed = true) {
+  const type = cityEvent.inhabitant === cityEvent.session_id ? null : cityEvent.agent;
+  const onclick = () => openProfile(inhabitantBehind(cityEvent));
   return h(
-    `button.card.${who.status}${who.parent_id ? ".agent" : ""}`,
-    { "data-key": who.id, "--color": colorOf(who.project), onclick: () => choose({ chosen: who }) },
-    portrait(who),
-    row(
-      [h("strong", null, nameOf(who)), " ", h("small", null, who.task)],
-      who.cost_usd != null && dollars(who.cost_usd),
-    ),
-    statusRow(who),
-  );
-}
-
-/** @param {Deed} deed */
-export function deedRow(deed, isNamed = true) {
-  const type = deed.inhabitant === deed.session_id ? null : deed.agent;
-  const onclick = () => choose({ chosen: inhabitantOf(deed.inhabitant, deed.project, type) });
-  return h(
-    `${isNamed ? "button" : "div"}.deed.${deed.kind}`,
-    { "data-key": deed.id, "--color": colorOf(deed.project), onclick: isNamed ? onclick : null },
-    h("time", null, clock(secondsOf(deed.time))),
-    icon(deed.kind === "failure" ? "failure" : deed.building),
+    `${isNamed ? "button" : "div"}.cityEvent.${cityEvent.kind}`,
+    { "data-key": cityEvent.id, "--color": colorOf(cityEvent.project), onclick: isNamed ? onclick : null },
+    h("time", null, clock(secondsOf(cityEvent.time))),
+    icon(cityEvent.kind === "failure" ? "failure" : cityEvent.building),
     h(
       "span.text",
       null,
-      isNamed && h("b", null, projectName(deed.project), type && ` › ${type}`, " "),
-      deedWords(deed),
+      isNamed && h("b", null, projectName(cityEvent.project), type && ` › ${type}`, " "),
+      eventWords(cityEvent),
     ),
-    (deed.duration_s ?? 0) >= 1 && h("span.figure", null, took(deed.duration_s ?? 0)),
+    (cityEvent.duration_s ?? 0) >= 1 && h("span.figure", null, took(cityEvent.duration_s ?? 0)),
   );
 }

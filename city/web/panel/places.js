@@ -2,14 +2,18 @@
 
 import { house as houseSprite } from "../art/houses.js";
 import { hash, kept } from "../art/pixels.js";
+import { nowBadge } from "../banner.js";
+import { lastDay, latestFirst, today } from "../clock.js";
 import { h } from "../dom.js";
 import { colorOf } from "../projects.js";
 import { address, asked } from "../server.js";
-import { choose, inhabitantOf, moment, store } from "../store.js";
-import { counted, dayName, dayOf, dollars, grouped, projectName, secondsOf } from "../words.js";
+import { choose, inhabitantOf, moment, openProfile, store } from "../store.js";
+import { counted, dollars, grouped, projectName, shortId, usesWords } from "../words.js";
+import { cards } from "./cards.js";
 import { weekChart } from "./charts.js";
-import { eventsSoFar } from "./events.js";
-import { button, card, deedRow, icon, note, once, openers, section } from "./parts.js";
+import { eventList } from "./events.js";
+import { longList } from "./lists.js";
+import { button, icon, linkRow, note, once, openers, section } from "./parts.js";
 import { reportOf, summary } from "./report.js";
 
 const houseUrl = kept((/** @type {string} */ color, /** @type {number} */ style) =>
@@ -17,7 +21,8 @@ const houseUrl = kept((/** @type {string} */ color, /** @type {number} */ style)
 );
 
 /** @param {Building} building */
-export function inside({ id, name, about, level, uses, next_level_at }) {
+export function inside(building) {
+  const { id, name, about, level, uses, next_level_at } = building;
   const here = moment().inhabitants.filter((who) => who.building === id);
   const next =
     next_level_at === null ? "the highest level" : `${grouped(next_level_at - (uses ?? 0))} more to level ${level + 1}`;
@@ -39,17 +44,12 @@ export function inside({ id, name, about, level, uses, next_level_at }) {
       h(
         "p.note",
         null,
+        nowBadge(),
         h("span.meter", { "--share": uses / (next_level_at ?? uses) }),
-        ` ${counted(uses, id === "square" ? "active day" : "use")}, ${next}`,
+        ` ${usesWords(building)}, ${next}`,
       ),
-    section("Inside", here.length ? here.map(card) : note("Nobody, just now.")),
-    section(
-      "History",
-      eventsSoFar(id)
-        .slice(-60)
-        .reverse()
-        .map((deed) => deedRow(deed)),
-    ),
+    section("Inside", here.length ? cards(here) : note("Nobody, just now.")),
+    section("Visits", eventList({ building: id }, store.reel ? "None so far." : "None today.").rows),
   ];
 }
 
@@ -65,21 +65,11 @@ export function house(project) {
     ),
     section(
       "Their sessions",
-      sessions
-        .slice(0, 20)
-        .map(({ key, title, cost_usd, last_activity_at }) =>
-          h(
-            "button.plain.row",
-            { onclick: () => choose({ chosen: inhabitantOf(key, project) }) },
-            h(
-              "span.text",
-              null,
-              h("small", null, dayName(dayOf(secondsOf(last_activity_at))), " "),
-              title ?? key.slice(0, 8),
-            ),
-            h("span.figure", null, dollars(cost_usd)),
-          ),
+      longList(`sessions ${project}`, sessions.toSorted(latestFirst), (each) =>
+        linkRow([h("small", null, lastDay(each), " "), each.title ?? shortId(each.key)], dollars(each.cost_usd), () =>
+          openProfile(inhabitantOf(each.key, project)),
         ),
+      ),
     ),
   ];
   return [
@@ -94,15 +84,13 @@ export function house(project) {
       ".buttons",
       null,
       openers({ project }),
-      button("Its report", () => choose({ house: "", tab: "report", report: { ...store.report, project } })),
+      button("Its report", () => choose({ house: "", room: "", tab: "report", report: { ...store.report, project } })),
     ),
+    section("Lives here", cards(moment().inhabitants.filter((who) => who.project === project && who.building))),
     section(
-      "Lives here",
-      moment()
-        .inhabitants.filter((who) => who.project === project && who.building)
-        .map(card),
+      "Today",
+      [once(reportOf(today(), project), summary), once(asked(address("week", { day: today(), project }), 60), week)],
+      nowBadge(),
     ),
-    section("Today", once(reportOf("", project), summary)),
-    once(asked(address("week", { project }), 60), week),
   ];
 }

@@ -1,38 +1,14 @@
 import { accessoryOf } from "../art/people.js";
+import { clock, dayName, dayOf, secondsOf } from "../clock.js";
 import { h } from "../dom.js";
 import { locate } from "../scene/stage.js";
 import { address, asked } from "../server.js";
-import { buildingOf, choose, inhabitantOf, moment, store } from "../store.js";
-import {
-  callWords,
-  clock,
-  dayName,
-  dayOf,
-  dollars,
-  duration,
-  grouped,
-  nameOf,
-  percent,
-  secondsOf,
-  tokens,
-  took,
-} from "../words.js";
+import { buildingOf, choose, inhabitantOf, moment, openEvents, openProfile, store } from "../store.js";
+import { callWords, dollars, duration, grouped, nameOf, percent, shortId, tokens, took } from "../words.js";
+import { cards, statusRows } from "./cards.js";
 import { barChart } from "./charts.js";
-import {
-  act,
-  alertCard,
-  button,
-  card,
-  copy,
-  deedRow,
-  figures,
-  once,
-  openers,
-  portrait,
-  row,
-  section,
-  statusRow,
-} from "./parts.js";
+import { longList } from "./lists.js";
+import { act, alertCard, button, copy, eventRow, figures, once, openers, portrait, row, section } from "./parts.js";
 
 /** An agent's cost and context are in its transcript alone. @param {Inhabitant} who @param {Profile} found @returns {Record<string, string>} */
 function spending(who, found) {
@@ -90,7 +66,10 @@ function details(who, found) {
       ...spending(who, found),
     }),
     section("Last prompt", found.prompt && h("blockquote", null, found.prompt)),
-    section("Subagents", agents.slice(0, 20).map(card)),
+    section(
+      "Subagents",
+      longList(`agents ${who.id}`, cards(agents, who.id), (card) => card),
+    ),
     barChart(
       "Tools",
       ["Tool", "Calls"],
@@ -102,19 +81,22 @@ function details(who, found) {
       timed.map(({ tool, duration_s }) => ({ label: tool, value: duration_s ?? 0, texts: [took(duration_s ?? 0)] })),
     ),
     section(
-      "Slowest",
-      found.slowest.map((deed) => row(callWords(deed), took(deed.duration_s ?? 0))),
+      `Slowest: the top ${found.slowest.length}`,
+      found.slowest.map((cityEvent) => row(callWords(cityEvent), took(cityEvent.duration_s ?? 0))),
     ),
     section(
-      "Recent files",
+      `Files: the latest ${found.files.length}`,
       found.files.map(({ path, kind }) => row(path, kind === "edit" ? "edited" : "read")),
     ),
     section(
-      "Timeline",
-      found.timeline.map((deed) => deedRow(deed, false)),
+      found.events > found.timeline.length
+        ? `Events: the latest ${found.timeline.length} of ${grouped(found.events)}`
+        : "Events",
+      found.timeline.map((cityEvent) => eventRow(cityEvent, false)),
     ),
     section("About", [
-      row("Session", who.session_id.slice(0, 8)),
+      row("Session", shortId(who.session_id)),
+      who.client && row("Client", who.client),
       startedAt > 0 && row("Began", `${dayName(dayOf(startedAt))} ${clock(startedAt)}`),
       who.branch && row("Branch", who.branch),
       who.type && row("Carries", accessoryOf(who.type)),
@@ -130,15 +112,14 @@ export function profile(chosen) {
   const until = reel ? new Date(at * 1000 + 1).toISOString() : "";
   const answer = asked(
     address("profile", { id: who.id, until }),
-    reel ? 3600 : who.building ? 1 : 30,
+    reel ? 3600 : who.building ? 2 : 30,
     `${who.id} ${reel?.day}`,
   );
   const isKnown = !reel && !who.type && state.inhabitants.some((each) => each.id === who.id);
-  const alerts = reel
-    ? []
-    : state.alerts.filter((alert) => alert.session_id === (who.status === "waiting" ? who.session_id : who.id));
+  const alerts = reel ? [] : state.alerts.filter((alert) => [alert.inhabitant, alert.session_id].includes(who.id));
   const { command, parent_id, session_id } = who;
-  const title = /** @type {Profile | undefined} */ (answer.value)?.title;
+  const { title, timeline } = /** @type {Partial<Profile>} */ (answer.value ?? {});
+  const day = timeline?.length && !who.building ? dayOf(secondsOf(timeline[0].time)) : "";
   return [
     h(
       ".heading",
@@ -148,7 +129,7 @@ export function profile(chosen) {
       h("p", null, [title, who.building && buildingOf(who.building)?.name].filter(Boolean).join(" · ")),
     ),
     who.task && h("p", null, who.task),
-    statusRow(who),
+    statusRows(who),
     h("p.note", null, who.project),
     alerts.map(alertCard),
     command &&
@@ -162,23 +143,15 @@ export function profile(chosen) {
     h(
       ".buttons",
       { "data-key": "buttons" },
-      !alerts.some((alert) => alert.waits) && openers(who),
+      !alerts.some((alert) => alert.waits || alert.asks) && openers(who),
       who.building && button("Locate", () => locate(who.id)),
       parent_id &&
         button("Parent", () =>
-          choose({
-            chosen: moment().inhabitants.find((each) => each.id === parent_id) ?? inhabitantOf(session_id, who.project),
-          }),
+          openProfile(
+            moment().inhabitants.find((each) => each.id === parent_id) ?? inhabitantOf(session_id, who.project),
+          ),
         ),
-      button("Its events", () =>
-        choose({
-          chosen: null,
-          house: "",
-          room: "",
-          tab: "events",
-          filter: { inhabitant: who.id, kind: "", search: "" },
-        }),
-      ),
+      button("Its events", () => openEvents({ day, whose: who.id })),
       isKnown &&
         !["waiting", "held"].includes(who.status) &&
         button("Forget", () => act("forget", { session_id }).then(() => choose({ chosen: null }))),

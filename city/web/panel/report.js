@@ -1,15 +1,16 @@
-import { h, typed } from "../dom.js";
+import { clock, secondsOf, today } from "../clock.js";
+import { chooser, h } from "../dom.js";
 import { colorOf } from "../projects.js";
-import { dayChooser, replay } from "../replay.js";
+import { dayChooser, goLive, replay } from "../replay.js";
 import { address, asked } from "../server.js";
-import { buildingOf, choose, now, store } from "../store.js";
-import { callWords, clock, dayOf, dollars, duration, grouped, projectName, secondsOf, took } from "../words.js";
+import { choose, openEvents, store } from "../store.js";
+import { callWords, dollars, duration, grouped, projectName, took } from "../words.js";
 import { barChart, hourChart, weekChart } from "./charts.js";
-import { button, copy, figures, icon, note, once, row, section } from "./parts.js";
+import { longList } from "./lists.js";
+import { button, copy, figures, note, once, row, section } from "./parts.js";
 
-/** With no day, it is the server's today. @param {string} day @param {string} project */
-export const reportOf = (day, project) =>
-  asked(address("report", { day, project }), day && day !== dayOf(now()) ? 300 : 15);
+/** @param {string} day @param {string} project */
+export const reportOf = (day, project) => asked(address("report", { day, project }), day === today() ? 15 : 300);
 
 /** @param {DayReport} day */
 export const summary = (day) => [
@@ -26,30 +27,6 @@ export const summary = (day) => [
   day.unpriced_models.length > 0 && note(`No price for ${day.unpriced_models.join(", ")}.`),
 ];
 
-export const today = () =>
-  once(reportOf("", ""), (/** @type {DayReport} */ day) => [
-    summary(day),
-    barChart(
-      "Visits",
-      ["Building", "Visits"],
-      Object.entries(day.visits)
-        .sort((one, other) => other[1] - one[1])
-        .map(([id, count]) => ({ label: buildingOf(id)?.name ?? id, value: count, texts: [grouped(count)] })),
-    ),
-    hourChart(day.hours),
-    section(
-      "The city",
-      store.state.buildings.map(({ id, name, level, uses }) =>
-        h(
-          "button.plain.row",
-          { onclick: () => choose({ room: id }) },
-          h("span.text", null, icon(id), name, " ", h("span.stars", null, "★".repeat(level))),
-          h("span.figure", null, grouped(uses ?? 0)),
-        ),
-      ),
-    ),
-  ]);
-
 /** @param {DayReport} day */
 function download({ markdown, date }) {
   const href = URL.createObjectURL(new Blob([markdown], { type: "text/markdown" }));
@@ -57,18 +34,37 @@ function download({ markdown, date }) {
   setTimeout(() => URL.revokeObjectURL(href), 60000);
 }
 
-/** @param {Achievement} medal */
-const medal = ({ name, rule, earned, earned_on, progress, goal }) =>
-  h(
-    earned ? ".medal.earned" : ".medal",
-    null,
-    icon("medal"),
-    h("strong", null, name),
-    h("small", null, rule),
-    earned
-      ? h("small", null, `Earned ${earned_on}`)
-      : h("small", null, h("span.meter", { "--share": progress / goal }), ` ${grouped(progress)} of ${grouped(goal)}`),
+/** @param {string} title @param {CountedFile[]} files @param {DayReport} day */
+const topFiles = (title, files, day) =>
+  section(
+    `${title}: the top ${files.length}`,
+    files.map(({ path, project, count }) =>
+      row([day.projects.length > 1 && h("small", null, projectName(project), " "), path], `${count}×`),
+    ),
   );
+
+/** @param {DayReport} day */
+function failures({ date, errors, failures: total, has_detail }) {
+  const failure = (/** @type {DayReport["errors"][0]} */ each) =>
+    h(
+      "button.result",
+      { onclick: () => replay(date, each) },
+      h("small", null, `${clock(secondsOf(each.time))} ${callWords(each)}`),
+      h("span.failure", null, each.error),
+    );
+  const seeAll = () => {
+    goLive();
+    openEvents({ day: date, whose: store.report.project, kind: "failure" });
+  };
+  const isCut = has_detail && total > errors.length;
+  return section(
+    isCut ? `Failures: the latest ${errors.length}` : "Failures",
+    errors.length > 0 && [
+      longList(`failures ${date}`, errors.toReversed(), failure),
+      isCut && h(".buttons", null, button(`All ${grouped(total)} in Events`, seeAll)),
+    ],
+  );
+}
 
 /** @param {DayReport} day */
 const details = (day) => [
@@ -76,7 +72,7 @@ const details = (day) => [
   h(
     ".buttons",
     null,
-    button("Copy summary", () => copy(day.markdown)),
+    button("Copy summary", () => copy(day.text)),
     button("Download .md", () => download(day)),
     button("Replay this day", () => replay(day.date)),
   ),
@@ -93,32 +89,13 @@ const details = (day) => [
     })),
   ),
   weekChart(day.last_7_days),
+  topFiles("Most edited", day.most_edited, day),
+  topFiles("Most read", day.most_read, day),
   section(
-    "Most edited",
-    day.most_edited.map(({ path, count }) => row(path, `${count}×`)),
+    `Slowest: the top ${day.slowest.length}`,
+    day.slowest.map((each) => row(callWords(each), took(each.duration_s))),
   ),
-  section(
-    "Most read",
-    day.most_read.map(({ path, count }) => row(path, `${count}×`)),
-  ),
-  section(
-    "Slowest",
-    day.slowest.slice(0, 5).map((each) => row(callWords(each), took(each.duration_s))),
-  ),
-  section(
-    "Failures",
-    day.errors
-      .slice(-10)
-      .reverse()
-      .map((each) =>
-        h(
-          "button.result",
-          { onclick: () => replay(day.date, each) },
-          h("small", null, `${clock(secondsOf(each.time))} ${callWords(each)}`),
-          h("span.failure", null, each.error),
-        ),
-      ),
-  ),
+  failures(day),
   barChart(
     "Agents by type",
     ["Type", "Started"],
@@ -127,24 +104,23 @@ const details = (day) => [
 ];
 
 export function report() {
-  const { day, project } = store.report;
-  const projects = ["", ...new Set([project, ...store.state.projects.map((each) => each.project)].filter(Boolean))];
-  const onchange = (/** @type {Event} */ event) => choose({ report: { day, project: typed(event) } });
-  const medals = store.state.achievements ?? [];
+  const { reel, state } = store;
+  const { project } = store.report;
+  const day = store.report.day || reel?.day || today();
+  const projects = new Set(["", ...state.projects.map((each) => each.project), project]);
   return [
     h(
       ".buttons",
       { "data-key": "choices" },
-      dayChooser(day || dayOf(now()), (chosen) => choose({ report: { day: chosen, project } })),
-      h(
-        "select",
-        { "aria-label": "Project", "data-value": project, onchange },
-        projects.map((each) =>
-          h("option", { value: each, selected: each === project }, each ? projectName(each) : "All projects"),
-        ),
+      dayChooser(day, (chosen) => choose({ report: { day: chosen, project } })),
+      chooser(
+        "Project",
+        project,
+        [...projects].map((each) => [each, each ? projectName(each) : "All projects"]),
+        (chosen) => choose({ report: { ...store.report, project: chosen } }),
       ),
     ),
+    reel && note("This is the whole day. It does not stop at the replay's moment."),
     once(reportOf(day, project), details),
-    section("Achievements", medals.length > 0 && h(".medals", null, medals.map(medal))),
   ];
 }

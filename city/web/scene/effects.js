@@ -2,7 +2,7 @@
 
 import { BULBS } from "../art/mason.js";
 import { dice } from "../art/pixels.js";
-import { secondsOf } from "../words.js";
+import { secondsOf } from "../clock.js";
 
 const SMOKES_S = 20;
 const [RAIN_FAILURES, RAIN_S] = [3, 600];
@@ -10,11 +10,12 @@ const PARTY_S = 8;
 let partyAt = Number.NEGATIVE_INFINITY;
 
 /** @param {Moment} moment @param {number} seconds */
-const failedWithin = ({ failures, at }, seconds) => failures.filter((deed) => at - secondsOf(deed.time) < seconds);
+const failedWithin = ({ failures, at }, seconds) =>
+  failures.filter((cityEvent) => at - secondsOf(cityEvent.time) < seconds);
 /** @param {Moment} moment */
 export const isRaining = (moment) => failedWithin(moment, RAIN_S).length >= RAIN_FAILURES;
 /** @param {Moment} moment */
-export const smoking = (moment) => new Set(failedWithin(moment, SMOKES_S).map((deed) => deed.building));
+export const smoking = (moment) => new Set(failedWithin(moment, SMOKES_S).map((cityEvent) => cityEvent.building));
 
 export function celebrate() {
   partyAt = performance.now() / 1000;

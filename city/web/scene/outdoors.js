@@ -8,6 +8,7 @@ import { bandstand, bench, bush, fountain, lamp, parasol, tree } from "../art/pr
 import { paintSky } from "../art/sky.js";
 import { colorOf, street } from "../projects.js";
 import { buildingOf } from "../store.js";
+import { needsYou } from "../words.js";
 import { paintFire, paintRain, paintSmoke, smoking } from "./effects.js";
 import { paintShade, paintShadows } from "./light.js";
 import { FOUNTAIN, HORIZON, HOUSES_IN_A_ROW, heightOf, houseAt, laneOf, PLOTS, shoreOf, WIDTH } from "./map.js";
@@ -83,7 +84,7 @@ function square({ day, time }) {
 /** @param {Frame} frame @returns {Standing[]} */
 function houses({ inhabitants }) {
   const live = new Set(inhabitants.filter((who) => who.building).map((who) => who.project));
-  const waiting = new Set(inhabitants.filter((who) => who.status === "waiting").map((who) => who.project));
+  const waiting = new Set(inhabitants.filter(needsYou).map((who) => who.project));
   return Array.from({ length: houseRows() * HOUSES_IN_A_ROW }).flatMap((_, index) => {
     const [{ x, y }, project] = [houseAt(index), street[index]];
     if (!project)

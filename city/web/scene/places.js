@@ -1,11 +1,11 @@
 // The buildings, houses and doors as buttons over the picture, and the text on a room's board.
 
 import { BOARD, DOOR } from "../art/rooms.js";
-import { find, h, show } from "../dom.js";
-import { eventsSoFar } from "../panel/events.js";
+import { find, focusNext, h, show } from "../dom.js";
+import { eventsOf } from "../event-list.js";
 import { colorOf, street } from "../projects.js";
-import { buildingOf, choose, moment, store } from "../store.js";
-import { counted, deedWords, projectName } from "../words.js";
+import { buildingOf, choose, moment, openHouse, openTab, store } from "../store.js";
+import { counted, eventWords, needsYou, projectName } from "../words.js";
 import { camera, zoomBy } from "./camera.js";
 import { isCelebrating, isRaining, smoking } from "./effects.js";
 import { houseAt, PLOTS } from "./map.js";
@@ -19,10 +19,10 @@ const over = ({ x, y, width, height }) => ({
 });
 
 /** @param {string} room */
-function goTo(room) {
+export function goTo(room) {
   const left = store.room;
   choose({ room, chosen: null, house: "" });
-  queueMicrotask(() => find(room ? "#controls button" : `[data-key=${left}]`).focus({ preventScroll: true }));
+  focusNext(room ? ".view" : `.place[data-key=${left}]`);
 }
 
 export const leaveRoom = () => goTo("");
@@ -44,7 +44,7 @@ function outdoors() {
   });
   const houses = street.map((project, index) => {
     const own = present.inhabitants.filter((who) => who.project === project && who.building && !who.parent_id);
-    const label = `House of ${projectName(project)}: ${counted(own.length, "session")}${own.some((who) => who.status === "waiting") ? ", waiting" : ""}`;
+    const label = `House of ${projectName(project)}: ${counted(own.length, "session")}${own.some(needsYou) ? ", waiting" : ""}`;
     const box = over({ ...houseAt(index), width: 50, height: 36 });
     return h(
       "button.place.house",
@@ -54,7 +54,7 @@ function outdoors() {
         "aria-label": label,
         title: project,
         "data-key": project,
-        onclick: () => choose({ house: project, chosen: null }),
+        onclick: () => openHouse(project),
       },
       h("span.plate", null, projectName(project)),
     );
@@ -64,23 +64,29 @@ function outdoors() {
 
 /** @param {string} id */
 function indoors(id) {
-  const deeds = eventsSoFar(id).filter((deed) => (id === "town_hall" ? deed.kind === "prompt" : deed.kind !== "wait"));
-  const lines = deeds.slice(id === "town_hall" ? -1 : -5).map((deed) => {
+  const { events } = eventsOf({ building: id, kind: id === "town_hall" ? "prompt" : "" }, 60);
+  const cityEvents = events.filter((cityEvent) => cityEvent.kind !== "wait");
+  const lines = cityEvents.slice(id === "town_hall" ? -1 : -5).map((cityEvent) => {
     const words = {
-      laboratory: `$ ${deed.text}`,
-      square: `${projectName(deed.project)}: ${deed.agent ?? "the turn"} is done`,
-      town_hall: deedWords(deed),
+      laboratory: `$ ${cityEvent.text}`,
+      square: `${projectName(cityEvent.project)}: ${cityEvent.agent ?? "the turn"} is done`,
+      town_hall: eventWords(cityEvent),
     }[id];
-    return h(`p.${deed.kind}`, null, deed.kind === "failure" ? deedWords(deed) : (words ?? (deed.text || deed.tool)));
+    return h(
+      `p.${cityEvent.kind}`,
+      null,
+      cityEvent.kind === "failure" ? eventWords(cityEvent) : (words ?? (cityEvent.text || cityEvent.tool)),
+    );
   });
   return [
-    h(`.place.board.${id}`, over(BOARD), lines.length ? lines : h("p", null, "Nothing yet today.")),
+    h(`.place.board.${id}`, over(BOARD), lines.length ? lines : h("p", null, "Nothing yet.")),
     h("button.place", { ...over(DOOR), onclick: leaveRoom }, h("span.label", null, "Leave")),
   ];
 }
 
 export function showPlaces() {
-  const { room } = store;
+  const { room, state } = store;
+  const homeless = state.projects.filter(({ project }) => !street.includes(project)).length;
   show(find("#places"), room ? indoors(room) : outdoors());
   show(
     find("#controls"),
@@ -91,6 +97,7 @@ export function showPlaces() {
           null,
           h("button", { "aria-label": "Zoom out", "aria-disabled": !camera.zoom, onclick: () => zoomBy(-1) }, "−"),
           h("button", { "aria-label": "Zoom in", onclick: () => zoomBy(1) }, "+"),
+          homeless > 0 && h("button", { onclick: () => openTab("today") }, counted(homeless, "more project")),
         ),
   );
   const weather = (isRaining(moment()) ? ", in the rain" : "") + (isCelebrating() ? ", with fireworks" : "");

@@ -3,6 +3,7 @@
 import { Pen } from "../art/pixels.js";
 import { ROOM } from "../art/rooms.js";
 import { daylight } from "../art/sky.js";
+import { hourOf } from "../clock.js";
 import { find } from "../dom.js";
 import { settle } from "../projects.js";
 import { choose, moment, store, watchers } from "../store.js";
@@ -39,7 +40,7 @@ function draw(now) {
   const present = moment();
   settle(present.inhabitants);
   const view = room ? aim(ROOM.width, ROOM.height, true) : aim(WIDTH, heightOf(houseRows()), false);
-  const day = daylight(present.at, isRaining(present));
+  const day = daylight(hourOf(present.at), isRaining(present));
   const frame = {
     ...present,
     view,

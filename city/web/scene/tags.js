@@ -1,9 +1,10 @@
 // What floats with each inhabitant: its status, name, speech and timer. They are elements, to stay sharp and to stay text.
 
-import { iconUrl } from "../art/icons.js";
+import { iconUrl, statusIcon } from "../art/icons.js";
+import { secondsOf } from "../clock.js";
 import { find, h } from "../dom.js";
-import { choose, store } from "../store.js";
-import { doingWords, duration, nameOf, secondsOf } from "../words.js";
+import { openProfile, store } from "../store.js";
+import { doingWords, duration, nameOf, needsYou } from "../words.js";
 import { camera } from "./camera.js";
 
 const [SPEAKS_S, SLOW_S, VERY_SLOW_S] = [5, 30, 120];
@@ -22,7 +23,7 @@ function make(walker) {
   };
   const element = h(
     "button.tag",
-    { tabindex: -1, "data-id": walker.who.id, onclick: () => choose({ chosen: walker.who }) },
+    { tabindex: -1, "data-id": walker.who.id, onclick: () => openProfile(walker.who) },
     Object.values(parts),
   );
   find("#tags").append(element);
@@ -38,7 +39,7 @@ function textsOf(who) {
   const found = texts.get(who) ?? {
     words: status === "ended" ? "Bye!" : doingWords(who),
     name: nameOf(who),
-    since: secondsOf(status === "waiting" ? who.since : status === "working" && action?.running ? action.since : null),
+    since: secondsOf(needsYou(who) ? who.since : status === "working" && action?.running ? action.since : null),
   };
   texts.set(who, found);
   return found;
@@ -58,7 +59,7 @@ export function moveTags(guests, { at, view }) {
   const [now, { scale }] = [performance.now(), camera];
   const [bubbles, names] = /** @type {number[][][]} */ ([[], []]);
   const urgency = (/** @type {Walker} */ { who, saidAt }) =>
-    who.id === store.chosen?.id ? 1e13 : who.status === "waiting" ? 1e12 : Math.max(saidAt, -1);
+    who.id === store.chosen?.id ? 1e13 : needsYou(who) ? 1e12 : who.word === "looping" ? 1e11 : Math.max(saidAt, -1);
   const present = new Set(guests.map(({ walker }) => walker));
   for (const [id, tag] of tags) {
     if (present.has(tag.walker)) continue;
@@ -89,12 +90,13 @@ export function moveTags(guests, { at, view }) {
       named: nameRow >= 0,
       lower: nameRow > 0,
       agent: who.type,
+      collides: who.collisions?.length,
       slow: seconds >= VERY_SLOW_S,
       chosen: who.id === store.chosen?.id,
       located: who.id === located.id && now - located.at < 4000,
       walking: walker.path.length,
     };
-    let classes = `tag ${who.status}`;
+    let classes = `tag ${needsYou(who) ? "waiting" : who.status}`;
     for (const mark in marks) if (marks[/** @type {keyof marks} */ (mark)]) classes += ` ${mark}`;
     const shown = [words, timer, name, walker.place, walker.look.color, aside, classes].join();
     if (shown !== tag.shown) {
@@ -103,8 +105,8 @@ export function moveTags(guests, { at, view }) {
       tag.element.dataset.place = walker.place;
       tag.element.style.setProperty("--color", walker.look.color);
       tag.bubble.style.marginLeft = `${aside}px`;
-      if (tag.status !== who.status) tag.icon.setAttribute("src", iconUrl(who.status));
-      tag.status = who.status;
+      if (tag.status !== statusIcon(who)) tag.icon.setAttribute("src", iconUrl(statusIcon(who)));
+      tag.status = statusIcon(who);
       [tag.bubble.textContent, tag.timer.textContent, tag.name.textContent] = [words, timer, name];
     }
     const place = `${left.toFixed(1)}px ${top.toFixed(1)}px`;

@@ -1,8 +1,9 @@
 // The inhabitants on their way through the streets.
 
 import { person } from "../art/people.js";
+import { secondsOf } from "../clock.js";
 import { lookOf, street } from "../projects.js";
-import { doingWords, secondsOf } from "../words.js";
+import { doingWords } from "../words.js";
 import { advance, houseAt, ROADS, route, spotAt } from "./map.js";
 
 const [PACE, LONGEST_WALK_S] = [42, 4];
@@ -66,7 +67,7 @@ export function moveWalkers({ inhabitants, elapsed, isCalm, at }, hasJumped, has
     }
     for (const walker of walkers.values()) {
       if (present.has(walker.who.id) || !walker.place) continue;
-      Object.assign(walker, { who: { ...walker.who, status: "ended", action: null }, saidAt: now });
+      Object.assign(walker, { who: { ...walker.who, status: "ended", word: "ended", action: null }, saidAt: now });
       send(walker, "", hasJumped || isCalm);
     }
   }

@@ -1,0 +1,37 @@
+"""What every reader of a file of JSON lines does: it follows the file, and keeps the cursor."""
+
+import math
+from collections.abc import Iterator
+from itertools import accumulate
+
+from ..system.jsonl import LineRef, Lines
+from .records import Cursor, File
+
+UNKNOWN_SHAPE = "it is in a shape that this version of agent-cockpit does not know"
+
+
+class LineReader:
+    def __init__(self, file: File, cursor: Cursor, depth: int) -> None:
+        self.cursor, self._file, self._depth = cursor, file, depth
+        self._lines = Lines(file.path, cursor.offset, cursor.marks)
+        self.first_at = self.last_at = self.written_at = 0.0
+        self.problem = ""
+
+    def has_changed(self) -> bool:
+        return self._lines.has_changed()
+
+    def is_cut(self) -> bool:
+        return self._lines.is_cut
+
+    def _batches(self, most_bytes: float = math.inf) -> Iterator[list[bytes]]:
+        lines, cursor, oversized = self._lines, self.cursor, self._lines.skipped
+        yield from lines.batches(most_bytes)
+        self.problem, self.written_at = lines.error, lines.modified_at
+        cursor.offset, cursor.marks = lines.offset, lines.marks
+        cursor.skipped += lines.skipped - oversized
+
+    def _refs(self, batch: list[bytes]) -> Iterator[LineRef]:
+        """Where each line of the latest batch is."""
+        lines = self._lines
+        starts = accumulate(map(len, batch), initial=lines.offset - sum(map(len, batch)))
+        return (LineRef(lines.path, at, len(line)) for at, line in zip(starts, batch, strict=False))

@@ -1,0 +1,85 @@
+"""One drawing of the line. A full render and the drawer both go through here."""
+
+from ..config import paths
+from ..state import files, presence
+from ..state.codec import Json, string
+from ..state.hook_state import HookState
+from ..state.keeper_state import KeeperState
+from ..state.log import log
+from ..state.settings_cache import load_settings
+from ..state.statusline_state import StatuslineState, statusline_state_path, untitled_mark
+from .draw import draw
+from .known import Known
+from .payload import duration_s, mistyped, reported_state
+from .session import Session
+from .update import keep_payload, unguarded_gauge, updated_session
+
+_UNKNOWN_COLUMNS = 80
+
+
+def _drawn(session: Session) -> str:
+    given = paths.env("COLUMNS").strip()
+    columns = (int(given) if given.isdecimal() and len(given) < 6 else 0) or _UNKNOWN_COLUMNS
+    return draw(session, columns, color=not paths.env("NO_COLOR"), colorfgbg=paths.env("COLORFGBG"))
+
+
+class Render:
+    def __init__(self, payload: Json, now: float, sessions: dict[str, Known]) -> None:
+        """Draws `line`. `sessions` has what earlier renders of this process have read."""
+        self.payload, self.now = payload, now
+        self._session: Session | None = None
+        self._unsaved: StatuslineState | None = None
+        self.session_id = string(payload.get("session_id"))
+        if payload and not self.session_id:
+            log("status line", "stdin has no session_id")
+        if wrong := mistyped(payload):
+            log("status line", f"stdin has the wrong type in {', '.join(wrong)}")
+        self.session_id = self.session_id or paths.env("CLAUDE_CODE_SESSION_ID")
+        self._reported = reported_state(payload, presence.client_pid()) if payload else None
+        self.settings = load_settings()
+        line = self._from_the_state(sessions) if self.session_id else None
+        self.line = self._from_the_input() if line is None else line
+
+    def _from_the_state(self, sessions: dict[str, Known]) -> str | None:
+        known = sessions.pop(self.session_id, None) or Known(self.session_id)
+        try:
+            session, unsaved = updated_session(known, self._reported, self.settings, self.now)
+            session.duration_s = duration_s(self.payload)
+            line = _drawn(session)
+            self._session, self._unsaved, sessions[self.session_id] = session, unsaved, known
+            return line
+        except Exception as error:  # The cached state parsed, but holds a wrong value.
+            log("status line", error)
+        try:
+            for part in ("live.json", "client.json", "slow.json"):
+                files.remove(paths.session_part(self.session_id, part))
+        except OSError as error:
+            log("status line", error)
+        return None
+
+    def _from_the_input(self) -> str:
+        statusline = self._reported or StatuslineState(cwd=paths.env("CLAUDE_PROJECT_DIR"))
+        keeper = KeeperState(budget=unguarded_gauge(self.session_id, presence.keeper_runs(), self.now))
+        return _drawn(Session(self.settings, statusline, HookState(), keeper, self.now))
+
+    def finish(self) -> None:
+        """What can wait until the line is printed. Raises OSError."""
+        if self._unsaved:
+            self._unsaved.save(statusline_state_path(self.session_id))
+        if self.session_id:
+            if self._reported and self.settings.commands:
+                keep_payload(self.session_id, self.payload, self._reported, bool(self._unsaved), self.now)
+            presence.announce(self.session_id)
+
+    @property
+    def may_be_kept(self) -> bool:
+        """Not the line of a session that was forgotten, since its title must not be stored."""
+        return bool(self._session) and not files.stamp(untitled_mark(self.session_id))
+
+    def is_the_same_after(self, seconds: float) -> bool:
+        """Whether time alone will have changed nothing, also if the keeper should stop."""
+        session, then = self._session, self.now + seconds
+        if not session or unguarded_gauge(self.session_id, session.keeper_runs, then):
+            return False
+        limits = (limit[1] for limit in (session.statusline.limits or {}).values() if limit)
+        return not any(self.now < at <= then for at in limits) and _drawn(session.at(then)) == self.line

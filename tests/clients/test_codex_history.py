@@ -1,0 +1,186 @@
+"""Codex's rollouts, of old clients and new, in the history and in the tabs."""
+
+import json
+import random
+import shutil
+
+import pytest
+
+from agent_cockpit.clients.codex.client import Codex
+from agent_cockpit.clients.codex.rollouts import thread_of
+from agent_cockpit.clients.records import DETAIL, EVENTS, MONEY, Cursor, File
+from agent_cockpit.cost.request import Request
+from agent_cockpit.text.ids import short_id
+from support.desk import Viewer, data
+from support.rollouts import Rollout, restore
+
+pytestmark = pytest.mark.slow
+KEYS = ("requests", "input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
+# What the scripted API served in each recording.
+SERVED = {
+    "0.46.0": (5, 45, 405, 80_000, 0),
+    "0.77.0": (5, 45, 405, 80_000, 0),
+    "0.140.0": (6, 4050, 410, 80_000, 0),
+    "0.140.0-migrated": (6, 4050, 410, 80_000, 0),
+    "0.177.3": (16, 150, 1410, 280_000, 14_000),
+}
+
+
+def figures(totals):
+    return tuple(totals[key] for key in KEYS)
+
+
+def requests_in(path, cursor=None, depth=MONEY):
+    parts = Codex().read(File("main", str(path), thread_of(str(path))), cursor or Cursor(), depth).records()
+    return [each for part in parts for each in part if isinstance(each, Request)]
+
+
+@pytest.mark.parametrize("version", SERVED)
+def test_each_request_counts_once_and_every_view_has_the_same_cost(told, version):
+    restore(version)
+    usage = told("usage", "session")
+    assert figures(usage["totals"]) == SERVED[version] and usage["skipped_lines"] == 0
+    for row in usage["rows"]:
+        assert row["client"] == "codex" and row["project"] == "/home/dev/shop"
+        assert data("context", short_id(row["key"]))["cost_usd"] == pytest.approx(row["cost_usd"])
+        assert sum(turn["cost_usd"] or 0 for turn in data("turns", row["key"])["turns"]) == pytest.approx(
+            row["cost_usd"]
+        )
+
+
+@pytest.mark.parametrize("version", SERVED)
+def test_its_prompt_calls_failure_and_edit_are_there_once(told, version):
+    name = thread_of(str(restore(version)[0]))
+    found = told("search", "nothere", "--since", "2026-12-01")["results"]
+    assert sorted(each["kind"] for each in found) == ["command", "failure"]
+    assert found[0]["resume"] == f"cd /home/dev/shop && codex resume {name}"
+    first = data("turns", name)["turns"][0]
+    assert "] mend" in first["prompt"] and first["status"] == "done"
+    assert all(each["added"] == 1 for each in data("diffs", name)["files"]) and data("diffs", name)["files"]
+
+
+def test_a_migration_and_an_archiving_count_nothing_twice(told, home):
+    restore("0.140.0")
+    before = told("usage")["totals"]
+    restore("0.140.0-migrated")
+    assert told("usage")["totals"] == before
+    shutil.move(home / ".codex/sessions/2026/12/31", home / ".codex/archived_sessions")
+    shutil.rmtree(home / ".local/state/agent-cockpit")
+    assert told("usage")["totals"] == before
+
+
+def test_the_turns_tell_a_refusal_an_interrupt_an_error_and_an_agent():
+    name = thread_of(str(restore("0.177.3")[0]))
+    turns = data("turns", name)["turns"]
+    assert [turn["status"] for turn in turns] == [
+        "done",
+        "interrupted",
+        "done",
+        "interrupted",
+        "failed",
+        "done",
+        "done",
+    ]
+    assert [each["description"] for each in data("agents", name)["agents"]] == ["helper"]
+    assert len(data("context", name)["compactions"]) == 1
+    assert "Codex reports no total" in " ".join(Viewer("context", name).lines())
+
+
+@pytest.mark.parametrize("version", SERVED)
+def test_a_reading_in_parts_and_at_any_depth_gives_the_same_requests(version, home):
+    chance = random.Random(version)
+    for path in restore(version):
+        data, whole, cursor, in_parts = path.read_bytes(), requests_in(path), Cursor(), []
+        assert requests_in(path, depth=EVENTS) == requests_in(path, depth=DETAIL) == whole
+        for end in [*sorted(chance.sample(range(len(data)), 30)), len(data)]:
+            path.write_bytes(data[:end])
+            in_parts += requests_in(path, cursor)
+        assert in_parts == whole and cursor.skipped == 0
+
+
+@pytest.mark.parametrize(
+    "respell",
+    [
+        lambda data: b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n"),
+        lambda data: b"\n" + data.replace(b"\n", b"\n\n").rstrip(),
+        lambda data: b"".join(
+            json.dumps(json.loads(line), sort_keys=True).encode() + b"\n" for line in data.splitlines()
+        ),
+    ],
+)
+@pytest.mark.parametrize("version", ["0.140.0", "0.177.3"])
+def test_a_rollout_that_another_program_has_saved_gives_the_same(told, respell, version):
+    for path in restore(version):
+        path.write_bytes(respell(path.read_bytes()))
+    usage = told("usage", "session")
+    assert (figures(usage["totals"]), usage["skipped_lines"]) == (SERVED[version], 0)
+    assert len(usage["rows"]) == (2 if version == "0.140.0" else 1)
+
+
+ODD = [None, True, -1, 1e300, 10**30, "", "x", "\0", [], [None], {}, {"type": 7}]
+
+
+@pytest.mark.parametrize("version", SERVED)
+def test_any_field_may_hold_anything(version):
+    for seed in range(60):
+        read_with_odd_fields(random.Random(seed), restore(version)[0])
+
+
+def read_with_odd_fields(chance, path):
+    rows = [json.loads(line) for line in path.read_bytes().splitlines()]
+    for row in chance.sample(rows, 12):
+        while (
+            isinstance(inner := row[key := chance.choice(list(row))], dict)
+            and inner
+            and chance.random() < 0.9
+        ):
+            row = inner
+        row[key] = chance.choice(ODD)
+    path.write_text("".join(json.dumps(row, separators=(",", ":")) + "\n" for row in rows))
+    assert requests_in(path, depth=DETAIL) == requests_in(path, depth=EVENTS)
+
+
+@pytest.mark.parametrize(
+    ("model", "tier", "given", "usd"),
+    [
+        ("gpt-6.3-astra", "default", 200_000, 0.72 + 0.04 + 0.1 + 0.04),
+        ("gpt-6.3-astra", "default", 272_001, 2.592016 + 0.08 + 0.2 + 0.06),
+        ("gpt-6.3-astra", "priority", 200_000, 2 * 0.9),
+        ("gpt-5.5", "priority", 200_000, 2.5 * (0.45 + 0.05 + 0.05 + 0.03)),
+        ("gpt-5.5-2026-04-23", "flex", 200_000, 0.5 * 0.58),
+        ("openai/GPT-6.2-Astra", "ultrafast", 200_000, 3 * 0.9),
+    ],
+)
+def test_cached_written_and_long_prompts_and_speeds_are_priced_as_openai_does(told, model, tier, given, usd):
+    one = Rollout(model=model).prompt("Go", tier).request(given, 1000, cached=100_000, written=10_000)
+    assert told("usage")["totals"]["cost_usd"] == pytest.approx(usd)
+    assert data("context", one.id)["cost_usd"] == pytest.approx(usd)
+
+
+def test_sessions_of_one_minute_are_told_apart_and_equal_figures_are_no_copies(told, cockpit):
+    one, other = (Rollout(at=1798735463).prompt("Go").request() for _ in range(2))
+    assert one.id[:8] == other.id[:8] and told("usage")["totals"]["requests"] == 2
+    assert short_id(one.id) in cockpit("usage", "session")
+    cockpit("forget", short_id(one.id), "--yes")
+    one.prompt("More")
+    assert [row["key"] for row in told("usage", "session")["rows"]] == [other.id]
+
+
+def test_a_row_after_a_torn_line_still_counts(told):
+    one = Rollout().prompt("Go")
+    with one.path.open("a") as file:
+        file.write(
+            '{"timestamp":"2026-12-31T10:00:00.000Z","type":"response_item","payload":{"type":"message","x'
+        )
+    assert one.request() and told("usage")["totals"]["requests"] == 1
+
+
+def test_a_secret_is_not_stored(told, home):
+    key = "sk-proj-" + "Zq7xV3bN9mK2pL8w" * 3
+    Rollout().prompt(f"Use {key}").request().command(
+        f"curl -H 'Authorization: Bearer {key}' x", key, 1
+    ).answer(f"I used {key}")
+    assert told("search", "used")["results"]
+    assert not [
+        path for path in (home / ".local").rglob("*") if path.is_file() and key.encode() in path.read_bytes()
+    ]
