@@ -47,7 +47,7 @@ def _take_on(values: list[bytes]) -> None:
 
 
 def _send(path: str, data: bytes) -> None:
-    """Raises OSError if nobody reads. While we hold the pipe, the shell's deadline cannot end its wait."""
+    """Raises OSError if nobody reads. The pipe is not kept open, because its end is the shell's deadline."""
     pipe = posix.open(path, posix.O_WRONLY | posix.O_NONBLOCK)
     try:
         posix.write(pipe, data)

@@ -40,16 +40,18 @@ c_is_fresh() {
     fi
 } 2>/dev/null
 
-c_replies=$c_folder/reply$(($$ % @SLOTS@)) c_asker=
+c_replies=$c_folder/reply$(($$ % @SLOTS@)) c_asker= c_line= TMOUT=1
 if [ ${#c_payload} -le 8000 ] && [ -p "$c_replies" ] && [ -p "$c_folder/requests" ]; then
     {
         printf '%s\n' "$$@US@$((${#c_env} + ${#c_payload}))$c_env$c_payload" >&5
-        # `read` has no timeout. It ends with the pipe's last writer, which is `sleep`.
+        # `read` has no timeout. It ends with the pipe's last writer, which is `sleep`. If the drawer was
+        # stopped with the pipe open, the trap ends it in dash and busybox, and TMOUT in bash.
+        trap : CHLD
         sleep 0.2 >&3 &
         exec 3>&-
-        IFS=' ' read -r c_asker c_size <&4
+        IFS=' ' read -r c_asker c_size <&4 && IFS= read -r c_line <&4
+        trap - CHLD
         kill $!
-        IFS= read -r c_line <&4
         wait $!
     } 2>/dev/null 3<>"$c_replies" 4<"$c_replies" 5<>"$c_folder/requests"
     [ "$c_asker" = $$ ] && [ "$c_size" = ${#c_line} ] && [ -n "$c_line" ] && printf '%b\n' "$c_line" && exit 0

@@ -232,6 +232,17 @@ def test_a_drawer_that_is_stopped_or_gone_only_makes_it_slower(line, fault):
     os.kill(pid, signal.SIGCONT)
 
 
+def test_a_drawer_that_is_stopped_in_the_middle_of_an_answer_only_makes_it_slower(line):
+    os.kill(pid := drawer_pid(), signal.SIGSTOP)
+    held = [os.open(f"{frames.folder()}/reply{number}", os.O_RDWR) for number in range(frames.SLOTS)]
+    try:
+        assert "$2.00" in line.run(line.payload(status(2)))
+    finally:
+        os.kill(pid, signal.SIGCONT)
+        for pipe in held:
+            os.close(pipe)
+
+
 def test_a_drawer_that_is_stuck_in_a_render_only_makes_it_slower(line, home):
     line.settle()
     os.mkfifo(stuck := home / "stuck")
