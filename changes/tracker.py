@@ -15,10 +15,18 @@ from . import log
 from .claimants import Claimants
 from .log import Change, Entry, Version
 from .scan import Scan
-from .writers import LAGS_S, Writer, ended_writer, hooks_after, running_writers, shares_of
+from .writers import (
+    LAGS_S,
+    Writer,
+    ended_writer,
+    hooks_after,
+    interrupted_writers,
+    running_writers,
+    shares_of,
+)
 
 HOOKS_COME_S = 0.25  # A scan is matched this much later, when the hooks of its time have come.
-_MAX_WRITERS, _MAX_CHANGES = 1000, 2000
+_MAX_WRITERS, _MAX_CHANGES, _MAX_CUT = 1000, 2000, 32
 
 
 class Project:
@@ -36,7 +44,8 @@ class Project:
 class Tracker:
     def __init__(self) -> None:
         self.claimants = Claimants()
-        self._running: dict[str, tuple[object, list[Writer]]] = {}  # By session: what was last seen to run.
+        # By session: what was last seen to run, and the calls that were last taken for interrupted.
+        self._running: dict[str, tuple[object, list[Writer], list[str]]] = {}
 
     def take_calls(self, watcher: Watcher, own: Project | None, projects: Collection[Project]) -> None:
         """Hands the calls that have ended to the projects that they may have written in."""
@@ -54,20 +63,22 @@ class Tracker:
     def _ended(self, watcher: Watcher) -> list[Writer]:
         """A call that is interrupted has no hook for its end. It is only no longer running."""
         ended, keeper = watcher.open_calls.ended, watcher.keeper
-        signature, before = self._running.get(watcher.id, (None, []))
+        signature, before, cut = self._running.get(watcher.id, (None, [], []))
         if not ended or signature == (now := (watcher.hooks.offset, keeper.status, keeper.turn_over_at)):
             return []
         found = [*filter(None, (ended_writer(watcher, call) for call in ended.calls))]
         found += [hooks_after(watcher, *each) for each in ended.pauses]
-        self._running[watcher.id] = (now, running := list(running_writers(watcher)))
+        running = list(running_writers(watcher))
         known = {each.id for each in running} | {call.start.call_id for call in ended.calls if call.start}
         ended.calls, ended.pauses = [], []
         # One that has gone on to wait for the user has not begun.
-        for writer in before if keeper.status != "waiting" else ():
-            if writer.id not in known:
-                writer.ended_at = time.time()
-                found.append(writer)
-        return found
+        stopped = {each.id: each for each in before if keeper.status != "waiting" and each.id not in known}
+        for writer in stopped.values():
+            writer.ended_at = time.time()
+        # These began and were interrupted between two rounds.
+        stopped |= {each.id: each for each in interrupted_writers(watcher) if each.id not in (*cut, *stopped)}
+        self._running[watcher.id] = (now, running, [*cut, *stopped][-_MAX_CUT:])
+        return [*found, *stopped.values()]
 
     def forget(self, watcher: Watcher) -> None:
         self._running.pop(watcher.id, None)

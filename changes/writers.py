@@ -16,6 +16,7 @@ from ..sessions.live.open_calls import HookCall
 from ..sessions.live.watcher import Watcher
 from ..state import holds, journal
 from ..state.journal import Event
+from ..state.prompts import JITTER_S
 from ..text.clean import summary
 from ..text.secrets.words import HIDDEN
 from .log import Change
@@ -107,6 +108,16 @@ def running_writers(watcher: Watcher) -> Iterator[Writer]:
         is_waiting = start.call_id in held or asking.get(start.agent_id, (0, ""))[1] == start.tool
         if not is_waiting and (found := _writer(watcher, start, began_at, math.inf)):
             yield found
+
+
+def interrupted_writers(watcher: Watcher) -> Iterator[Writer]:
+    """The calls that the last turn left open. Not one that asked the user, which may never have begun."""
+    open_calls, keeper = watcher.open_calls, watcher.keeper
+    prompt, request = open_calls.prompt, open_calls.requests.get("")
+    for start in open_calls.running([""], prompt.t - JITTER_S) if prompt and keeper.is_idle else ():
+        was_asked = request and request.t > start.t - JITTER_S
+        if start.t < keeper.status_at and not (was_asked or keeper.is_held):
+            yield from filter(None, [_writer(watcher, start, start.t, keeper.status_at)])
 
 
 def shares_of(change: Change, writers: list[Writer], since: float, is_timed: bool) -> dict[str, Change]:

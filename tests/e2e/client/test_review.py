@@ -1,12 +1,15 @@
 """Review, undo and collisions, on the real client."""
 
 import json
+import os
+import signal
 from pathlib import Path
 
 import pytest
 
 from agent_cockpit.changes import log
 from agent_cockpit.changes.claims import load_claims
+from agent_cockpit.keeper.control import keeper_pid
 from support import ceilings, dialogs
 from support.alerts import statuses
 from support.repos import git
@@ -116,16 +119,23 @@ def test_what_the_users_formatter_changes_after_an_edit_is_undone_with_it(rig, c
 
 
 @BOTH
-def test_a_command_that_the_user_interrupts_can_be_undone(rig, cockpit):
+@pytest.mark.parametrize("is_keeper_behind", [False, True])
+def test_a_command_that_the_user_interrupts_can_be_undone(rig, cockpit, is_keeper_behind):
     dialogs.start(rig, "--allowedTools", "Bash")
-    rig.wait_for("shop │ main")
+    turn(rig, "first", bash("touch first.txt"))
+    until(lambda: any(each.watched or each.unwatched for each in log.read(rig.registry()["sessionId"], 0)[0]))
     before = tree(rig.project)
-    rig.script(go=script(bash("sleep 1; sed -i s/sum/max/ cart.py; sleep 60")))
-    rig.say("[[go]] now")
-    until(lambda: "max" in (rig.project / "cart.py").read_text())
-    rig.terminal.keys("Escape")
-    rig.wait_status("idle")
-    cockpit("undo", "--turn", 1, "--yes")
+    rig.script(go=script(bash("sed -i s/sum/max/ cart.py; sleep 60")))
+    os.kill(pid := keeper_pid(), signal.SIGSTOP if is_keeper_behind else 0)
+    try:
+        rig.say("[[go]] now")
+        until(lambda: "max" in (rig.project / "cart.py").read_text())
+        rig.terminal.keys("Escape")
+        rig.wait_status("idle")
+    finally:
+        os.kill(pid, signal.SIGCONT)
+    until(lambda: "cart.py" in Path(log.log_path(rig.registry()["sessionId"])).read_text())
+    cockpit("undo", "--turn", 2, "--yes")
     assert tree(rig.project) == before
 
 
