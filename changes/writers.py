@@ -112,12 +112,10 @@ def running_writers(watcher: Watcher) -> Iterator[Writer]:
 
 def interrupted_writers(watcher: Watcher) -> Iterator[Writer]:
     """The calls that the last turn left open. Not one that asked the user, which may never have begun."""
-    open_calls, keeper = watcher.open_calls, watcher.keeper
-    prompt, request = open_calls.prompt, open_calls.requests.get("")
-    for start in open_calls.running([""], prompt.t - JITTER_S) if prompt and keeper.is_idle else ():
-        was_asked = request and request.t > start.t - JITTER_S
-        if start.t < keeper.status_at and not (was_asked or keeper.is_held):
-            yield from filter(None, [_writer(watcher, start, start.t, keeper.status_at)])
+    keeper, request = watcher.keeper, watcher.open_calls.requests.get("")
+    for start, ended_at in watcher.open_calls.left_open(keeper.status_at if keeper.is_idle else 0):
+        if not (keeper.is_held or (request and request.t > start.t - JITTER_S)):
+            yield from filter(None, [_writer(watcher, start, start.t, ended_at)])
 
 
 def shares_of(change: Change, writers: list[Writer], since: float, is_timed: bool) -> dict[str, Change]:

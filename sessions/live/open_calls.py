@@ -90,6 +90,7 @@ class OpenCalls:
         self._parallel: list[Event] = []  # The latest requests that one agent has made side by side.
         self._over_at: dict[str, float] = {}  # By agent: no call from before this still runs.
         self._moved_at: dict[str, float] = {}
+        self._batch_at = 0.0  # When the conversation's calls last ran to their end.
 
     def add(self, events: Iterable[Event]) -> None:
         for event in events:
@@ -105,6 +106,8 @@ class OpenCalls:
         kind, agent, at = event.event, event.agent_id, event.t
         if self.ended:
             self.ended.add(event, call)
+        if kind == journal.TOOLS_END and not agent:
+            self._batch_at = max(self._batch_at, at)
         if kind in (journal.TOOLS_END, journal.AGENT_END, *OUTCOMES):
             self._over_at[agent] = max(self._over_at.pop(agent, 0), at)
         elif kind == journal.PROMPT:
@@ -160,3 +163,9 @@ class OpenCalls:
         """The starts of these agents' open calls."""
         over_at = {agent: max(since, self._over_at.get(agent, 0)) for agent in at_work}
         return [start for start in self._open_starts() if start.t > over_at.get(start.agent_id, start.t)]
+
+    def left_open(self, idle_since: float) -> list[tuple[Event, float]]:
+        """The calls in the middle of which the conversation's last turn ended, each with that time."""
+        ended_at, turn = max(self._over_at.get("", 0), idle_since), self.prompt and self.prompt.prompt_id
+        own = (start for start in self._open_starts() if not start.agent_id and start.prompt_id == turn)
+        return [(start, ended_at) for start in own if self._batch_at < start.t < ended_at]

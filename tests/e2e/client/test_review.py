@@ -9,6 +9,7 @@ import pytest
 
 from agent_cockpit.changes import log
 from agent_cockpit.changes.claims import load_claims
+from agent_cockpit.config import paths
 from agent_cockpit.keeper.control import keeper_pid
 from support import ceilings, dialogs
 from support.alerts import statuses
@@ -120,7 +121,7 @@ def test_what_the_users_formatter_changes_after_an_edit_is_undone_with_it(rig, c
 
 @BOTH
 @pytest.mark.parametrize("is_keeper_behind", [False, True])
-def test_a_command_that_the_user_interrupts_can_be_undone(rig, cockpit, is_keeper_behind):
+def test_a_command_that_the_user_interrupts_can_be_undone(rig, cockpit, version, is_keeper_behind):
     dialogs.start(rig, "--allowedTools", "Bash")
     turn(rig, "first", bash("touch first.txt"))
     until(lambda: any(each.watched or each.unwatched for each in log.read(rig.registry()["sessionId"], 0)[0]))
@@ -132,6 +133,8 @@ def test_a_command_that_the_user_interrupts_can_be_undone(rig, cockpit, is_keepe
         until(lambda: "max" in (rig.project / "cart.py").read_text())
         rig.terminal.keys("Escape")
         rig.wait_status("idle")
+        journal = Path(paths.journal(rig.registry()["sessionId"]))
+        until(lambda: version == OLDEST or '"Interrupt"' in journal.read_text())
     finally:
         os.kill(pid, signal.SIGCONT)
     until(lambda: "cart.py" in Path(log.log_path(rig.registry()["sessionId"])).read_text())
