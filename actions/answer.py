@@ -1,22 +1,23 @@
 """Answers the dialog that a session waits at. The link ties the answer to the request that was shown."""
 
 import re
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from ..alerts.alert import Origin
+from ..alerts.origin import Origin
 from ..clients.dialogs import Answer, Dialog, Question
 from ..config.errors import CockpitError
 from ..guard import audit_log
 from ..sessions.ref import SessionRef
 from ..state.codec import Json, items, table
-from ..text.clean import summary
+from ..text.clean import capitalized, summary
 from ..text.numbers import counted
 from . import forwarded
 from .caller import calling_agent
 from .letters import post
-from .send import MAX_CHARACTERS, is_held
+from .send import MAX_CHARACTERS
 
 _TAKEN_WITHIN_S = 2.0
 _SETTLES_WITHIN_S = 0.4
@@ -51,7 +52,7 @@ def _requests_of(ref: SessionRef, lead: Origin | None) -> Iterator[Request]:
         if dialog.is_shown and _is_waiting(ref):
             yield Request(dialog, ref)
         elif lead and _is_waiting(lead.ref):
-            dialog.agent = forwarded.name_of(ref)
+            dialog.agent = ref.teammate()
             yield Request(dialog, ref, lead)
 
 
@@ -175,5 +176,5 @@ def answer(request: Request, given: Answer) -> str:
         raise
     audit_log.record("answer", reason, told, sessions)
     left = forwarded.close(dialog, request.others, request.lead) if request.lead else ""
-    left = left or "The session is held" * is_held(request.ref)
-    return summary(f"{told[0].upper()}{told[1:]}{left and f'. {left}'}", 800)
+    left = left or "The session is held" * request.ref.is_held(time.time())
+    return summary(f"{capitalized(told)}{left and f'. {left}'}", 800)

@@ -38,9 +38,12 @@ def finish(shown: Review, tell: Tell) -> None:
     if now.work and now.work.unmerged:
         _merge(now.work, tell)
     if now.running:
-        if now.pane:
-            session_panes.keep_open(now.pane[0], now.pane[1].id)
-        _end(now.running)
+        with ExitStack() as undo:
+            if now.pane:
+                session_panes.keep_open(now.pane[0], now.pane[1].id)
+                undo.callback(session_panes.stop_keeping_open, now.pane[0], now.pane[1].id)
+            _end(now.running)
+            undo.pop_all()
         tell("Ended the session.")
     try:
         if now.work:
@@ -126,7 +129,7 @@ def _close(tmux: Tmux, pane: str, tell: Tell) -> None:
         if not (state := session_panes.read_panes(tmux).get(pane)):
             return
         if all(state.programs() for _ in polling(_DRAWS_A_PROMPT_S)):
-            tmux.run(["set-option", "-pu", "-t", pane, "remain-on-exit"])
+            session_panes.stop_keeping_open(tmux, pane)
             tell("Its pane stays, because another program runs there.")
         elif session_panes.close_with_side_panes(tmux, pane):
             tell("Closed its window.")

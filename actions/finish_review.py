@@ -18,6 +18,7 @@ from ..system.git.checkout import Checkout, find_checkout
 from ..system.process import ClientProcess
 from ..system.threads import polling
 from ..system.tmux_env import server_of
+from ..text.folders import is_in
 from ..text.ids import short_id
 from ..tmux.server import Tmux, TmuxError, TmuxTimeoutError
 from ..tmux.session_panes import PaneState, read_panes
@@ -105,7 +106,7 @@ def use_obstacles(ref: SessionRef, worktree: Checkout, others: list[Status], pid
     """Who else uses the worktree. `pid` is the session's own process."""
     for other in (each.watcher for each in others):
         folders = (other.entry.cwd, other.ref.project, other.cwd)
-        if any(f"{os.path.realpath(each)}/".startswith(f"{worktree.root}/") for each in folders if each):
+        if any(is_in(os.path.realpath(each), worktree.root) for each in folders if each):
             name = other.teammate or _name_of(other.ref)
             yield f"The session {name} runs in the same worktree. End it with /exit first."
     if (lock := worktrees.lock_of(worktree)) and lock[0] != worktrees.OUR_LOCK:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ..config import paths
 from ..system.git import branches, merging, unsaved, worktrees
 from ..system.git.checkout import Checkout, find_checkout
-from ..text.numbers import counted
+from ..text.numbers import counted, listed
 
 _NAMED = 3
 
@@ -49,10 +49,6 @@ def work_in(worktree: Checkout) -> Work:
     )
 
 
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED} more" if names[_NAMED:] else "")
-
-
 def _in_shell(folder: str) -> str:
     quoted = shlex.quote(folder)
     return paths.with_tilde(folder) if quoted == folder else quoted
@@ -80,7 +76,8 @@ def removal_obstacles(work: Work) -> Iterator[str]:
         count = counted(len(work.uncommitted), "file")
         yield f"There are uncommitted changes in {count}. Commit, stash or discard them."
     if submodules := unsaved.unpushed_submodules(work.worktree):
-        yield f"The submodule {_some(submodules)} has commits or a stash that exist only here. Push them."
+        names = listed(submodules, _NAMED)
+        yield f"The submodule {names} has commits or a stash that exist only here. Push them."
     for commit in branches.left_detached(root):
         yield f"The commit {commit[:7]} is on no branch. `git branch NAME {commit[:7]}` keeps it."
     if count := _left_on_first_branch(work):
@@ -98,7 +95,7 @@ def merge_obstacles(work: Work, merges: bool) -> Iterator[str]:
         yield "There is no branch to merge into. Check one out in the main checkout."
     elif conflicts := merging.conflicts(root, base, work.tip):
         yield (
-            f"The work conflicts with {base} in {_some(conflicts)}. "
+            f"The work conflicts with {base} in {listed(conflicts, _NAMED)}. "
             f"Run `git merge {shlex.quote(base)}` in the worktree, and resolve that."
         )
     elif not merges:
@@ -109,6 +106,6 @@ def merge_obstacles(work: Work, merges: bool) -> Iterator[str]:
             yield f"A `git {operation}` is in progress in {_in_shell(folder)}. Finish it first."
         elif files := merging.files_in_the_way(folder, work.tip):
             yield (
-                f"Uncommitted changes in {_in_shell(folder)} are in the way of the merge: {_some(files)}. "
-                "Commit, stash or move them."
+                f"Uncommitted changes in {_in_shell(folder)} are in the way of the merge: "
+                f"{listed(files, _NAMED)}. Commit, stash or move them."
             )

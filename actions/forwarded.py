@@ -7,17 +7,11 @@ Esc closes it. That is the only key that an answer ever sends, and it allows not
 import re
 from collections.abc import Sequence
 
-from ..alerts.alert import Origin
 from ..alerts.dialogs import dialog_on, shown_part
+from ..alerts.origin import Origin
 from ..clients.dialogs import Dialog
-from ..sessions.ref import SessionRef
 from ..tmux.interrupt import escape
 from ..tmux.server import Tmux
-
-
-def name_of(teammate: SessionRef) -> str:
-    process = teammate.process()
-    return process.option("--agent-id").partition("@")[0] if process else ""
 
 
 def _likeness(dialog: Dialog, shown: str) -> tuple[bool, int, bool] | None:

@@ -30,7 +30,7 @@ def _why_no_link(ref: SessionRef) -> str:
         return "it has ended"
     if why := why_no_letters(ref):
         return why
-    if (process := ref.process()) and process.has("-p", "--print"):
+    if (process := ref.process()) and ref.client.is_one_shot(process):
         return "it is a `claude -p`, which takes no prompts or answers"
     return "it has not loaded our plugin. Restart it after `cockpit install`"
 

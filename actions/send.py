@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from ..config.errors import CockpitError
 from ..sessions.ref import SessionRef
-from ..state import holds
 from ..state.codec import Json, string
+from ..state.keeper_state import IN_A_MENU
 from .caller import as_an_agents, calling_agent
 from .letters import post
 
@@ -44,13 +44,9 @@ def as_prompt(text: str, agent: str) -> str:
     return text
 
 
-def is_held(ref: SessionRef) -> bool:
-    return holds.is_held(ref.pid, ref.profile, time.time())
-
-
 def _deliver(ref: SessionRef, prompt: str, is_persons: bool) -> Delivery:
     entry = ref.entry()
-    status = ("menu" if entry.waiting_for == "dialog open" else entry.status) if entry else ""
+    status = ("menu" if entry.waiting_for == IN_A_MENU else entry.status) if entry else ""
     patience_s = (
         _REFUSED_WITHIN_S if status == "waiting" else _STARTS_WITHIN_S / (2 if status == "busy" else 1)
     )
@@ -63,7 +59,7 @@ def _deliver(ref: SessionRef, prompt: str, is_persons: bool) -> Delivery:
         return Delivery("failed", "it has ended, and another session runs in its place")
     if drop := string(reply.get("drop")):
         return Delivery("failed", _STOPPED if "was stopped" in drop else f"its client refused: {drop}")
-    if is_held(ref):
+    if ref.is_held(time.time()):
         return Delivery("queued", "it is held, and works on it once it may go on")
     if not reply.get("isLate"):
         return Delivery("delivered")

@@ -147,7 +147,7 @@ def _launch(
 ) -> tuple[str, str]:
     """Runs `cockpit up` in a new window. Returns the pane, and the session's id if that has begun."""
     # In a file, because tmux refuses a long command and shows a short one to every program that asks.
-    prompt_file = f"{paths.state_dir()}/up/prompt.{uuid.uuid4().int}.tmp"
+    prompt_file = f"{paths.up_dir()}/prompt.{uuid.uuid4().int}.tmp"
     undo.callback(files.remove, prompt_file)
     files.replace(prompt_file, os.fsencode(prompt))
     up = [

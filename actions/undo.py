@@ -20,9 +20,9 @@ from ..state.inbox import open_inbox
 from ..system.contents import Content, status_of, write_content
 from ..system.threads import polling
 from ..text.clean import summary
-from ..text.folders import relative
-from ..text.numbers import counted
-from .undo_plan import Plan, listed
+from ..text.folders import is_in, relative
+from ..text.numbers import counted, listed
+from .undo_plan import Plan
 
 _PATIENCE_S = 3.0
 _NAMES_TOLD = 30
@@ -41,7 +41,7 @@ def _writer_of(watchers: Watchers, reals: Collection[str]) -> tuple[str, str, st
             for real in reals:
                 status = None if writer.is_edit else status_of(real)
                 is_ours = status and load_claims(watcher.id).is_by_undo(real, status.st_ctime)
-                is_there = real.startswith(os.path.realpath(watcher.ref.project or watcher.cwd))
+                is_there = is_in(real, os.path.realpath(watcher.ref.project or watcher.cwd))
                 if writer.names(real) or (
                     status and is_there and not is_ours and status.st_ctime >= writer.began_at
                 ):

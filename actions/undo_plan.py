@@ -23,7 +23,7 @@ from ..sessions.ref import SessionRef
 from ..system.contents import Content
 from ..text.clean import summary
 from ..text.folders import relative, with_relative_paths
-from ..text.numbers import counted
+from ..text.numbers import counted, listed
 
 NO_COPY = "no copy of it was kept"
 _ORIGINS = {
@@ -152,10 +152,6 @@ def _undoing(plan: Plan, work: Work, review: Review, steps: list[Step], doubt: C
 
 def _command(call: ToolCall, work: Work) -> str:
     return f"`{summary(with_relative_paths(call.subject, work.root) or call.tool, 40)}`"
-
-
-def listed(names: list[str], most: int = 5) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
 
 
 def _warn(plan: Plan, work: Work, steps: list[Step]) -> None:

@@ -7,10 +7,11 @@ from ..config.reader import read_settings
 from ..sessions.detail.session import SessionDetail
 from ..sessions.ref import live_sessions
 from ..system.threads import in_thread
-from .alert import Alert, origin_of_session
+from .alert import Alert
 from .channels.dispatch import Delivery, chosen, is_quiet
 from .channels.tmux import Servers
 from .names import project_labels
+from .origin import origin_of_session
 from .reasons import AlertReason
 from .sent_log import load_sent_log
 

@@ -25,7 +25,7 @@ class Deciders(Struct):
         """`tool` is empty until our own hook has told of the request."""
         keeper, opened_at = watcher.keeper, watcher.keeper.status_at
         until = self.watched.pop(watcher.id, 0.0)
-        is_open = keeper.status == "waiting" and keeper.waiting_for != "dialog open"
+        is_open = keeper.is_in_dialog
         if not is_open or self._settled.get(watcher.id) == opened_at or abs(now - opened_at) > _LONGEST_S:
             return False
         if self._hooks.get(watcher.id, ((),))[0] != (opened_at, tool):

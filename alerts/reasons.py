@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 from ..clients.catalog import kind_of_tool
 from ..config.settings import Settings
-from ..sessions.live.open_calls import NEEDS_PERMISSION
 from ..sessions.live.watcher import Watcher
 from ..state.activity import running_agents, unanswered
 from ..state.context import Context, context_tone
-from ..state.journal import FORM, TOOL_START, Event
+from ..state.journal import FORM, JOB_ASKS, NEEDS_PERMISSION, TOOL_START, Event
 from ..state.limits import LONG_NAMES, Limit, limit_path
 from ..state.prompts import JITTER_S
 from ..text.cells import cells, clip
@@ -33,6 +32,10 @@ class AlertReason(NamedTuple):
     request_id: str = ""  # The id of the tool call that the dialog is for.
     said: str = ""  # Of a finished turn: the end of the reply, with which `text` ends too.
     asks: bool = False  # That reply ends in a question.
+
+    @property
+    def needs_answer(self) -> bool:
+        return self.kind in WAITS or self.asks
 
     @property
     def what(self) -> str:
@@ -87,7 +90,7 @@ def _of_notice(notice: Event, teammates: list[Watcher]) -> _Dialog:
         server = summary(notice.tool, 40) or "an MCP server"
         asks = "has a link to open from" if kind == "link" else "has a form to fill in for"
         return _Dialog(kind, f"{asks} {server}: {text}".removesuffix(": "))
-    if notice.cause == "agent_needs_input":
+    if notice.cause == JOB_ASKS:
         return _Dialog("input", f"has an agent that needs input: {text}".removesuffix(": "))
     name, _, tool = text.partition(NEEDS_PERMISSION)  # A teammate in a pane asks through its lead.
     for teammate in (teammate for teammate in teammates if teammate.teammate == name):
@@ -166,14 +169,12 @@ def wait_of(watcher: Watcher, teammates: list[Watcher], dialog: DialogReading) -
     keeper, notice = watcher.keeper, _open_notice(watcher)
     if keeper.is_deciding:
         return None
-    if keeper.status == "waiting" and keeper.waiting_for != "dialog open":
+    if keeper.is_in_dialog:
         since, found = keeper.status_at, _in_dialog(watcher, teammates, dialog)
         since = queued.t if (queued := _queued(watcher, dialog)) else since
     elif not keeper.status and dialog.is_open and (requests := open_requests(watcher)):
         since, found = requests[0].t, _of_request(watcher, requests[0])
-    elif notice and (
-        not keeper.status or (notice.cause == "agent_needs_input" and keeper.status_at < notice.t)
-    ):
+    elif notice and (not keeper.status or (notice.cause == JOB_ASKS and keeper.status_at < notice.t)):
         since, found = notice.t, _of_notice(notice, teammates)
     else:
         return None

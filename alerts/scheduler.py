@@ -9,9 +9,10 @@ from ..sessions.live.watcher import Watcher
 from ..state import journal
 from ..system.threads import in_thread
 from ..tmux.overview import Overview
-from .alert import Alert, Origin, origin_of, place_of
+from .alert import Alert
 from .channels.dispatch import Delivery, chosen, is_quiet
 from .channels.tmux import Servers
+from .origin import Origin, origin_of, place_of
 from .reasons import WAITS, AlertReason
 from .sent_log import Sent, SentLog, jump_stamp, last_jump
 from .session_status import SessionStatuses

@@ -13,8 +13,8 @@ from ..system.threads import in_thread, join_all
 from ..system.tmux_env import server_of
 from ..tmux.status_bar import segment, window_mark
 from .abandoned import clear_if_we_are_killed
-from .alert import Origin, place_of
 from .channels.tmux import ServerMarks
+from .origin import Origin, place_of
 from .reasons import WAITS
 from .scheduler import Scheduler
 from .sent_log import SentLog, save_sent_log

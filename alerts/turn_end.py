@@ -32,8 +32,7 @@ def end_of(
     tasks = {name: kind for name, kind in agents.listed.items() if kind != "shell"}
     has_unstarted = any(kind != "teammate" and name not in agents.by_id for name, kind in tasks.items())
     has_work = (
-        activity.agents
-        or any(each.state in ("working", "waiting") or each.agents for _, each in teammates)
+        any(each.agents for _, each in teammates)
         or (keeper.status == "busy" and "teammate" not in tasks.values())  # A lead is always `busy`.
         or (has_unstarted and not watcher.is_idle)
     )

@@ -11,6 +11,8 @@ from .review import standing_hunks
 from .steps import Step
 from .work import Work, present
 
+_MOST_STEPS = 60
+
 
 class Lost(NamedTuple):
     hunks: frozenset[tuple[str, int]] = frozenset()  # A step's key, and the number of a hunk of it.
@@ -31,9 +33,9 @@ def _later(steps: list[Step], undone: Collection[str]) -> list[Later]:
     return found[::-1]
 
 
-def lost_in(work: Work, path: str, undone: Collection[str], most_steps: int = 60) -> Lost:
+def lost_in(work: Work, path: str, undone: Collection[str]) -> Lost:
     """This can run git."""
-    steps = work.steps(path)[-most_steps:]
+    steps = work.steps(path)[-_MOST_STEPS:]
     # Nothing can be said of the steps before one that removed the file, or that is not known.
     barriers = [index for index, step in enumerate(steps) if not step.patch or step.letter in "DR"]
     steps = steps[barriers[-1] + 1 :] if barriers else steps

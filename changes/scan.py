@@ -18,6 +18,7 @@ from ..system.contents import is_file, read_content, status_of
 from ..system.git.command import NO_COMMIT, Status
 from ..system.git.committed import paths_between, was_checked_out
 from ..system.project_files import files_under
+from ..text.folders import is_in
 from .copies import SPARE_S, Copies, may_copy
 from .log import Change, Version
 
@@ -48,7 +49,7 @@ class Scan(Struct):
 
 def can_watch(root: str) -> bool:
     """Not a folder that holds all sorts of things."""
-    is_above_home = f"{os.path.realpath(paths.home())}/".startswith(f"{root.rstrip('/')}/")
+    is_above_home = is_in(os.path.realpath(paths.home()), root)
     return not is_above_home and root != os.path.realpath(tempfile.gettempdir())
 
 

@@ -146,8 +146,7 @@ class Work:
                 self._surprising.update([change] * any(step.is_by_hook for step in steps))
 
     def _assembled(self, path: str) -> list[Step]:
-        inside = f"{path}/".startswith(f"{self.root}/")
-        place = self._real_root + path[len(self.root) :] if inside else path
+        place = as_the_session_spells(path, self._real_root, self.root)
         changes = sorted(
             self._changes.get(place) or self._changes.get(self.real_of(path), []), key=lambda c: c.at
         )

@@ -18,6 +18,7 @@ from ..state import holds, journal
 from ..state.journal import Event
 from ..state.prompts import JITTER_S
 from ..text.clean import summary
+from ..text.folders import is_in
 from ..text.secrets.words import HIDDEN
 from .log import Change
 
@@ -45,7 +46,7 @@ class Writer(Struct, eq=False):
     def names(self, path: str) -> bool:
         if self.is_edit and (HIDDEN in self.text or self.text.endswith("…")):
             return summary(path) == self.text
-        return any(path == each or path.startswith(f"{each}/") for each in self.named)
+        return any(is_in(path, each) for each in self.named)
 
     def ran_at(self, at: float, lag_s: float) -> bool:
         return max(self.prompted_at, self.began_at - lag_s) <= at <= self.ended_at + 0.002

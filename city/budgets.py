@@ -9,7 +9,7 @@ from ..guard.warnings import LEVELS
 from ..reports.session_entry import Entry
 from ..reports.session_list import SessionList
 from ..state.codec import Json
-from ..state.gauge import Gauge
+from ..state.gauge import Gauge, budget_percent, budget_tone
 from ..state.limits import WINDOWS
 from ..text.clean import summary
 
@@ -23,7 +23,7 @@ def _gauges(session_list: SessionList) -> Iterator[tuple[Entry, Gauge]]:
 
 
 def _row(session_list: SessionList, budget: Budget) -> Json:
-    title = budget.pill_title
+    title = f"budget for {budget.title}" if budget.project else budget.pill_title
     own = [(entry, gauge) for entry, gauge in _gauges(session_list) if gauge.budget_id == budget.id]
     figures = [(gauge.used, entry) for entry, gauge in own] or [
         (entry.cost_usd, entry)
@@ -45,6 +45,7 @@ def _row(session_list: SessionList, budget: Budget) -> Json:
         "used": used,
         "amount": budget.amount,
         "unit": "percent" if budget.scope == "limit" else "usd",
+        "tone": budget_tone(budget_percent(used or 0, budget.amount)),
         "release": next((gauge.release for _, gauge in own if gauge.is_held), None),
         "obstacle": next((gauge.obstacle for _, gauge in own if gauge.obstacle), None),
     }
@@ -58,7 +59,7 @@ def budget_alerts(session_list: SessionList) -> list[tuple[Entry, AlertReason]]:
     """A budget that all sessions share yields a single alert."""
     found: dict[str, tuple[Entry, AlertReason]] = {}
     for entry, gauge in _gauges(session_list):
-        level = max((each for each in LEVELS if gauge.used * 100 >= each * gauge.amount), default=0)
+        level = max((each for each in LEVELS if budget_percent(gauge.used, gauge.amount) >= each), default=0)
         level = 100 if gauge.reason.startswith(gauge.title) and gauge.release else level
         if gauge.title and level:
             whose = entry.id if gauge.title == "budget" else ""

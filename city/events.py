@@ -1,11 +1,12 @@
 """Follows one live session's journal, for its events and its inhabitants' profiles."""
 
+from collections import deque
 from contextlib import suppress
 from typing import Any
 
 from ..config import paths
 from ..history.index.records import MAIN
-from ..history.ingest.calls import call_key
+from ..history.ingest.calls import call_key, gist_of
 from ..history.ingest.journal import row_of
 from ..history.queries.events import HistoryEvent
 from ..sessions.live.open_calls import CallPairs
@@ -51,6 +52,13 @@ class SessionEvents:
         self.profiles[0] = lead
         self._pairs.trim()
         return news
+
+    def take_failures(self, failures: deque[Event]) -> list[HistoryEvent]:
+        """Those that only the transcript tells of."""
+        taken = [failures.popleft() for _ in range(len(failures))]
+        for each in taken:
+            each.cause = gist_of(each.cause)
+        return list(filter(None, map(self._add, taken)))
 
     def _add(self, event: Event) -> HistoryEvent | None:
         if not (row := row_of(self.session, event)) or row[0] in self._seen:

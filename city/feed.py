@@ -33,6 +33,7 @@ class Feed:
         self.snapshot, self.history = Snapshot(), HistoryClient()
         self.state: Json = {}
         self.browsers = self._visits = 0
+        self._was_polled = False
         self._parts: dict[str, bytes] = {}
         self._events: dict[int, Raw] = {}  # By sequence number.
         self._thread = ThreadPoolExecutor(1)  # The snapshot reads files, and only this thread refreshes it.
@@ -85,6 +86,11 @@ class Feed:
                 yield message or encode({"time": iso(time.time())})
             await _wait(changed, _HEARTBEAT_S)
 
+    async def poll(self) -> None:
+        """For a program that asks now and then. Its next answer has the levels and medals of this moment."""
+        self._was_polled = True
+        await self.refresh()
+
     def wake(self) -> None:
         """For a browser that has just come. The history may have grown without a live event."""
         self._visits += 1
@@ -121,8 +127,8 @@ class Feed:
         while True:
             began, news = time.monotonic(), (self.snapshot.count, self._visits)
             is_due = news != seen or began - asked_at > _GROWTH_AT_LEAST_S
-            if is_due and (self.browsers or not asked_at):
-                seen, is_first, asked_at = news, not asked_at, began
+            if is_due and (self.browsers or self._was_polled or not asked_at):
+                seen, is_first, asked_at, self._was_polled = news, not asked_at, began, False
                 try:
                     async with self.history.ask(Question("growth")) as answer:
                         self._publish(msgspec.json.decode(answer.read()) | {"problem": None})

@@ -23,7 +23,7 @@ from ..history.dates import Period
 from ..history.index.records import ACTIONS, actor_of
 from ..history.queries import achievements, day, search, usage
 from ..history.queries.events import HistoryEvent, call_of, events_where
-from ..history.queries.filters import IN_SPAN, Scope, project_named
+from ..history.queries.filters import IN_SPAN, LOCAL_DAY, Scope, project_named
 from ..history.queries.standup import markdown, plain_text
 from ..state.codec import Json, items, table
 from ..text.clean import summary
@@ -61,7 +61,7 @@ class _Answers:
         return visits
 
     def growth(self) -> Json:
-        sql = "SELECT DISTINCT date(at, 'unixepoch', 'localtime') FROM events ORDER BY 1 DESC"
+        sql = f"SELECT DISTINCT {LOCAL_DAY} FROM events ORDER BY 1 DESC"
         days, uses = [each for (each,) in self.db.execute(sql)], self._visits(Period())
         uses[SQUARE] = len(days)
         sql = (

@@ -80,6 +80,7 @@ type Budget = {
   used: number | null;
   amount: number | null;
   unit: string;
+  tone: string;
   release: string | null;
   obstacle: string | null;
 };
@@ -95,12 +96,11 @@ type State = {
   days: string[];
   achievements: Achievement[] | null;
   today_usd: number | null;
-  waited_today_s: number;
   budgets: Budget[];
   has_editor: boolean;
   utc_offsets: { since: string; offset_s: number }[];
   problem: string | null;
-  limits: { profile: string; window: string; percent: number; resets_at: string | null }[];
+  limits: { profile: string; window: string; percent: number; resets_at: string | null; tone: string }[];
 };
 type Profile = {
   cost_usd?: number | null;

@@ -144,12 +144,12 @@ class Routes:
         return self._served(request.match_info["name"])
 
     async def _metrics(self, _request: web.Request) -> web.Response:
-        await self._feed.refresh()
+        await self._feed.poll()
         body = metrics.text_of(self._feed.state).encode()
         return web.Response(body=body, headers={"Content-Type": metrics.CONTENT_TYPE})
 
     async def _state(self, _request: web.Request) -> web.Response:
-        await self._feed.refresh()
+        await self._feed.poll()
         return _json(self._feed.message({}, 0))
 
     async def _stream(self, request: web.Request) -> web.StreamResponse:

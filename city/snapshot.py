@@ -44,6 +44,7 @@ class Snapshot:
         self._last: dict[str, Entry] = {}
         self._notes: dict[str, Note] = {}
         self._stamps: object = None
+        self._forgetting = files.stamp(paths.forgetting_mark())
 
     @property
     def is_behind(self) -> bool:
@@ -56,7 +57,7 @@ class Snapshot:
             self._stamps, self._notes = stamps, {}
             self.session_list.settings = read_settings()
             self.building_map = BuildingMap(self.session_list.settings)
-        is_new |= self._read()
+        is_new |= self._drop_the_forgotten() | self._read()
         if not self.session_list.refresh(now):
             return is_new
         before = self._last
@@ -76,11 +77,24 @@ class Snapshot:
             self._read()
         return True
 
+    def _drop_the_forgotten(self) -> bool:
+        """After `cockpit forget`, the journals are read again for what they still hold."""
+        before, self._forgetting = self._forgetting, files.stamp(paths.forgetting_mark())
+        if before == self._forgetting:
+            return False
+        self.events, self._failures, self._ended = [], [], {}
+        for key, each in self._events_by_session.items():
+            self._events_by_session[key] = SessionEvents(each.session, each.project)
+        return True
+
     def _read(self) -> bool:
         is_new, steps = False, itertools.count()
         for key, session_events in self._events_by_session.items():
             may_read = not session_events.is_behind or next(steps) < _STEPS
-            if may_read and (news := session_events.catch_up()) is not None:
+            news = session_events.catch_up() if may_read else None
+            if (status := self.session_list.statuses.by_id.get(key)) and status.watcher.tail.failures:
+                news = [*(news or ()), *session_events.take_failures(status.watcher.tail.failures)]
+            if news is not None:
                 self.session_list.statuses.watchers.wake(key)
                 self.events = _latest([*self.events, *enumerate(news, self.count + 1)], _EVENTS)
                 failures = (*self._failures, *(each for each in news if each.kind == "failure"))

@@ -19,10 +19,9 @@ from ..history.queries.filters import project_named
 from ..history.queries.usage import Line
 from ..state import files
 from ..system.jsonl import CR_ALONE
-from ..text.clean import summary
-from ..text.numbers import dollars, gauge
+from ..text.numbers import cost_label, gauge
 from .options import parsed_by
-from .views.output import shortened
+from .views.output import say_problems, shortened
 
 T = TypeVar("T")
 _SHOWN_AFTER_S = 0.3
@@ -43,9 +42,7 @@ def project_in(store: Store, project: str | None) -> str | None:
 
 
 def cost_of(line: Line) -> str:
-    if (usd := line.tally.cost_usd) is None:
-        return "unpriced"
-    return f"≥{dollars(usd)}" if line.tally.unpriced_models else dollars(usd)
+    return cost_label(line.tally.cost_usd, len(line.tally.unpriced_models))
 
 
 def user_settings() -> Settings:
@@ -54,8 +51,7 @@ def user_settings() -> Settings:
     from ..config.reader import read_settings  # Slow to import.
 
     settings = read_settings()
-    for problem in settings.problems[:3]:
-        click.echo(f"config.toml: {summary(problem, 400)}", err=True)
+    say_problems(settings.problems)
     return settings
 
 

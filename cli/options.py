@@ -58,3 +58,12 @@ class TakesText(click.Command):
 
     def takes_option(self, texts_before: list[str]) -> bool:
         return True
+
+
+def options(*each: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(each):
+            command = option(command)
+        return command
+
+    return decorate

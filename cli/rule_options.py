@@ -13,9 +13,10 @@ from ..install import records
 from ..install.apply_rules import Draft, changing, is_obeyed
 from ..sessions.spend.counter import SpendCounter
 from ..state import steps
+from ..text.clean import capitalized
 from ..text.ids import short_id
-from .options import Command, flag
-from .views.output import hanging, say, shortened, styled
+from .options import flag, options
+from .views.output import say, warn
 
 ACTION_WORDS: dict[Action, str] = {
     "warn": "warns only",
@@ -23,15 +24,6 @@ ACTION_WORDS: dict[Action, str] = {
     "kill": "holds the agents and interrupts their turns",
     "terminate": "holds, interrupts, and ends a client that goes on",
 }
-
-
-def options(*each: Callable[[Command], Command]) -> Callable[[Command], Command]:
-    def decorate(command: Command) -> Command:
-        for option in reversed(each):
-            command = option(command)
-        return command
-
-    return decorate
 
 
 kill_options = options(
@@ -47,10 +39,6 @@ budget_options = options(
 
 def action_of(pause: bool, kill: bool, terminate: bool) -> Action:
     return "terminate" if terminate else "kill" if kill else "pause" if pause else "warn"
-
-
-def warn(text: str, label: str = "Warning") -> None:
-    hanging(styled(f"{label}: ", fg="yellow", bold=True), shortened(text))
 
 
 def say_effects(draft: Draft) -> None:
@@ -147,7 +135,7 @@ def set_loop(count: int) -> None:
     with changing() as draft:
         draft.rules.loop = count
     audit_log.record("set", "by you", told := loop_words(count))
-    say(f"{told[0].upper()}{told[1:]}.")
+    say(f"{capitalized(told)}.")
     say_effects(draft)
     for client in (each for each in found_clients() if "shared" in each.capabilities):
         say(f"It does not cover {client.title}, whose hooks do not say that a call has failed.", dim=True)

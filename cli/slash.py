@@ -7,6 +7,7 @@ from contextlib import redirect_stdout
 import click
 
 from ..config.errors import CockpitError
+from ..config.features import TABS
 from ..state.codec import string
 from ..state.log import log
 from ..state.stdin import read_payload
@@ -32,7 +33,7 @@ def answer(words: list[str], session_id: str = "") -> str:
         return _run("budget", "raise", f"--holding={session_id}", "--", words[1])
     if words == ["resume"] and session_id:
         return _run("resume", f"--session={session_id}")
-    if words and words[0] in cockpit.list_commands(click.Context(cockpit)):
+    if words and words[0] not in TABS and words[0] in cockpit.list_commands(click.Context(cockpit)):
         return f"cockpit: /cockpit opens tabs. Run `cockpit {summary(' '.join(words))}` in a shell"
     action = words.pop(0) if words and words[0] in ACTIONS else "open" if words else "toggle"
     try:

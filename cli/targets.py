@@ -25,12 +25,16 @@ def nearest() -> SessionRef | None:
     return of_this_window() or by_place.of_folder_or_newest(os.getcwd())
 
 
+def has_ended(ref: SessionRef) -> CockpitError:
+    return CockpitError(f"session {short_id(ref.id)} has ended. `cockpit ls` lists those that run")
+
+
 def running(prefix: str | None = None, pane: str | None = None) -> SessionRef:
     """A tmux key, which gives `pane`, never reaches into another window."""
     if prefix is not None:
         ref = find_session(prefix)
         if not by_place.live_one(ref.id):
-            raise CockpitError(f"session {short_id(ref.id)} has ended. `cockpit ls` lists those that run")
+            raise has_ended(ref)
         return ref
     ref = of_this_window(pane)
     ref = ref and by_place.live_one(ref.id)

@@ -10,9 +10,8 @@ from ..install.tmux_conf import KEYS, SEGMENT, Change
 from ..text.clean import printable
 from ..tmux import keys, status_bar
 from ..tmux.server import Tmux
-from .rule_options import warn
 from .views.install import say_backup, show_heading
-from .views.output import echo, say, styled
+from .views.output import echo, say, styled, warn
 
 
 def show(change: Change) -> None:

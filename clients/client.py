@@ -181,7 +181,7 @@ class Client(Protocol):
 
     def attach_arguments(self, job_id: str) -> list[str]:
         """Shows a session that runs in the background."""
-        return ["attach", job_id]
+        return self.resume_arguments(job_id)
 
     def resume_command(self, session_id: str, project: str) -> str:
         """For a shell."""
@@ -297,6 +297,21 @@ class Client(Protocol):
     def session_of_tool(self, environment: Mapping[str, str]) -> str | None:
         """The session whose tool has these variables, or empty if they do not say. None if it is no tool."""
         return None
+
+    def is_one_shot(self, process: ClientProcess) -> bool:
+        """Whether it was started to run one prompt with no screen, and then to exit."""
+        return False
+
+    def keeps_no_transcript(self, process: ClientProcess) -> bool:
+        return False
+
+    def teammate_of(self, process: ClientProcess) -> tuple[str, str]:
+        """The teammate that the process runs, and its team. Both are empty for any other."""
+        return "", ""
+
+    def teammate_under(self, pid: int, name: str, team: str) -> int:
+        """The process under `pid` that runs this teammate; 0 if there is none."""
+        return 0
 
     def forked_from(self, process: ClientProcess) -> str:
         """The session that the process was told to fork."""

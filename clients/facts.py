@@ -32,6 +32,10 @@ class RegistryEntry(Struct, frozen=True):
     is_attended: bool = True
     is_guessed: bool = False  # Another process may be the one that shows it.
 
+    @property
+    def is_complete(self) -> bool:
+        return bool((self.pid or self.job_id) and self.session_id)
+
 
 class AgentInfo(Struct, frozen=True):
     type: str = ""

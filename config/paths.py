@@ -74,8 +74,21 @@ def file_name(key: str) -> str:
     return f"_{int.from_bytes(key.encode(errors='surrogatepass')) % (2**89 - 31):x}"
 
 
+def journals_dir() -> str:
+    return f"{state_dir()}/journals"
+
+
 def journal(session_id: str) -> str:
-    return f"{state_dir()}/journals/{file_name(session_id)}.jsonl"
+    return f"{journals_dir()}/{file_name(session_id)}.jsonl"
+
+
+def snapshots_dir() -> str:
+    return f"{state_dir()}/snapshots"
+
+
+def up_dir() -> str:
+    """Holds the settings and the plugins that `cockpit up` hands to a client."""
+    return f"{state_dir()}/up"
 
 
 def sessions_cache() -> str:
@@ -93,6 +106,11 @@ def active_dir() -> str:
 
 def active_mark(session_id: str) -> str:
     return f"{active_dir()}/{file_name(session_id)}"
+
+
+def forgetting_mark() -> str:
+    """An empty file, written anew each time that the user has had something forgotten."""
+    return f"{cache_dir()}/forgetting"
 
 
 def keeper_lock() -> str:

@@ -38,6 +38,7 @@ def obstacle_here() -> str:
 
 
 def obstacle_of(counter: SpendCounter) -> str:
+    """Why nothing can hold the session, not even suspending it."""
     return "" if (found := hook_obstacle_of(counter)) and can_suspend(counter) else found
 
 
@@ -56,7 +57,7 @@ def hook_obstacle_of(counter: SpendCounter) -> str:
 def blind_spot_of(counter: SpendCounter) -> str:
     """Why no budget sees what the session spends; empty if budgets do see it."""
     process = counter.session and counter.session.watcher.process
-    if process and process.has("--no-session-persistence") and not steps.has_link(counter.ref.pid):
+    if process and counter.ref.client.keeps_no_transcript(process) and not steps.has_link(counter.ref.pid):
         return (
             f"session {summary(short_id(counter.id))} was started with --no-session-persistence and "
             "reports no spend, so no budget counts it. `cockpit pause` still holds it"
@@ -69,13 +70,9 @@ def without_link(session_ids: list[str]) -> str:
     return f"Until it is restarted, a session without our plugin is held only once past a budget: {names}"
 
 
-def is_flagged(counter: SpendCounter, now: float) -> bool:
-    return holds.is_held(counter.ref.key, counter.ref.profile, now)
-
-
 def hold_obstacle_of(counter: SpendCounter, now: float) -> str:
     """Why a client whose flag should be set by now is not held; empty if it is held."""
-    unflagged = "" if is_flagged(counter, now) else f"no flag could be written in {paths.holds_dir()}"
+    unflagged = "" if counter.ref.is_held(now) else f"no flag could be written in {paths.holds_dir()}"
     return obstacle_of(counter) or unflagged
 
 

@@ -103,9 +103,9 @@ class Escalation(Struct):
         if not (session and process and is_in_turn(counter, waiters)):
             return
         # A teammate in a pane reports as unattended too. Any other unattended client only inherited its pane.
-        is_unattended = not (counter.ref.attended or process.option("--agent-id"))
+        is_unattended = not (counter.ref.attended or session.watcher.teammate)
         is_shared = counter.ref.is_shared
-        if (process.has("-p", "--print") and not is_shared) or (is_unattended and session.place()[0]):
+        if counter.ref.client.is_one_shot(process) or (is_unattended and session.place()[0]):
             held.no_key = f"no key: {'a run with no screen' if is_shared else '`claude -p`'} would exit"
             return
         if session.watcher.entry.is_guessed:

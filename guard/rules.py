@@ -28,6 +28,7 @@ Action = Literal["warn", "pause", "kill", "terminate"]  # Each action includes t
 Scope = Literal["each", "session", "team", "daily", "weekly", "monthly", "limit"]
 # The reason for a pause, on a pill and in the log. Stored reports and entries are matched by these words.
 PAUSED, PAUSED_BY_YOU = "paused", "paused by you"
+A_BUDGETS_HOLD = "the budget for "  # How the reason for such a hold begins. Matched likewise.
 LOOP = "loop"  # The id of the rule for loops.
 
 

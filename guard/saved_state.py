@@ -57,7 +57,7 @@ class SavedState(Struct):
     held_clients: dict[str, HeldClient] = msgspec.field(default_factory=dict[str, HeldClient], name="stops")
     gauges: dict[str, dict[str, str | float | bool]] = {}  # By session: what its pill shows.
     next_requests: dict[str, NextRequest] = {}  # By session: the dearest request that waits.
-    used: dict[str, float] = {}  # By budget for a week, a month or a project's day, for the city.
+    used: dict[str, float] = {}  # By periodic budget, for the city.
     past_spend: dict[str, tuple[float, list[str]]] = {}  # By budget: see PastSpend.
 
     def gauge_of(self, session_id: str) -> Gauge | None:

@@ -12,7 +12,7 @@ from ..sessions.spend.counter import SpendCounter
 from ..state import presence
 from .checks.budget import BudgetUse, budget_uses
 from .checks.catalog import run_checks
-from .enforceability import is_flagged, obstacle_of
+from .enforceability import obstacle_of
 from .hold_reason import HoldReason, group_title
 from .outcomes import NOT_HOOKED
 from .rules import Rules
@@ -52,5 +52,5 @@ class GuardStatus:
         found = {held.session: held.obstacle or NOT_HOOKED for held in held_clients() if held.passes}
         found |= {counter.id: why for counter in counters if (why := obstacle_of(counter))}
         if self.rules.need_gate and (why := presence.why_unguarded(presence.keeper_runs(), self.now)):
-            found = {counter.id: why for counter in counters if not is_flagged(counter, self.now)} | found
+            found = {counter.id: why for counter in counters if not counter.ref.is_held(self.now)} | found
         return found

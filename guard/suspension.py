@@ -9,7 +9,10 @@ def can_suspend(counter: SpendCounter) -> bool:
     """A process on a terminal is never suspended: its shell would take the terminal back."""
     process = counter.session and counter.session.watcher.process
     return bool(
-        process and counter.account.parent and process.has("-p", "--print") and not process.terminal()
+        process
+        and counter.account.parent
+        and counter.ref.client.is_one_shot(process)
+        and not process.terminal()
     )
 
 

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from ..clients.catalog import client_at, own_profiles
@@ -41,11 +41,11 @@ class WatchedSessions:
     @property
     def is_read(self) -> bool:
         """Until then, the spend may be higher than we know."""
-        return not self._uncounted and _are_read(self.tracker.counters.values())
+        return not self._uncounted and all(each.is_read for each in self.tracker.counters.values())
 
     def has_counted(self, use: BudgetUse) -> bool:
         counters = (counter for group in use.groups for counter in group.counters)
-        return not (use.budget.is_periodic and self._uncounted) and _are_read(counters)
+        return not (use.budget.is_periodic and self._uncounted) and all(each.is_read for each in counters)
 
     def family_of(self, session_id: str) -> list[SpendCounter]:
         family = FamilyTree(self.tracker.groups).around(session_id)
@@ -141,10 +141,6 @@ class WatchedSessions:
                     if self._swept_at:
                         self._past.add(group, tree.projects_of(group), _written_at(group))
                     self.tracker.forget(group)
-
-
-def _are_read(counters: Iterable[SpendCounter]) -> bool:
-    return not any(counter.session and counter.session.transcripts.unread for counter in counters)
 
 
 def _written_at(group: SessionGroup) -> float:

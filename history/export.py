@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from ..config.errors import CockpitError
 from ..text.clean import printable, summary
-from .index import dump, full_text, merging
+from .index import dump, merging
 from .index.database import fact
 from .index.records import (
     VERSION,
@@ -140,7 +140,6 @@ def import_from(store: Store, file: BinaryIO, name: str) -> tuple[int, int]:
         elif isinstance(record, Passages):
             too_old += sum(row[2] == "reply" and row[1] < kept_from for row in record.rows)
         store.take(_as_text(record))
-    full_text.drop(store.db)  # An event may have got its text back.
     store.commit()
     if merging.drop_repeated_steps(store.db) | adopt_old_agents(store):
         store.write_ledger_anew()

@@ -120,7 +120,7 @@ def _remove_files_of(session_id: str) -> None:
 
 def _remove_snapshots(session_ids: set[str]) -> None:
     """A team's snapshot has the prompts of all its sessions."""
-    for name in names_in(folder := f"{paths.state_dir()}/snapshots"):
+    for name in names_in(folder := paths.snapshots_dir()):
         report = read_object(f"{folder}/{name}") or {}
         covered = {name.removesuffix(".json"), *map(str, items(report.get("session_ids")))}
         if covered & session_ids:
@@ -157,6 +157,7 @@ def carry_out(store: Store, chosen: Plan) -> None:
         return None if concerned and concerned <= gone else action
 
     rewrite_lines(paths.actions_log(), unless_theirs)
+    files.replace(paths.forgetting_mark(), b"")
 
 
 def finish(store: Store, ended: Iterable[str]) -> None:

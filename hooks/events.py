@@ -3,7 +3,7 @@
 from ..config import paths
 from ..state import files
 from ..state.codec import Json, items, number, string, table
-from ..state.journal import FAILURES, PROFILE, REJECTED, Event
+from ..state.journal import FAILURES, PROFILE, REJECTED, Event, project_in
 from ..text.clean import printable, summary
 from ..text.secrets.words import HIDDEN
 from . import failures
@@ -138,11 +138,7 @@ def add_place(event: Event, payload: Json, other_profile: str = "") -> None:
     if other_profile:  # The variables are those of whatever started the client's server.
         event.env = {PROFILE: other_profile}
     try:
-        event.dot_git = (
-            files.read(f"{event.env.get('CLAUDE_PROJECT_DIR') or event.cwd}/.git")[:_MAX_PATH]
-            .decode()
-            .strip()
-        )
+        event.dot_git = files.read(f"{project_in(event.env) or event.cwd}/.git")[:_MAX_PATH].decode().strip()
     except (OSError, ValueError):
         pass  # `.git` is nearly always a folder, or missing.
     if "CLAUDE_CONFIG_DIR" in event.env:

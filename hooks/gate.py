@@ -83,7 +83,7 @@ def hold(payload: Json) -> None:
         # Esc puts a held prompt back into the input box, and no hook reports that its turn never began.
         if event == "UserPromptSubmit" and session_id and time.time() - began < TIMEOUT_S - 1:
             prompt_id = string(payload.get("prompt_id"))[:120]
-            journal.append(session_id, journal.Event(event="Interrupt", pid=pid, prompt_id=prompt_id))
+            journal.append(session_id, journal.Event(event=journal.INTERRUPT, pid=pid, prompt_id=prompt_id))
     finally:
         holds.end_waiting(note)
         if call_id and files.stamp(paths.journal(session_id)):

@@ -12,6 +12,7 @@ from ..state.codec import Json, items, number, string, table
 from ..state.log import log
 from ..state.stdin import read_payload
 from ..state.steps import Link, Step
+from ..state.stored import VERSION
 from .gate import polling_while_held
 
 _PATIENCE_S = 2.0  # How long a session that no rule is known to cover waits for the keeper.
@@ -73,7 +74,7 @@ def _file(path: str, step: Step) -> bool:
     """Leaves the note, which is locked for as long as this process lives."""
     try:
         lock = files.try_lock(draft := f"{path}.{step.pid}.tmp") or 0
-        posix.write(lock, codec.dumps({"v": 1, "data": step}))
+        posix.write(lock, codec.dumps({"v": VERSION, "data": step}))
         posix.rename(draft, path)
         presence.wake_keeper()
     except OSError as error:

@@ -86,7 +86,7 @@ def _apply(draft: Draft) -> None:
         holds.release_all()
         for held in load_state().held_clients.values():
             let_go(held)
-        for path in gate.places():
+        for path in gate.places(gated):
             try:
                 draft.gate_removed += [path] * gate.remove(path)
             except (CockpitError, OSError) as error:
@@ -126,5 +126,5 @@ def await_flags(status: GuardStatus) -> None:
         if due or status.rules.await_sessions:
             presence.start_keeper()
     for _ in polling(_TIMEOUT_S / 2):
-        if holds.why_unwritable() or all(holds.is_held(ref.key, ref.profile, time.time()) for ref in due):
+        if holds.why_unwritable() or all(ref.is_held(time.time()) for ref in due):
             return

@@ -8,6 +8,7 @@ from ..clients.codex.client import Codex
 from ..clients.codex.settings import HOLDING_EVENT, hooks_file, is_ours
 from ..state.codec import Json
 from . import entries, installer, launchers, records
+from .gate import MESSAGE
 from .installer import Change
 from .records import CODEX, Record
 from .settings_file import SettingsFile
@@ -46,7 +47,7 @@ def _hook(role: str, **fields: object) -> Json:
 def _hooks() -> dict[str, list[Json]]:
     in_background = {"async": True}
     hooks = {event: [_hook("record", **in_background)] for event in _RECORDED}
-    hooks[HOLDING_EVENT].append(_hook("step", timeout=_HOLDS_S, statusMessage="cockpit budget"))
+    hooks[HOLDING_EVENT].append(_hook("step", timeout=_HOLDS_S, statusMessage=MESSAGE))
     return hooks | {"PostModelRequest": [_hook("step", **in_background)]}
 
 

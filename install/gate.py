@@ -6,6 +6,7 @@ The link comes and goes with the gate, unless an install has brought it.
 
 import os
 import shlex
+from collections.abc import Iterable
 
 from ..clients.claude.settings import user_file
 from ..config import paths
@@ -17,7 +18,7 @@ from . import entries, installer, launchers, plugin, records
 from .records import GATES, Record
 from .settings_file import Document, SettingsFile
 
-_MESSAGE = "cockpit budget"  # The client shows it while the gate waits.
+MESSAGE = "cockpit budget"  # The client shows it while the gate waits.
 _OTHERWISE = " || exit 0; "
 
 
@@ -39,7 +40,7 @@ def has_gate(document: Document) -> bool:
 
 
 def _hooks(document: Document) -> dict[str, list[Json]]:
-    gate: Json = {"type": "command", "command": command(), "timeout": TIMEOUT_S, "statusMessage": _MESSAGE}
+    gate: Json = {"type": "command", "command": command(), "timeout": TIMEOUT_S, "statusMessage": MESSAGE}
     hooks = {event: [gate] for event in GATED_EVENTS}
     if not entries.our_hooks(document):  # Without the recorder, nothing else would start the keeper.
         wake = f"[ -e {shlex.quote(paths.budgets_file())} ]{_OTHERWISE}{launchers.command('wake')}"
@@ -66,10 +67,11 @@ def add(profile: str) -> str | None:
     return path
 
 
-def places() -> list[str]:
-    """The settings files that may have the gate."""
-    known = [record.settings for record in records.all_records(GATES)]
-    return list({os.path.realpath(path): path for path in [*known, user_file(paths.profile())]}.values())
+def places(profiles: Iterable[str] = ()) -> list[str]:
+    """The settings files that may have the gate. A linked one is named by its place in one of `profiles`."""
+    known = {os.path.realpath(record.settings): record.settings for record in records.all_records(GATES)}
+    known |= {real: path for path in map(user_file, profiles) if (real := os.path.realpath(path)) in known}
+    return list((known | {os.path.realpath(own := user_file(paths.profile())): own}).values())
 
 
 def remove(path: str) -> bool:

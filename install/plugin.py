@@ -8,6 +8,7 @@ from contextlib import suppress
 from itertools import starmap
 
 from ..config import paths
+from ..sessions.ref import SessionRef, live_sessions
 from ..state import files, steps
 from ..system.json_files import read_object
 from . import launchers
@@ -20,7 +21,7 @@ _SKILL = """\
 ---
 name: cockpit
 description: Open or close the agent-cockpit side pane
-argument-hint: "[agents|diffs|context|turns|tree|inventory|team|all|close|raise USD|resume]"
+argument-hint: "[agents|diffs|context|turns|tree|inventory|team|sessions|all|close|raise USD|resume]"
 disable-model-invocation: true
 ---
 The hook that answers /cockpit did not run. Tell the user to run `cockpit doctor`, and do nothing else.
@@ -30,6 +31,10 @@ The hook that answers /cockpit did not run. Tell the user to run `cockpit doctor
 def installed_folder(profile: str = "") -> str:
     """Claude Code loads a plugin from here with no entry in its settings."""
     return f"{profile or paths.profile()}/skills/cockpit"
+
+
+def up_folder() -> str:
+    return f"{paths.up_dir()}/plugin"
 
 
 def is_ours(folder: str) -> bool:
@@ -109,6 +114,18 @@ def remove(folder: str) -> None:
     if ours := list(filter(is_ours, (folder, folder + _TRIES))):
         for each in ours:
             shutil.rmtree(each)
-        shutil.rmtree(steps.links_dir(), ignore_errors=True)  # Running clients unload it too.
+        _forget_links(profile=os.path.dirname(os.path.dirname(folder)))
         with suppress(OSError):
             os.rmdir(os.path.dirname(folder))
+
+
+def _forget_links(profile: str) -> None:
+    """The profile's running clients unload the link too, but for those that `cockpit up` gave a copy."""
+
+    def keeps_it(ref: SessionRef) -> bool:
+        arguments = process.arguments if (process := ref.process()) else []
+        is_another = os.path.realpath(ref.profile) != os.path.realpath(profile)
+        return is_another or up_folder() in arguments
+
+    for pid in set(steps.linked_pids()) - {ref.pid for ref in live_sessions() if keeps_it(ref)}:
+        steps.remove_link(pid)

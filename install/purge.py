@@ -10,7 +10,7 @@ from ..state import files, running, upgrades
 
 # Files that only an installed cockpit needs. The rest of the state folder is the history and the backups.
 _WORKING_FILES = (
-    *("launchers", "installs", "gates", "up", "servers", "holds", "waiting", "steps", "links"),
+    *("launchers", "installs", "gates", "codex", "up", "servers", "holds", "waiting", "steps", "links"),
     *(
         "keeper.lock",
         "keeper.bell",

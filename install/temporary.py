@@ -52,12 +52,12 @@ def client_arguments(arguments: list[str], version: Version | None) -> list[str]
     theirs, events = _their_settings(given) if given else {}, events_for(version)
     document = entries.with_ours(theirs, events, launchers.command("statusline"), launchers.command("hook"))
     source = given if given.lstrip().startswith("{") else given and os.path.abspath(given)
-    path = f"{paths.state_dir()}/up/settings{source and paths.file_name(source)}.json"
+    path = f"{paths.up_dir()}/settings{source and paths.file_name(source)}.json"
     files.replace(path, json.dumps(document, indent=2).encode())
     if plugin.is_ours(installed := plugin.installed_folder()) and records.record_of(
         user_file(paths.profile())
     ):
         plugin.write(installed, version)
         return ["--settings", path, *rest]
-    folders = plugin.write(f"{paths.state_dir()}/up/plugin", version)
+    folders = plugin.write(plugin.up_folder(), version)
     return [*(word for each in folders for word in ("--plugin-dir", each)), "--settings", path, *rest]

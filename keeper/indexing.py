@@ -31,8 +31,4 @@ class Indexing:
 
 
 def _run(module: str, *arguments: str) -> None:
-    try:
-        subprocesses.run(paths.module_command(module, *arguments), "/", _TIMEOUT_S)
-    except OSError:
-        if not subprocesses.is_closing():
-            raise
+    subprocesses.run(paths.module_command(module, *arguments), "/", _TIMEOUT_S)

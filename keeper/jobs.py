@@ -7,7 +7,6 @@ from typing import Generic, TypeVar
 
 from msgspec import Struct
 
-from ..state.log import log
 from ..system.threads import in_thread
 
 T = TypeVar("T")
@@ -29,15 +28,13 @@ class Job(Struct, Generic[T]):
 
     def start(self, work: Callable[[], T]) -> None:
         def run() -> None:
-            began = time.monotonic()
+            began, result = time.monotonic(), None
             try:
-                self.result = work()
-            except Exception as error:
-                self.result = None
-                log(self._name, str(error))
-            self._ended = time.monotonic()
-            self.took_s, self._running = self._ended - began, False
-            self._done.set()
+                result = work()
+            finally:
+                self.result, self._ended = result, time.monotonic()
+                self.took_s, self._running = self._ended - began, False
+                self._done.set()
 
         self._running = True
         in_thread(self._name, run)

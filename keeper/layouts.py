@@ -73,7 +73,7 @@ class _Server:
 
 
 def _is_from_up(watcher: Watcher) -> bool:
-    return watcher.setup.option("--settings").startswith(f"{paths.state_dir()}/up/")
+    return watcher.setup.option("--settings").startswith(f"{paths.up_dir()}/")
 
 
 class Layouts:

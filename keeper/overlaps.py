@@ -32,7 +32,7 @@ class Overlaps:
         counts, job = Counter(each.checkout.main for each in worktrees), self._job
         asked = ([each for each in worktrees if counts[each.checkout.main] > 1], version)
         if not asked[0]:
-            job.result = None
+            job.result = self._asked_for = None
         elif asked != self._asked_for and job.rested_s() >= max(_MIN_REST_S, job.took_s * _REST_PER_RUN):
             self._asked_for = asked
             job.start(partial(self._conflicts.find, asked[0]))

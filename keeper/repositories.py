@@ -16,6 +16,7 @@ from ..state import files
 from ..state.log import log
 from ..system.git import command
 from ..system.git.checkout import Checkout, find_checkout
+from ..text.folders import is_in
 from .jobs import Job
 
 _MIN_REST_S = 0.3
@@ -108,7 +109,7 @@ class Repositories:
 
     def _repository_of(self, watcher: Watcher) -> _Repository | None:
         checkout, project = find_checkout(watcher.cwd), watcher.ref.project
-        is_inside = project.startswith("/") and f"{watcher.cwd}/".startswith(f"{project}/")
+        is_inside = project.startswith("/") and is_in(watcher.cwd, project)
         root = checkout.root if checkout else os.path.realpath(project if is_inside else watcher.cwd)
         if (key := checkout or root) not in self._repositories and (checkout or can_watch(root)):
             self._repositories[key] = _Repository(root, checkout, self._copies, self._done)

@@ -7,7 +7,6 @@ from typing import Any, Generic, TypeVar
 
 from ..config.errors import CockpitError
 from ..state.log import log
-from ..system.git.command import GitError
 
 T = TypeVar("T")
 _NEVER = object()
@@ -66,7 +65,7 @@ class Background:
         value, error = None, ""
         try:
             value = work(outcome.value)
-        except (CockpitError, GitError, OSError) as problem:
+        except (CockpitError, OSError) as problem:
             error = str(problem)
         except Exception as problem:
             log("pane", problem)

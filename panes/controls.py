@@ -10,7 +10,6 @@ from msgspec import Struct
 from ..config.errors import CockpitError
 from ..config.features import TABS
 from ..state.log import log
-from ..system.git.command import GitError
 from ..text.clean import paragraphs, printable
 from .frame import Frame
 from .help import HelpPage
@@ -80,7 +79,7 @@ class Controls(Struct):
         self._frame.message = None
         try:
             yield
-        except (CockpitError, GitError, OSError) as error:
+        except (CockpitError, OSError) as error:
             self._frame.message = failure(str(error))
         except Exception as error:
             log("pane", error)
@@ -212,6 +211,9 @@ class Controls(Struct):
             frame.stack[-1].page.question = None
         if press.startswith("@") and area:
             self._open(area.view, press[1:])
+        elif press.isdecimal() and not area:  # A tab's name, though the page may have a use for that digit.
+            with self._reporting():
+                self._anywhere(press)
         elif press:
             self.press(press)
         elif area and area.view is frame.stack[-1] and (key := area.view.key_at(row - area.top)):

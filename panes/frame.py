@@ -8,7 +8,7 @@ from ..config.features import TAB_TABLE
 from ..reports.session_list import SessionList
 from ..sessions.ref import SessionRef
 from ..state.log import log
-from ..text.cells import clip
+from ..text.cells import clip, clip_start
 from ..text.clean import printable_line
 from .background import Background
 from .catalog import TAB_CLASSES
@@ -19,7 +19,7 @@ from .rows import session
 from .tab import Tab
 from .tabs.diffs import DiffsTab
 from .tabs.sessions import SessionsTab
-from .ui.line import Line, Span, cells_of, clip_start, filled, padded, shown, soft, wrapped
+from .ui.line import Line, Span, cells_of, filled, padded, shown, soft, wrapped
 from .ui.page import Page
 from .ui.viewport import Viewport
 

@@ -46,6 +46,7 @@ class PageData:
         self, session: SessionDetail, settings: Settings, background: Background, now: float
     ) -> None:
         self.session, self.settings, self.background, self.now = session, settings, background, now
+        self.is_replay = False
         self.refreshes = 0  # How often the user has asked to read everything again.
         self.base = ""  # Of the branch view, for this pane alone.
         self._git: dict[str, Outcome[Changes]] = {}  # By source.
@@ -68,6 +69,11 @@ class PageData:
     @property
     def _patience_s(self) -> float:
         return _TEAM_STEP_S if self.session.transcripts.unread else math.inf
+
+    def refuse_in_a_replay(self) -> None:
+        """Its project is the real one, and its session only a copy."""
+        if self.is_replay:
+            raise CockpitError("a replay changes nothing")
 
     def report(self) -> Report:
         """The team's report, rebuilt once a second: with many agents, more often would cost too much."""

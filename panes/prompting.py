@@ -44,9 +44,12 @@ class Prompting:
     def ask(self, selected: Entry) -> None:
         self.ask_for(self.marked or [selected])
 
-    def ask_for(self, entries: list[Entry], text: str = "") -> None:
+    def ask_for(self, entries: list[Entry]) -> None:
         if all(causes := [why_no_letters(each.origin.ref) for each in entries]):
             raise CockpitError(causes[0])
+        self._open(entries)
+
+    def _open(self, entries: list[Entry], text: str = "") -> None:
         label = f"To {counted(len(entries), 'session') if entries[1:] else entries[0].who}"
         draft = self._drafts.get(key := _key_of(entries))
         text = text or (draft.text if draft else "")
@@ -60,7 +63,7 @@ class Prompting:
         del self._drafts[_key_of(entries)]
         if failed:
             # Enter tries again, but only where it has failed.
-            self.ask_for([entry for entry, _ in failed], text)
+            self._open([entry for entry, _ in failed], text)
             others = f" and {len(failed) - 1} more" if failed[1:] else ""
             raise CockpitError(f"Not sent to {failed[0][0].who}{others}: {failed[0][1].why}")
         queued = [each for _, each in outcomes if each.state == "queued"]

@@ -73,6 +73,7 @@ class Player(Struct):
             playback = Playback(self.timeline.parts[name], self._folder / str(self._made))
             playback.play(now)
             data = load_page_data(playback.ref, background, now=now)
+            data.is_replay = True
         playback.play(now)
         data.now = now
         data.session.refresh(now)

@@ -33,6 +33,7 @@ class Reviewing:
         ]
 
     def toggle_seen(self, path: str) -> None:
+        self._data.refuse_in_a_replay()
         with changing(self._data.session.id) as review:
             if review.is_seen(path):
                 del review.seen[path]
@@ -40,6 +41,7 @@ class Reviewing:
                 review.seen[path] = fingerprint(path)
 
     def ask_for_comment(self, place: Comment) -> None:
+        self._data.refuse_in_a_replay()
         if why := why_no_letters(self._data.session.watcher.ref):
             raise CockpitError(f"A comment could not be sent: {why}")
         known = next((each.text for each in self._data.review.comments if is_at(each, place)), "")
@@ -79,6 +81,7 @@ class Reviewing:
 
     def propose(self, planner: _Planner, with_midway: _Planner | None = None) -> None:
         """Shows what would change, and asks."""
+        self._data.refuse_in_a_replay()
 
         def look() -> None:
             (work := self._data.work).catch_up()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..config.model_names import model_label
-from ..text.numbers import tokens
+from ..text.numbers import cost_label, tokens
 from . import labels
 from .report import Report
 
@@ -13,7 +13,7 @@ def changes(before: Report, after: Report) -> Iterator[str]:
     for agent in after.agents:
         if agents.get(agent.key) != (agent.word, agent.starts):
             model = f" ({model_label(agent.model)})" if agent.model else ""
-            cost = labels.cost(agent.cost_usd, agent.unpriced)
+            cost = cost_label(agent.cost_usd, agent.unpriced)
             yield f"agent {labels.name(agent)}{model}: {agent.word}" + (f", {cost}" if cost else "")
     tasks = {task.id: task for task in before.tasks}
     for task in after.tasks:

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..actions.finish_review import Review
-from ..text.numbers import counted
-from . import labels
+from ..text.numbers import cost_label, counted
 
 LABEL_CELLS = 13
 _LISTED = 8
@@ -25,7 +24,7 @@ class Fact(NamedTuple):
 
 def facts_of(found: Review) -> Iterator[Fact]:
     yield Fact("Session", f"{found.name}, {found.running.word if found.running else 'ended'}")
-    yield Fact("Cost", labels.cost(found.cost_usd, 0) or "not known")
+    yield Fact("Cost", cost_label(found.cost_usd, 0) or "not known")
     if not (work := found.work):
         fate = "stays as it is: it is no worktree of its own" if os.path.isdir(found.folder) else "is gone"
         yield Fact("Folder", f"{found.folder} {fate}" if found.folder else "not known")

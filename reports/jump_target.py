@@ -2,7 +2,8 @@
 
 from ..alerts.sent_log import last_jump, note_jump
 from ..config.errors import CockpitError
-from ..tmux.jump import attach, go_to
+from ..tmux.jump import go_to
+from ..tmux.reopen import attach
 from ..tmux.server import Tmux
 from .session_entry import Entry
 from .session_list import SessionList

@@ -1,14 +1,7 @@
 """The wording of a report's parts, shared by every format."""
 
-from ..text.numbers import countdown, dollars, exact_money, money, percent
+from ..text.numbers import cost_label, countdown, exact_money, money, percent
 from .report import AgentLine, BudgetLine, Report, TaskLine
-
-
-def cost(usd: float | None, unpriced: int) -> str:
-    """A request with no price is never drawn as free."""
-    if usd is None:
-        return "unpriced" if unpriced else ""
-    return f"≥{dollars(usd)}" if unpriced else dollars(usd)
 
 
 def name(agent: AgentLine) -> str:
@@ -36,4 +29,4 @@ def burn(report: Report) -> str:
 
 
 def total(report: Report) -> str:
-    return cost(report.cost_usd, sum(agent.unpriced for agent in report.agents))
+    return cost_label(report.cost_usd, sum(agent.unpriced for agent in report.agents))

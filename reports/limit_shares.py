@@ -35,5 +35,5 @@ class LimitShares:
     def _read(self) -> None:
         done = subprocesses.run(paths.module_command("history.present_shares"), "/", _TIMEOUT_S)
         if done.code:
-            raise CockpitError(done.problem.strip().rpartition("\n")[2])
+            raise CockpitError(done.last_problem)
         self.points = msgspec.json.decode(done.out, type=dict[str, float])

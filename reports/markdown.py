@@ -4,7 +4,7 @@ import time
 
 from ..config.model_names import model_label
 from ..text.markdown import escaped
-from ..text.numbers import duration, tokens
+from ..text.numbers import cost_label, duration, tokens
 from . import labels
 from .report import Report
 
@@ -42,7 +42,7 @@ def markdown(report: Report) -> str:
             escaped(model_label(agent.model)),
             agent.word,
             tokens(agent.tokens),
-            labels.cost(agent.cost_usd, agent.unpriced),
+            cost_label(agent.cost_usd, agent.unpriced),
         ]
         for agent in report.agents
     ]

@@ -92,11 +92,11 @@ def _line(counter: SpendCounter, is_held: bool, status: Status | None) -> Sessio
             line.status, line.waiting_for = "waiting", reason.what
         elif is_held:
             line.status = "held"
-        elif status and status.word in ("suspended", "limited"):
+        elif status:
             line.status = status.state
         else:
             is_busy = session.activity.state in ("working", "waiting") or session.activity.agents
-            line.status = "working" if is_busy or (status and status.state == "working") else "idle"
+            line.status = "working" if is_busy else "idle"
         if status:
             line.flags, line.resumes_at = status.flags, status.activity.resumes_at
             line.loop = status.loops[0].loop.words() if status.loops else ""

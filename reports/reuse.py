@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 
+from ..clients.facts import usual_team
 from ..config.model_names import model_label, plain_name
 from ..state.codec import Json
 from ..text.clean import summary
@@ -47,7 +48,7 @@ def prompt(report: Report) -> str:
     workers = _workers(report)
     counts = Counter(map(_model, report.agents))
     models = ", ".join(f"{count}x {model}" for model, count in counts.most_common())
-    called = "" if report.team.startswith("session-") else f', as "{report.team}"'
+    called = "" if report.team.startswith(usual_team("")) else f', as "{report.team}"'
     opening = f"Build this team again{called}" if report.is_team else "Work this way again"
     parts = [
         [f"{opening}: {counted(len(report.agents), 'agent')} ({models})."],

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..alerts.alert import Origin
 from ..alerts.cooling import Cooling
 from ..alerts.looping import PricedLoop
 from ..alerts.names import ShownNames, is_default_name, without_repeats
+from ..alerts.origin import Origin
 from ..alerts.reasons import AlertReason, subject
 from ..clients.catalog import kind_of_tool
 from ..sessions.live.watcher import Watcher

@@ -3,9 +3,10 @@
 import time
 from collections.abc import Collection, Mapping
 
-from ..alerts.alert import Alert, Origin, origin_of
+from ..alerts.alert import Alert
 from ..alerts.channels.tmux import Servers
 from ..alerts.names import project_labels, worktree_of
+from ..alerts.origin import Origin, origin_of
 from ..alerts.reasons import AlertReason
 from ..alerts.sent_log import SentLog, load_sent_log, sent_log_stamp
 from ..alerts.session_status import SessionStatuses, Status
@@ -201,6 +202,7 @@ class SessionList:
                 "window": name,
                 "percent": limit.percent,
                 "resets_at": iso(limit.resets_at),
+                "tone": limit.tone(SPANS_S[name], self.settings, self.now),
             }
             for profile, each in self.limits.items()
             for name, limit in each.items()

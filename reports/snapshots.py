@@ -6,17 +6,13 @@ from ..system.versioned_json import read_document, write_document
 from .report import VERSION, Report
 
 
-def _folder() -> str:
-    return f"{paths.state_dir()}/snapshots"
-
-
 def save_snapshot(report: Report) -> bool:
     """Replaces the team's last snapshot. A forgotten session gets none, as that would keep its prompts."""
     from ..history.health import was_forgotten
 
     if was_forgotten(report.session_ids):
         return False
-    write_document(f"{_folder()}/{paths.file_name(report.id)}.json", report, VERSION)
+    write_document(f"{paths.snapshots_dir()}/{paths.file_name(report.id)}.json", report, VERSION)
     return True
 
 
@@ -25,10 +21,14 @@ def _read(path: str) -> Report | None:
 
 
 def snapshot_of(group_id: str) -> Report | None:
-    return _read(f"{_folder()}/{paths.file_name(group_id)}.json")
+    return _read(f"{paths.snapshots_dir()}/{paths.file_name(group_id)}.json")
 
 
 def snapshots() -> list[Report]:
     """The latest first."""
-    found = (_read(f"{_folder()}/{name}") for name in names_in(_folder()) if name.endswith(".json"))
+    found = (
+        _read(f"{paths.snapshots_dir()}/{name}")
+        for name in names_in(paths.snapshots_dir())
+        if name.endswith(".json")
+    )
     return sorted(filter(None, found), key=lambda report: -report.last_at)

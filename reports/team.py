@@ -9,7 +9,7 @@ from ..config import paths
 from ..config.model_names import public_id
 from ..config.prices import GUESSED_AS, Prices
 from ..guard import audit_log
-from ..guard.rules import PAUSED_BY_YOU
+from ..guard.rules import A_BUDGETS_HOLD
 from ..guard.saved_state import load_state
 from ..sessions.detail.session import SessionDetail
 from ..sessions.groups.group import SessionGroup
@@ -51,7 +51,7 @@ class Team:
 
     @property
     def is_read(self) -> bool:
-        return not any(each.session and each.session.transcripts.unread for each in self.group.counters)
+        return all(each.is_read for each in self.group.counters)
 
     @property
     def has_folder(self) -> bool:
@@ -146,7 +146,7 @@ def _logged(entries: list[audit_log.Entry]) -> Iterator[Alert]:
     before = Alert(0, "", "")
     for entry in entries:
         text = {"hold": entry.reason, "release": "released"}.get(entry.action, entry.outcome)
-        has_warning = entry.action == "hold" and not entry.reason.endswith(PAUSED_BY_YOU)
+        has_warning = entry.action == "hold" and entry.reason.startswith(A_BUDGETS_HOLD)
         if entry.action in _ALERTING and not has_warning and (text != before.text or entry.t - before.at > 2):
             yield (before := Alert(entry.t, _clean(entry.action), _clean(text, 2000)))
 

@@ -5,9 +5,10 @@ import time
 from collections.abc import Iterable
 
 from ..config import paths
+from ..config.errors import CockpitError
 from ..state import files
-from ..state.log import log
 from ..system import subprocesses
+from ..system.threads import in_thread
 from .live.watchers import Watchers
 from .spend.today import Today
 
@@ -45,8 +46,7 @@ class BackfillTimer:
         if self._wanted_at is not None and abs(now - self._wanted_at) >= _SETTLES_S and self._credit_s > 0:
             self._wanted_at, self._counted = None, dict(unsure)
             given = [*(name for name in watchers.by_id if name not in unsure), *watchers.profiles]
-            self._thread = threading.Thread(target=self._run, args=(given,), daemon=True)
-            self._thread.start()
+            self._thread = in_thread("today's cost", lambda: self._run(given))
         return False
 
     def _note(self, changed: Iterable[str], now: float) -> None:
@@ -59,8 +59,6 @@ class BackfillTimer:
         try:
             done = subprocesses.run(paths.module_command("sessions.backfill"), "/", _TIMEOUT_S, stdin=stdin)
             if done.code > 0:
-                log("today's cost", done.err.decode(errors="replace").strip().rpartition("\n")[2])
-        except OSError as error:
-            if not subprocesses.is_closing():
-                log("today's cost", error)
-        self._credit_s -= time.monotonic() - began
+                raise CockpitError(done.last_problem)
+        finally:
+            self._credit_s -= time.monotonic() - began

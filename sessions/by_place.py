@@ -39,8 +39,7 @@ class Place:
 def _standing(ref: SessionRef) -> tuple[object, ...]:
     """Sorts the user's own client first. A client that it started inherits its pane, and is younger."""
     process = ref.process()
-    is_teammate = bool(process and process.option("--agent-id"))
-    return not ref.attended, is_teammate, *(process.standing() if process else (False, -ref.since))
+    return not ref.attended, bool(ref.teammate()), *(process.standing() if process else (False, -ref.since))
 
 
 def _recent_from_hooks() -> Iterator[SessionRef]:

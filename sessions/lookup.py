@@ -10,8 +10,9 @@ from ..config.errors import CockpitError
 from ..system.listing import names_in
 from ..text.clean import summary
 from ..text.ids import short_id
+from ..text.numbers import listed
 from .groups.links import locate
-from .notes import note_of, notes_dir
+from .notes import called, note_of
 from .ref import SessionRef, journalled_ids, live_sessions, ref_from_hooks, statusline_of
 from .spend.store import all_accounts, load_account
 
@@ -20,9 +21,8 @@ _LISTED = 4
 
 
 def _live_names(ref: SessionRef) -> list[str]:
-    process, entry = ref.process(), ref.entry()
-    teammate = process.option("--agent-id").partition("@")[0] if process else ""
-    return [note_of(ref.id).nickname, teammate, statusline_of(ref.id).name, entry.name if entry else ""]
+    entry = ref.entry()
+    return [note_of(ref.id).nickname, ref.teammate(), statusline_of(ref.id).name, entry.name if entry else ""]
 
 
 def _recorded_title(ref: SessionRef) -> str:
@@ -81,7 +81,7 @@ class Names:
     def _candidates(self, text: str) -> Iterator[tuple[Iterable[Name], Callable[[str], bool]]]:
         """Each kind of name with its test, the surest first. A kind is looked up only when it is needed."""
         wanted = " ".join(text.split()).casefold()
-        ids, noted = self.ids.items(), (name.removesuffix(".json") for name in names_in(notes_dir()))
+        ids = self.ids.items()
 
         def begins(name: str) -> bool:
             return name.casefold().startswith(wanted)
@@ -91,7 +91,7 @@ class Names:
 
         yield ids, text.__eq__
         yield ((name, ref.id) for ref in self._live.values() for name in _live_names(ref)), equals
-        yield ((note_of(name).nickname, name) for name in noted), equals
+        yield ((wanted, name) for name in called(wanted)), equals
         yield ids, lambda name: begins(name) or equals(short_id(name))
         yield (teams := self.teams().items()), equals
         yield self._ended_names(), equals
@@ -129,9 +129,7 @@ class Names:
         account = load_account(min(found))
         group = {account.id, *account.chain, *account.related} if account and may_be_a_group else set[str]()
         if len(found) > 1 and not found.keys() <= group and not (may_be_a_group and _of_one_run(found)):
-            listed = ", ".join(sorted(found)[:_LISTED])
-            more = f" and {len(found) - _LISTED} more" if len(found) > _LISTED else ""
-            raise CockpitError(f"{text!r} could be {len(found)} sessions: {listed}{more}")
+            raise CockpitError(f"{text!r} could be {len(found)} sessions: {listed(sorted(found), _LISTED)}")
         nowhere = (paths.profile(), "")
         refs = (self._live.get(name) or locate(name, *self._files.get(name, nowhere)) for name in found)
         return max(refs, key=lambda ref: (ref.id in self._live, ref.since, ref.id))

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from ..system.git.checkout import Checkout, checkout_at, find_checkout, first_line
 from ..text.clean import summary
+from ..text.folders import is_in
 
 
 @lru_cache(256)
@@ -29,7 +30,7 @@ def project_of(folder: str, dot_git: str = "") -> str:
 def is_within(folder: str, project: str) -> bool:
     """Whether the folder is the project's, one of its worktrees, or inside either."""
     spellings = (folder, os.path.realpath(folder), project_of(os.path.realpath(folder))) if folder else ()
-    return any(f"{each}/".startswith(f"{project.rstrip('/')}/") for each in spellings)
+    return any(is_in(each, project) for each in spellings)
 
 
 def place_of(cwd: str, project: str) -> tuple[Checkout | None, str]:

@@ -10,7 +10,7 @@ from ..clients.facts import RegistryEntry
 from ..config import paths
 from ..state import files, fold, holds
 from ..state.hook_state import HookState
-from ..state.journal import profile_in
+from ..state.journal import is_attended_in, profile_in, project_in
 from ..state.keeper_state import ClientSettings
 from ..state.statusline_state import StatuslineState, statusline_state_path
 from ..system.listing import names_in
@@ -59,6 +59,15 @@ class SessionRef:
     def process(self) -> ClientProcess | None:
         return ClientProcess(self.pid, self.seen_at, self._start_ticks) if self.pid else None
 
+    def teammate(self) -> str:
+        """Its name, if it is a teammate with a process of its own."""
+        process = self.process()
+        return self.client.teammate_of(process)[0] if process else ""
+
+    def is_held(self, now: float) -> bool:
+        """Whether a flag holds it."""
+        return holds.is_held(self.key, self.profile, now)
+
     def _start_ticks(self) -> str:
         entry = self.entry()
         return entry.process_start if entry and entry.session_id == self.id else ""
@@ -103,13 +112,13 @@ def ref_from_state(
         session_id,
         profile=statusline.profile or profile_in(env) or paths.profile(),
         transcript=statusline.transcript or hooks.transcript,
-        project=statusline.project or env.get("CLAUDE_PROJECT_DIR") or hooks.cwd or statusline.cwd,
+        project=statusline.project or project_in(env) or hooks.cwd or statusline.cwd,
         pid=pid,
         since=since,
         seen_at=seen_at,
         tmux=env.get("TMUX", "") if is_hooks else "",
         pane=env.get("TMUX_PANE", "") if is_hooks else "",
-        attended=env.get("CLAUDE_CODE_SESSION_ATTENDED") != "0",
+        attended=is_attended_in(env),
         ended=hooks.ended_at > since and not is_anothers_end,
     )
     return placed(ref)
@@ -133,7 +142,7 @@ def ref_from_hooks(session_id: str) -> SessionRef | None:
 
 def journalled_ids() -> list[str]:
     """The sessions that have a journal, the last written first."""
-    names = (name.removesuffix(".jsonl") for name in names_in(f"{paths.state_dir()}/journals"))
+    names = (name.removesuffix(".jsonl") for name in names_in(paths.journals_dir()))
     return sorted(names, key=lambda name: files.modified_at(paths.journal(name)), reverse=True)
 
 
@@ -141,7 +150,7 @@ def registry_entries(profile: str) -> list[RegistryEntry]:
     """Includes the entries that killed clients left behind."""
     client = client_at(profile)
     entries = map(client.registry_entry, client.registered())
-    return [each for each in entries if each and (each.pid or each.job_id) and each.session_id]
+    return [each for each in entries if each and each.is_complete]
 
 
 def registered(entry: RegistryEntry, profile: str) -> SessionRef:

@@ -13,11 +13,11 @@ _FULL_PERCENT = 95  # The last reply before the limit may have reported a little
 class Activity:
     __slots__ = ("agents", "detail", "resumes_at", "since", "state")
 
-    def __init__(self, state: str = "idle", since: float = 0.0, detail: str = "", agents: int = 0) -> None:
+    def __init__(self, state: str = "idle", since: float = 0.0, detail: str = "") -> None:
         self.state = state  # working, waiting, interrupted, failed, limited, suspended or idle
         self.since = since
         self.detail = detail  # What it waits for, or the API's error.
-        self.agents = agents
+        self.agents = 0
         self.resumes_at = 0.0  # For the state `limited`: when the limit resets.
 
 
@@ -114,7 +114,7 @@ def activity(
         found = question or Activity("waiting", keeper.asked_at, "permission")
     elif status == "waiting" and keeper.is_deciding:
         pass
-    elif status == "waiting" and keeper.waiting_for != "dialog open" and is_open:
+    elif status == "waiting" and keeper.is_in_dialog and is_open:
         found = question or Activity("waiting", keeper.status_at, _REGISTRY_WAITS.get(keeper.waiting_for, ""))
     elif question and not keeper.teammate and (not status or _is_ahead_of_registry(question, keeper, now)):
         # No hook reports an answer, so a question counts only until the registry is updated.

@@ -11,9 +11,13 @@ TAIL_BYTES = 32 * 1024  # The most that a reader folds for itself.
 STEP_BYTES = 128 * 1024  # The most that one call of `advance` folds.
 
 
+def hook_state_path(session_id: str) -> str:
+    return paths.session_part(session_id, "live.json")
+
+
 def _saved(session_id: str) -> tuple[HookState, int]:
     """The saved state if it belongs to this journal, else an empty state; and the journal's size."""
-    hooks = HookState.load(paths.session_part(session_id, "live.json"))
+    hooks = HookState.load(hook_state_path(session_id))
     _, size, inode = files.stamp(paths.journal(session_id)) or (0, 0, 0)
     if hooks is None or hooks.journal_inode != inode or hooks.offset > size:
         hooks = HookState(journal_inode=inode)
@@ -59,7 +63,7 @@ def advance(session_id: str) -> bool:
         if size > start:
             _fold(hooks, session_id, STEP_BYTES)
             hooks.prune()
-            hooks.save(paths.session_part(session_id, "live.json"))
+            hooks.save(hook_state_path(session_id))
         return size - start > STEP_BYTES
     finally:
         posix.close(lock)
@@ -77,5 +81,5 @@ def follow(hooks: HookState, session_id: str, stamp: files.Stamp | None) -> list
 def keep(session_id: str, hooks: HookState) -> None:
     """Saves a state that was folded in memory, so that readers need not fold those events again."""
     if hooks.offset and (lock := files.try_lock(paths.session_part(session_id, "live.lock"))) is not None:
-        hooks.save(paths.session_part(session_id, "live.json"))
+        hooks.save(hook_state_path(session_id))
         posix.close(lock)

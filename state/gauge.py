@@ -4,8 +4,6 @@ from .stored import Stored
 
 
 class Gauge(Stored):
-    """The budget that a session's pill shows, or its hold."""
-
     budget_id: str = ""  # Empty for a pause alone.
     title: str = ""
     used: float = 0.0

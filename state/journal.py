@@ -23,6 +23,10 @@ INTERRUPT = "Interrupt"
 PLACED = "Placed"  # Where the keeper has found a session whose hooks do not say.
 PROFILE = "COCKPIT_PROFILE"  # Among the variables of any other client's session.
 FAILURES = (TOOL_FAILURE, REJECTED)
+JOB_ASKS, TEAMMATE_ASKS = "agent_needs_input", "worker_permission_prompt"  # Kinds of notification.
+# The notifications that ask for something. A permission's comes 6 s late, and says less than its hook.
+ASKING = ("elicitation_dialog", "elicitation_url_dialog", JOB_ASKS, TEAMMATE_ASKS)
+NEEDS_PERMISSION = " needs permission for "  # Between a teammate's name and its tool.
 
 
 class Event(Stored):
@@ -70,6 +74,14 @@ class Event(Stored):
 def profile_in(env: dict[str, str]) -> str:
     """Empty for Claude Code's usual one."""
     return env.get(PROFILE) or env.get("CLAUDE_CONFIG_DIR", "")
+
+
+def project_in(env: dict[str, str]) -> str:
+    return env.get("CLAUDE_PROJECT_DIR", "")
+
+
+def is_attended_in(env: dict[str, str]) -> bool:
+    return env.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
 
 
 def append(session_id: str, event: Event) -> None:

@@ -4,6 +4,8 @@ from ..config import paths
 from .gauge import Gauge
 from .stored import Field, Stored
 
+IN_A_MENU = "dialog open"  # What the registry says that the client waits for.
+
 
 class Git(Stored):
     root: str = ""
@@ -92,6 +94,11 @@ class KeeperState(Stored):
     @property
     def is_held(self) -> bool:
         return bool(self.budget and self.budget.is_held)
+
+    @property
+    def is_in_dialog(self) -> bool:
+        """According to the registry. A menu that the user has opened does not count."""
+        return self.status == "waiting" and self.waiting_for != IN_A_MENU
 
     def note_suspension(self, is_suspended: bool, now: float) -> None:
         self.suspended_at = (self.suspended_at or now) if is_suspended else 0.0

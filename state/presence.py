@@ -72,8 +72,10 @@ def wake_keeper(session_id: str = "") -> None:
     """Has the keeper run a round now, and look at this session in it. Starts a keeper if there is none."""
     try:
         bell = posix.open(paths.keeper_bell(), posix.O_WRONLY | posix.O_NONBLOCK)
-        posix.write(bell, f"{session_id and paths.file_name(session_id)}.".encode())
-        posix.close(bell)
+        try:
+            posix.write(bell, f"{session_id and paths.file_name(session_id)}.".encode())
+        finally:
+            posix.close(bell)
     except OSError:
         start_keeper()
 

@@ -22,7 +22,7 @@ def note_running(command: str) -> None:
 def names() -> list[str]:
     """The process id and command of each one that runs. The notes of ended processes are removed."""
     found: list[str] = []
-    for name in posix.listdir(_folder()) if files.stamp(_folder()) else ():
+    for name in files.names(_folder()):
         if files.is_locked(f"{_folder()}/{name}"):
             found.append(name)
         else:

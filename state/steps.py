@@ -63,6 +63,11 @@ def has_link(pid: int) -> bool:
     return bool(files.stamp(link_path(pid)))
 
 
+def remove_link(pid: int) -> None:
+    files.remove(link_path(pid))
+    files.remove(link_path(pid) + INBOX)
+
+
 def is_running(key: int) -> bool:
     """For a process id, or a session's key."""
     if key >= holds.SESSION_KEYS_FROM:
@@ -81,6 +86,5 @@ def linked_pids() -> list[int]:
         if is_running(pid):
             alive.append(pid)
         else:
-            files.remove(link_path(pid))
-            files.remove(link_path(pid) + INBOX)
+            remove_link(pid)
     return alive

@@ -10,7 +10,7 @@ import select
 import time
 
 from ..config import paths
-from ..state import codec, files, presence
+from ..state import codec, files, presence, steps
 from ..state.codec import Json, items, string, table
 from ..state.log import log
 from ..text.redact import redact
@@ -157,10 +157,8 @@ class Drawer:
         """Removes what is left of clients that have ended."""
         self._swept_at, self._sessions = time.time(), {}
         for name in filter(str.isdecimal, files.names(self._folder)):
-            try:
-                posix.kill(int(name), 0)
-            except OSError:
-                frames.remove(f"{self._folder}/{name}.frame")
+            if not steps.is_running(int(name)):
+                frames.remove_with_draft(f"{self._folder}/{name}.frame")
                 files.remove(f"{self._folder}/{name}")
                 for known in (self._last, self._harmless, self._stored):
                     known.pop(int(name), None)

@@ -34,7 +34,7 @@ def folder() -> str:
 def inputs(session: str) -> list[str]:
     """The files on which a frame depends, and folders, whose times tell of files that came or went."""
     config = paths.config_file()
-    own = [f"{paths.state_dir()}/journals/{session}.jsonl", f"{paths.sessions_cache()}/{session}"]
+    own = [f"{paths.journals_dir()}/{session}.jsonl", f"{paths.sessions_cache()}/{session}"]
     return [*own, f"{paths.cache_dir()}/limits", paths.budgets_file(), config, config.rpartition("/")[0]]
 
 
@@ -100,9 +100,15 @@ def remove(frame: str) -> None:
         pass
 
 
+def remove_with_draft(frame: str) -> None:
+    """A drawer that is killed as it stores a frame leaves the draft."""
+    remove(frame)
+    remove(f"{frame}.tmp")
+
+
 def remove_frames() -> None:
     """They hold sessions' titles."""
     for copy in files.names(top := f"{paths.cache_dir()}/frames"):
         for name in files.names(f"{top}/{copy}"):
-            if name.endswith(".frame"):
-                remove(f"{top}/{copy}/{name}")
+            if name.isdecimal() or name.endswith(".frame"):
+                remove_with_draft(f"{top}/{copy}/{name.removesuffix('.frame')}.frame")

@@ -2,6 +2,7 @@
 
 # The forms of a pill, from the roomiest: all of it, no labels, no extras either, and no details.
 FULL, BARE, LEAN, TIGHT = FORMS = range(4)
+MARKS = {"plain": "", "warning": "▲", "danger": "▲▲"}  # By tone, so that colour is not the only sign.
 
 
 class Part:

@@ -3,8 +3,9 @@
 from ..config import paths
 from ..state import files, presence
 from ..state.codec import Json, string
+from ..state.fold import hook_state_path
 from ..state.hook_state import HookState
-from ..state.keeper_state import KeeperState
+from ..state.keeper_state import KeeperState, keeper_state_path
 from ..state.log import log
 from ..state.settings_cache import load_settings
 from ..state.statusline_state import StatuslineState, statusline_state_path, untitled_mark
@@ -51,8 +52,8 @@ class Render:
         except Exception as error:  # The cached state parsed, but holds a wrong value.
             log("status line", error)
         try:
-            for part in ("live.json", "client.json", "slow.json"):
-                files.remove(paths.session_part(self.session_id, part))
+            for path_of in (hook_state_path, statusline_state_path, keeper_state_path):
+                files.remove(path_of(self.session_id))
         except OSError as error:
             log("status line", error)
         return None

@@ -109,7 +109,8 @@ def keep_payload(
 ) -> None:
     """Stores the status line's input, which the user's own command is given as a status line would be."""
     if "session_name" in payload:
-        payload = {**payload, "session_name": statusline.name}
+        is_untitled = files.stamp(untitled_mark(session_id))
+        payload = {**payload, "session_name": "" if is_untitled else statusline.name}
     # Each write ends the frame that the shell prints, so a new duration alone waits.
     if has_news or not 0 <= now - files.modified_at(payload_path(session_id)) < _PAYLOAD_S:
         files.replace(payload_path(session_id), codec.dumps(payload))

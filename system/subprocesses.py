@@ -28,6 +28,11 @@ class Output(NamedTuple):
     def problem(self) -> str:
         return self.err.decode(errors="replace")
 
+    @property
+    def last_problem(self) -> str:
+        """The last line, which in a traceback names the error."""
+        return self.problem.strip().rpartition("\n")[2]
+
 
 def run(
     command: Sequence[str],

@@ -36,3 +36,8 @@ def clip(text: str, width: int, mark: str = "…") -> str:
         if left < 0:
             return text[:index] + mark
     return text
+
+
+def clip_start(text: str, width: int, mark: str = "…") -> str:
+    """Like `clip`, but it keeps the end."""
+    return clip(text[::-1], width, mark)[::-1]

@@ -61,3 +61,8 @@ def summary(text: str, limit: int = 200) -> str:
         line = line.rpartition(" ")[0]  # The last word may be the first half of a secret.
     line = redact(line)
     return line[: limit - 1] + "…" if cut or len(line) > limit else line
+
+
+def capitalized(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the rest as it is."""
+    return text[:1].upper() + text[1:]

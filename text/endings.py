@@ -2,7 +2,7 @@
 
 import re
 
-from .cells import cells, clip
+from .cells import cells, clip_start
 
 _SENTENCE_END = r"(?<!\b\d)(?<!\b\d\d)(?<!\b\w\.\w)[.!?][\"'”’)]* +|[。！？](?=.)| · "  # Not `1.` or `e.g.`
 
@@ -11,13 +11,13 @@ def ending(text: str, width: int) -> str:
     """The end in at most `width` cells: from a sentence's start, or else after `…` from a word's start."""
     if cells(text) <= width:
         return text
-    kept = clip(text[::-1], width, "")[::-1]
+    kept = clip_start(text, width, "")
     first = len(text) - len(kept)
     starts = (each.end() for each in re.compile(_SENTENCE_END).finditer(text, max(0, first - 4)))
     start = next((each for each in starts if each >= first), len(text))
     if cells(text[start:]) * 3 >= width > 0:
         return text[start:]
-    rest = clip(text[::-1], width)[::-1]
+    rest = clip_start(text, width)
     words = rest.partition(" ")[2]
     is_within_a_word = text[-len(rest)] != " " if rest else False
     return f"…{words}" if is_within_a_word and cells(words) * 2 >= width else rest

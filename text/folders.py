@@ -5,6 +5,11 @@ from collections.abc import Iterable
 _BEFORE_A_PATH = ("", *" \t\n\"'`=(<>")  # Not a colon: `host:/app/x` is another machine's.
 
 
+def is_in(path: str, folder: str) -> bool:
+    """Whether the path is that folder, or lies inside it."""
+    return f"{path}/".startswith(f"{folder.rstrip('/')}/")
+
+
 def relative(path: str, folder: str) -> str:
     return path.removeprefix(folder.rstrip("/") + "/") if folder else path
 

@@ -12,6 +12,13 @@ def dollars(usd: float) -> str:
     return "<$0.01" if 1e-9 < usd < 0.005 else money(max(0, usd))
 
 
+def cost_label(usd: float | None, unpriced: int) -> str:
+    """A request with no price is never drawn as free."""
+    if usd is None:
+        return "unpriced" if unpriced else ""
+    return f"≥{dollars(usd)}" if unpriced else dollars(usd)
+
+
 def exact_money(usd: float) -> str:
     """An amount that the user chose, with any decimals past the cents that they gave it."""
     return money(usd) if round(usd, 9) == round(usd, 2) else f"${usd:,.9f}".rstrip("0")
@@ -19,6 +26,11 @@ def exact_money(usd: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def listed(names: list[str], most: int = 5) -> str:
+    """Such as `a, b and 3 more`."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
 
 
 def tokens(count: float) -> str:

@@ -83,6 +83,10 @@ def keep_open(tmux: Tmux, pane: str) -> None:
     tmux.run(["set-option", "-p", "-t", pane, "remain-on-exit", "on"])
 
 
+def stop_keeping_open(tmux: Tmux, pane: str) -> None:
+    tmux.run(["set-option", "-pu", "-t", pane, "remain-on-exit"])
+
+
 def close_with_side_panes(tmux: Tmux, pane: str) -> bool:
     """Returns whether its window has gone. Any other pane of the user's stays."""
     panes = read_panes(tmux)

@@ -13,7 +13,7 @@ from ...tmux.marks import set_marks
 from ...tmux.overview import Overview, read_overview
 from ...tmux.server import Tmux, TmuxError
 from ...tmux.status_bar import set_segment
-from ..alert import Origin
+from ..origin import Origin
 
 _POLL_S = (0.7, 4.0)  # The range of the interval, which grows with the time since the last key.
 _RETRY_S = 2.0

@@ -11,10 +11,9 @@ import { now, store } from "./store.js";
 import { counted, dollars, duration, percent, projectName } from "./words.js";
 
 /** @param {string} label @param {number | null} share @param {string} text */
-function gauge(label, share, text, isHeld = false) {
-  const tone = isHeld || (share ?? 0) >= 90 ? "danger" : (share ?? 0) >= 75 ? "warning" : "calm";
+function gauge(label, share, text, tone = "plain") {
   return h(
-    `span.chip.${tone}`,
+    `span.chip.${tone === "plain" ? "calm" : tone}`,
     null,
     h("small", null, label),
     share !== null && h("span.meter", { "--share": Math.min(1, share / 100) }),
@@ -23,14 +22,14 @@ function gauge(label, share, text, isHeld = false) {
 }
 
 /** @param {Budget} budget */
-function budgetChip({ title, used, amount, unit, release, obstacle }) {
+function budgetChip({ title, used, amount, unit, tone, release, obstacle }) {
   const spell = unit === "usd" ? dollars : percent;
   const figures = amount === null ? "" : used === null ? spell(amount) : `${spell(used)} of ${spell(amount)}`;
   return gauge(
     obstacle ? `not enforced: ${title}` : release ? `held: ${title}` : title,
     used !== null && amount ? (used * 100) / amount : null,
     figures,
-    Boolean(release || obstacle),
+    release || obstacle ? "danger" : tone,
   );
 }
 
@@ -64,11 +63,12 @@ export function header() {
         : h("span.chip.unset", { title: "To set one: cockpit budget 10" }, h("small", null, "no budget")),
       otherZone() &&
         h("span.chip.zone", null, h("small", null, `server time, ${otherZone()}`), clock(now()).slice(0, 5)),
-      limits.map(({ profile, window, percent: share, resets_at }) =>
+      limits.map(({ profile, window, percent: share, resets_at, tone }) =>
         gauge(
           `${hasProfiles ? `${projectName(profile)} ` : ""}${window === "five_hour" ? "5h" : "7d"}`,
           share,
           percent(share) + (resets_at ? ` · ${duration(secondsOf(resets_at) - now())}` : ""),
+          tone,
         ),
       ),
     ),

@@ -5,18 +5,18 @@ import { goLive } from "./replay.js";
 import { celebrate } from "./scene/effects.js";
 import { inhabitantOf, openProfile, openTab, store } from "./store.js";
 import { dismiss, toast } from "./toasts.js";
-import { projectName } from "./words.js";
+import { needsAnswer, projectName } from "./words.js";
 
 /** @type {State | undefined} */
 let before;
 /** The turns that finished while this tab was hidden. @type {Set<string>} */
 const unseen = new Set();
 
-export const waits = () => store.state.alerts.filter((alert) => alert.waits || alert.asks);
+export const waits = () => store.state.alerts.filter(needsAnswer);
 /** Those behind which the work stands still. */
 export const urgent = () =>
   store.state.alerts.filter(
-    ({ waits, asks, kind, what }) => waits || asks || kind === "error" || what.startsWith("is held"),
+    (alert) => needsAnswer(alert) || alert.kind === "error" || alert.what.startsWith("is held"),
   );
 
 /** @param {Alert} alert */

@@ -60,3 +60,6 @@ export const lookOf = (who) => ({
   seed: hash(who.session_id) % 30, // Agents take after their session, and so share sprites.
   accessory: who.type ? accessoryOf(who.type) : "",
 });
+
+/** Which of the kinds of house it has. @param {string} project */
+export const styleOf = (project) => hash(project) % 12;

@@ -1,11 +1,11 @@
 // A day's events, and the city at any moment of it. Long pauses are left out, as in `cockpit replay`.
 
 import { secondsOf } from "./clock.js";
+import { RAIN_S } from "./scene/effects.js";
 import { store } from "./store.js";
 
 const [LONG_S, SHOWN_S] = [30, 3];
 const [STAYS_S, AGENT_STAYS_S] = [1800, 120];
-const FAILURES_COUNT_S = 600;
 
 /** How many of the sorted `values` are not above `value`. @param {number[]} values @param {number} value */
 function upTo(values, value) {
@@ -124,7 +124,7 @@ export class Reel {
     const { at } = this;
     if (at !== this.last.at) {
       const inhabitants = [...this.lives.values()].flatMap((life) => inhabitantAt(life, at));
-      const failures = this.failures.slice(upTo(this.failedAt, at - FAILURES_COUNT_S), upTo(this.failedAt, at));
+      const failures = this.failures.slice(upTo(this.failedAt, at - RAIN_S), upTo(this.failedAt, at));
       this.last = { at, inhabitants, failures };
     }
     return this.last;

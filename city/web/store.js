@@ -15,7 +15,6 @@ export const store = {
     days: [],
     achievements: null,
     today_usd: null,
-    waited_today_s: 0,
     budgets: [],
     limits: [],
     has_editor: false,

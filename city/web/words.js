@@ -30,7 +30,9 @@ export function duration(seconds) {
   const [minutes, hours] = [Math.floor(whole / 60), Math.floor(whole / 3600)];
   if (whole < 60) return `${whole}s`;
   if (minutes < 60) return minutes < 10 ? `${minutes}m${two(whole % 60)}s` : `${minutes}m`;
-  return hours < 24 ? `${hours}h${two(minutes % 60)}` : `${Math.floor(hours / 24)}d${hours % 24}h`;
+  if (hours < 24) return `${hours}h${two(minutes % 60)}`;
+  const days = Math.floor(hours / 24);
+  return days < 10 && hours % 24 ? `${days}d${hours % 24}h` : `${days}d`;
 }
 
 /** Of a call. @param {number} seconds */
@@ -125,3 +127,6 @@ export const shortId = (id) => (/^(.{13}-7|..._.{17})/.test(id) ? id.slice(-8) :
 
 /** @param {Building} building */
 export const usesWords = ({ id, uses }) => counted(uses ?? 0, id === "square" ? "active day" : "use");
+
+/** @param {Alert} alert */
+export const needsAnswer = (alert) => alert.waits || alert.asks;

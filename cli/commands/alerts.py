@@ -7,10 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import click
 
-from ...alerts.alert import Alert, Origin, origin_in
+from ...alerts.alert import Alert
 from ...alerts.channels.desktop import notifier
 from ...alerts.channels.dispatch import Delivery, chosen, is_quiet
 from ...alerts.channels.tmux import Servers
+from ...alerts.origin import Origin, origin_in
 from ...alerts.reasons import AlertReason
 from ...alerts.sent_log import load_sent_log
 from ...config import paths
@@ -23,7 +24,7 @@ from ...tmux.marks import marks_of, set_marks
 from ...tmux.server import Tmux
 from ...tmux.status_bar import window_mark
 from ..errors import Group
-from ..views.output import hanging, say, styled
+from ..views.output import hanging, say, say_problems, styled
 
 _MARKED_S = 1.5
 _NOWHERE = {
@@ -103,8 +104,7 @@ def test() -> None:
             "allow it in System Settings > Notifications > Script Editor. If it is not listed there, open "
             'Script Editor and run `display notification "test"` once.'
         )
-    for problem in settings.problems:
-        say(f"config.toml: {summary(problem, 400)}")
+    say_problems(settings.problems)
     if is_quiet(settings, now):
         say(
             f"These are quiet hours ({settings.alerts_quiet_hours}): a real alert would only mark its window."

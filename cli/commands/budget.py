@@ -19,8 +19,8 @@ from ...sessions.projects import project_of
 from ...text.clean import printable
 from .. import targets
 from ..errors import Group
-from ..options import flag, json_option, session_option
-from ..rule_options import action_of, budget_options, options, say_effects, set_budget, set_loop, tell_cleared
+from ..options import flag, json_option, options, session_option
+from ..rule_options import action_of, budget_options, say_effects, set_budget, set_loop, tell_cleared
 from ..tmux_key import answering, key_option
 from ..views import budget as budget_view
 from ..views.output import print_json, say
@@ -42,6 +42,12 @@ def _project(folder: str, must_exist: bool) -> str:
     if not folder.strip() or path != printable(path) or (must_exist and not os.path.isdir(path)):
         raise CockpitError(f"--project needs a folder, and {folder[:200]!r} is none")
     return main if os.path.isdir(main := project_of(path)) else path
+
+
+def _with_named(scope: dict[str, Any], named: dict[str, Any], typed: str) -> dict[str, Any]:
+    """`80% --weekly` is of the weekly limit, unless the amount names the other."""
+    is_weekly = "%" in typed and scope["weekly"] and "5h" not in typed.lower()
+    return scope | ({"limit": "7d", "weekly": False} if is_weekly else named)
 
 
 def _scope(flags: dict[str, Any], is_new: bool = False) -> Budget | None:
@@ -154,9 +160,7 @@ def set_(
     if only_warn and (pause or kill or terminate):
         raise click.UsageError("give either --warn or an action that stops")
     amount, named = parse_budget(usd) if usd is not None else (parse_limit(limit or "")[1], {})
-    if "limit" in named and scope["weekly"]:
-        named = {"limit": "7d", "weekly": False}
-    new = _scope(scope | named, True) or Budget("each", 1)
+    new = _scope(_with_named(scope, named, usd or ""), True) or Budget("each", 1)
     if spared and new.scope != "limit":
         raise click.UsageError("--except goes with a share of a limit, such as --limit 5h:80")
     new.amount, new.action, new.notify = amount, action_of(not only_warn, kill, terminate), notify
@@ -183,8 +187,8 @@ def raise_(usd: str, key_pane: str | None, held: str | None, **scope: Any) -> No
       cockpit budget set 10 && cockpit budget raise 5
     """
     with answering(key_pane):
-        usd, named = split_budget(usd)
-        wanted = _scope(scope := scope | named)
+        (usd, named), typed = split_budget(usd), usd
+        wanted = _scope(scope := _with_named(scope, named, typed))
         here = targets.running(pane=key_pane).id if key_pane else held or (wanted.session if wanted else "")
         with changing() as draft:
             rules = draft.rules

@@ -9,8 +9,7 @@ from ...install import codex, installer, launchers, tmux_conf
 from ...install.client_version import installed_version
 from ...install.doctor import machine, settings
 from ...system.git import command
-from ..options import flag, yes_option
-from ..rule_options import options
+from ..options import flag, options, yes_option
 from ..views.install import agreed, note, say_backup
 from ..views.output import say, shortened
 

@@ -7,13 +7,13 @@ import click
 from ...alerts.names import is_same, project_labels
 from ...config.prices import Prices
 from ...config.reader import read_settings
-from ...reports import labels, recent
+from ...reports import recent
 from ...reports.recent import Group, SessionLine
 from ...text.cells import cells, clip
 from ...text.endings import ending
 from ...text.folders import labels_of
 from ...text.ids import short_id
-from ...text.numbers import clock, duration
+from ...text.numbers import clock, cost_label, duration
 from ..options import flag, json_option
 from ..views.output import print_json, say, styled, terminal_columns
 from ..views.tables import fitted
@@ -49,7 +49,7 @@ def _row(session: SessionLine, group: Group, projects: dict[str, str], now: floa
     return [
         short_id(session.id),
         "saved" if is_ended and group.is_saved else session.word or session.status,
-        labels.cost(group.cost_usd if is_first else session.cost_usd, 0),
+        cost_label(group.cost_usd if is_first else session.cost_usd, 0),
         "bg" if "background" in session.flags else session.pane,
         duration(now - session.last_at) if session.last_at else "",
         project if is_first else f"└ {session.name}",

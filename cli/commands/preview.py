@@ -9,10 +9,9 @@ from ...config.reader import read_settings
 from ...config.themes import THEMES
 from ...sessions.ref import client_settings_in
 from ...statusline.draw import draw
-from ...text.clean import summary
 from ..options import completing
 from ..samples import STATES, sample
-from ..views.output import echo, has_color, terminal_columns
+from ..views.output import echo, has_color, say_problems, terminal_columns
 
 _WIDTHS = (160, 80, 40)
 _STYLES, _THEMES = "filled, rounded, powerline or ascii", "dark, light or colorblind"
@@ -47,8 +46,7 @@ def preview(
       cockpit preview --style ascii --width 60
     """
     settings = read_settings()
-    for problem in settings.problems[:20]:
-        click.echo(f"config.toml: {summary(problem, 400)}", err=True)
+    say_problems(settings.problems)
     for key, value in (("statusline.style", style), ("statusline.theme", theme)):
         if value:
             setattr(settings, OPTIONS[key].attribute, checked(OPTIONS[key], value))

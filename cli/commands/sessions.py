@@ -12,7 +12,7 @@ from ...sessions.lookup import Names
 from ...sessions.windows import SavedWindow, window_of
 from ...text.ids import short_id
 from ...text.numbers import clock, counted
-from ...tmux import jump as windows
+from ...tmux import reopen as windows
 from .. import targets
 from ..options import flag, session_option
 from ..tmux_key import answering, key_option

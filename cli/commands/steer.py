@@ -18,6 +18,7 @@ from ...state import files
 from ...text.clean import summary
 from ...text.ids import short_id
 from ..options import TakesText, flag, json_option, yes_option
+from ..targets import has_ended
 from ..views.dialog import show_dialog
 from ..views.output import confirm, handing_back, say
 
@@ -44,7 +45,7 @@ def _running(name: str) -> Entry:
     ref = find_session(name)
     found = [each for each in read_session_list().entries if each.id == ref.id and each.state != "ended"]
     if not found:
-        raise CockpitError(f"session {short_id(ref.id)} has ended. `cockpit ls` lists those that run")
+        raise has_ended(ref)
     if found[1:]:
         places = " and ".join(each.origin.place(None) for each in found)
         raise CockpitError(
@@ -54,7 +55,7 @@ def _running(name: str) -> Entry:
 
 
 def _shown_path(session_id: str) -> str:
-    return f"{paths.sessions_cache()}/{paths.file_name(session_id)}/shown"
+    return paths.session_part(session_id, "shown")
 
 
 def _last_shown(session_id: str) -> str | None:

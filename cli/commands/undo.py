@@ -24,7 +24,7 @@ from ...sessions.detail.session import SessionDetail
 from ...sessions.projects import place_of
 from ...sessions.ref import SessionRef
 from ...system.listing import names_in
-from ...text.folders import relative
+from ...text.folders import is_in, relative
 from ...text.ids import short_id
 from .. import targets
 from ..options import flag, session_option, yes_option
@@ -47,9 +47,7 @@ def _changed_under(word: str, work: Work) -> list[str]:
     known = {path: work.spelled(work.real_of(path)) for path in (*work.files(), *work.found.by_commands)}
     for place in _places_of(word, work):
         if found := [
-            path
-            for path in sorted(known)
-            if any(f"{each}/".startswith(f"{place}/") for each in (path, known[path]))
+            path for path in sorted(known) if any(is_in(each, place) for each in (path, known[path]))
         ]:
             return found
     return []
@@ -98,12 +96,10 @@ def _settled(ref: SessionRef, planner: Callable[[Work, Review], Plan], words: tu
 
 def _last_undone() -> SessionRef | None:
     """The session of the last undo in this folder's project."""
-    here, found = f"{os.path.realpath(os.getcwd())}/", list[tuple[float, str]]()
+    here, found = os.path.realpath(os.getcwd()), list[tuple[float, str]]()
     for name in names_in(reviews_dir()):
         with suppress(CockpitError):
-            found += [
-                (each.at, name) for each in load_review(name).undos[-1:] if here.startswith(f"{each.root}/")
-            ]
+            found += [(each.at, name) for each in load_review(name).undos[-1:] if is_in(here, each.root)]
     return find_session(max(found)[1]) if found else None
 
 

@@ -10,9 +10,9 @@ from ...clients.claude.transcript.rows import Usage
 from ...clients.claude.transcript.usage import request_of
 from ...config.prices import Prices
 from ...cost.tally import Tally
-from ...state.codec import table
+from ...state.codec import Json, table
 from .sandbox import Sandbox
-from .transcript_writer import Json, TranscriptWriter, patch, use
+from .transcript_writer import TranscriptWriter, patch, use
 
 
 @dataclass

@@ -11,11 +11,12 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from ...config import paths
+from ...state.codec import Json
 from ...system import subprocesses
 from ...text.times import midnight
 from .actor import Actor
 from .sandbox import Sandbox
-from .transcript_writer import Json, TranscriptWriter, use
+from .transcript_writer import TranscriptWriter, use
 
 Script = Iterator[float]  # After each step, the seconds until the next.
 # project: what is asked for, its files, and its tests

@@ -8,9 +8,8 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 
+from ...state.codec import Json
 from ...system.git.hunks import lines_of, parse_unified
-
-Json = dict[str, object]
 
 
 def use(tool: str, **given: object) -> Json:

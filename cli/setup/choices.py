@@ -59,7 +59,8 @@ class BudgetChoice(Struct):
         scope = self.scope
         amount = (parse_points if scope.scope == "limit" else parse_usd)(self.typed)
         notify = bool(self.before and self.before.notify)
-        return Budget(scope.scope, amount, self.action, notify, window=scope.window)
+        spared = list(self.before.spared) if self.before else []
+        return Budget(scope.scope, amount, self.action, notify, window=scope.window, spared=spared)
 
     @property
     def problem(self) -> str:

@@ -48,7 +48,7 @@ class Form(Struct):
 
     def click(self, row: int) -> None:
         was, self.row = self.row, row
-        if was == row or isinstance(self.fields[row].value, bool):
+        if (was == row and not self.fields[row].retype) or isinstance(self.fields[row].value, bool):
             self.press(" ")
 
     def press(self, key: str) -> None:

@@ -11,6 +11,7 @@ from ...config.settings import ALERT_KINDS
 from ...config.themes import THEMES
 from ...install.tmux_conf import KEYS, SEGMENT
 from ...statusline.catalog import PILLS, description_of
+from ...text.clean import capitalized
 from ..rule_options import ACTION_WORDS
 from .choices import BudgetChoice, Choices, PillChoice
 
@@ -145,7 +146,7 @@ def _budget(budget: BudgetChoice) -> list[Field]:
         budget.typed,
         "Type a number; empty for no budget",
         retype=partial(setattr, budget, "typed"),
-        heading=title[0].upper() + title[1:] + (", with its team" if budget.scope.scope == "each" else ""),
+        heading=capitalized(title) + (", with its team" if budget.scope.scope == "each" else ""),
         problem=budget.problem and f"It takes {budget.problem}",
     )
     return [amount, Field("when spent", budget.action, f"It {ACTION_WORDS[budget.action]}", turn)]

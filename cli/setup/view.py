@@ -9,11 +9,12 @@ from ...config.errors import CockpitError
 from ...config.toml_text import toml_of
 from ...install import tmux_conf
 from ...install.installer import settings_path
-from ...panes.ui.line import Line, Span, clip_start, filled, padded, shown, soft, width_of, wrapped
+from ...panes.ui.line import Line, Span, filled, padded, shown, soft, width_of, wrapped
 from ...panes.ui.palette import palette_of
 from ...panes.ui.widgets import key_hints
 from ...state.keeper_state import ClientSettings
 from ...statusline.draw import draw
+from ...text.cells import clip_start
 from ..rule_options import ACTION_WORDS
 from ..samples import sample
 from ..views.output import shortened

@@ -7,7 +7,7 @@ import click
 from ...clients.catalog import client_at, own_profiles
 from ...guard.audit_log import Entry, Reader
 from ...guard.checks.budget import BudgetUse
-from ...guard.enforceability import is_flagged, obstacle_here
+from ...guard.enforceability import obstacle_here
 from ...guard.hold_reason import HoldReason, group_title
 from ...guard.outcomes import SPENDING
 from ...guard.saved_state import Outcome, held_clients
@@ -18,8 +18,8 @@ from ...text.clean import summary
 from ...text.ids import short_id
 from ...text.numbers import countdown, gauge
 from ...text.times import iso
-from ..rule_options import ACTION_WORDS, loop_words, warn
-from .output import hanging, say, styled
+from ..rule_options import ACTION_WORDS, loop_words
+from .output import hanging, say, styled, warn
 
 
 def say_outcomes(outcomes: list[Outcome]) -> None:
@@ -49,7 +49,7 @@ def _say_use(use: BudgetUse, now: float) -> None:
 
 
 def _are_held(reason: HoldReason, unheld: dict[str, str], now: float) -> list[bool]:
-    return [counter.id not in unheld and is_flagged(counter, now) for counter in reason.clients]
+    return [counter.id not in unheld and counter.ref.is_held(now) for counter in reason.clients]
 
 
 def _outcomes() -> dict[str, list[Outcome]]:

@@ -15,8 +15,7 @@ from ...install.installer import Change
 from ...state.codec import string, table
 from ...text.clean import printable, summary
 from ...text.redact import redact
-from ..rule_options import warn
-from .output import confirm, echo, hanging, shortened, styled
+from .output import confirm, echo, hanging, shortened, styled, warn
 
 note = partial(warn, label="Note")
 

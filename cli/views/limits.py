@@ -2,17 +2,13 @@
 
 import os
 import time
-from datetime import date
 
 import click
 
-from ...clients.catalog import client_named, own_clients
-from ...config.errors import CockpitError
-from ...config.prices import Prices
+from ...clients.catalog import own_clients
 from ...history.dates import Period
-from ...history.index.store import Store
 from ...history.queries.filters import Scope
-from ...history.queries.limits import ELSEWHERE, Share, Shares, limit_shares
+from ...history.queries.limits import ELSEWHERE, Share, Shares
 from ...history.queries.usage import scope_data
 from ...sessions.notes import note_of
 from ...state.codec import Json
@@ -21,11 +17,10 @@ from ...text.folders import labels_of
 from ...text.ids import short_id
 from ...text.numbers import clock, counted, dollars
 from ...text.times import iso
-from ..indexing import from_history, project_in, user_settings
 from .output import print_csv, print_json, say
 from .tables import Column, bars, print_table
 
-_Named = dict[str, tuple[str, str]]  # By session: its project and its title.
+Named = dict[str, tuple[str, str]]  # By session: its project and its title.
 _KEYS = ["key", "window", "percent", "cost_usd", "estimated", "project", "name", "profile", "resets_at"]
 
 
@@ -35,12 +30,12 @@ def _ranked(shares: Shares) -> list[tuple[str, Share]]:
     )
 
 
-def _described(session: str, named: _Named) -> tuple[str, str]:
+def _described(session: str, named: Named) -> tuple[str, str]:
     project, title = named.get(session, ("", ""))
     return project, (session and note_of(session).nickname) or title
 
 
-def _rows(found: list[Shares], named: _Named) -> list[Json]:
+def _rows(found: list[Shares], named: Named) -> list[Json]:
     rows: list[Json] = []
     for shares in found:
         for session, share in _ranked(shares):
@@ -54,7 +49,7 @@ def _rows(found: list[Shares], named: _Named) -> list[Json]:
     return rows
 
 
-def _print(shares: Shares, named: _Named, has_profiles: bool, is_present: bool) -> None:
+def _print(shares: Shares, named: Named, has_profiles: bool, is_present: bool) -> None:
     ranked = _ranked(shares)
     points, about = (
         [share.points for _, share in ranked],
@@ -86,26 +81,7 @@ def _print(shares: Shares, named: _Named, has_profiles: bool, is_present: bool) 
     click.echo()
 
 
-def show(
-    since: date | None,
-    until: date | None,
-    project: str | None,
-    client: str | None,
-    as_json: bool,
-    as_csv: bool,
-) -> None:
-    if client and "statusline" not in (named_client := client_named(client)).capabilities:
-        raise CockpitError(
-            f"the rise of a limit cannot be shared out for {named_client.title}, which runs no status line"
-        )
-    settings, period = user_settings(), Period(since, until)
-
-    def work(store: Store) -> tuple[Scope, list[Shares], _Named]:
-        scope = Scope(period, project_in(store, project))
-        named = {row[0]: row[1:] for row in store.db.execute("SELECT id, project, title FROM sessions")}
-        return scope, limit_shares(store.db, scope, Prices(settings.prices), time.time()), named
-
-    scope, found, named = from_history(work, settings, with_events=False)
+def show(scope: Scope, found: list[Shares], named: Named, as_json: bool, as_csv: bool) -> None:
     if as_json:
         print_json(
             {"grouping": "limits", **scope_data(scope), "estimated": True, "rows": _rows(found, named)}
@@ -116,7 +92,7 @@ def show(
         say("Claude Code reported no limit to our status line in that time. Only a subscription has limits.")
     else:
         for shares in found:
-            _print(shares, named, len({each.profile for each in found}) > 1, not (since or until))
+            _print(shares, named, len({each.profile for each in found}) > 1, scope.period == Period())
         is_elsewhere = any(ELSEWHERE in each.by_session for each in found)
         other = (
             " Elsewhere is what no session here explains, such as claude.ai or another machine."
@@ -126,7 +102,7 @@ def show(
             f"~ is an estimate: each rise is shared out by what the sessions spent meanwhile.{other}",
             dim=True,
         )
-    if not (as_json or as_csv or client):
+    if not (as_json or as_csv or scope.client):
         for each in own_clients():
             if "live" in each.capabilities and "statusline" not in each.capabilities:
                 say(

@@ -10,7 +10,9 @@ from typing import Any
 import click
 
 from ...config import paths
-from ...text.clean import paragraphs, printable
+from ...text.clean import paragraphs, printable, summary
+
+_PROBLEMS = 5
 
 
 def can_show_a_screen() -> bool:
@@ -101,3 +103,15 @@ def handing_back(text: str, noun: str) -> Generator[None]:
         if text.strip():
             click.echo("\n".join([f"Your {noun} was not sent:", *paragraphs(text), ""]), err=True)
         raise
+
+
+def warn(text: str, label: str = "Warning") -> None:
+    hanging(styled(f"{label}: ", fg="yellow", bold=True), shortened(text))
+
+
+def say_problems(problems: list[str]) -> None:
+    """Those of config.toml."""
+    for problem in problems[:_PROBLEMS]:
+        click.echo(f"config.toml: {summary(problem, 400)}", err=True)
+    if more := len(problems[_PROBLEMS:]):
+        click.echo(f"config.toml: and {more} more. `cockpit doctor` lists them", err=True)

@@ -3,22 +3,17 @@
 import re
 import textwrap
 import time
-from datetime import date
 from functools import partial
 
 import click
 
-from ...history.dates import Period
 from ...history.index.records import MAIN
-from ...history.index.store import Store
 from ...history.queries import search as finding
-from ...history.queries.filters import Scope
 from ...history.queries.search import Result
 from ...text.cells import clip
 from ...text.clean import printable
 from ...text.folders import labels_of
 from ...text.ids import short_id
-from ..indexing import from_history, project_in, user_settings
 from .output import echo, print_json, say, styled
 from .tables import page_width
 
@@ -57,26 +52,8 @@ def _print(results: list[Result], words: list[str]) -> None:
         echo(f"  {resume}", dim=True)
 
 
-def show(
-    text: str,
-    since: date | None,
-    until: date | None,
-    project: str | None,
-    client: str | None,
-    limit: int | None,
-    as_json: bool,
-) -> None:
-    words = finding.words_of(text)
-    period = Period(since, until)
-    most = limit or (1000 if as_json else 20)
-    settings = user_settings()
-
-    def work(store: Store) -> tuple[list[Result], str]:
-        scope = Scope(period, project_in(store, project), client=client)
-        found = finding.search(store.db, words, scope, most + 1)
-        return found, "" if found else finding.what_was_searched(store.db, scope, settings.history_keep_days)
-
-    results, searched = from_history(work, settings, with_words=True)
+def show(results: list[Result], most: int, words: list[str], searched: str, as_json: bool) -> None:
+    """`results` has one more than `most` if there are more."""
     if as_json:
         print_json(finding.data(results[:most], len(results) > most, searched))
     elif results:

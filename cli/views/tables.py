@@ -6,7 +6,7 @@ from typing import Any
 import click
 from msgspec import Struct
 
-from ...text.cells import cells, clip
+from ...text.cells import cells, clip, clip_start
 from .output import hanging, styled, terminal_columns
 
 _LEVELS = "▁▂▃▄▅▆▇█"
@@ -26,7 +26,7 @@ class Column(Struct, eq=False):
 
 
 def fitted(text: str, width: int, to_the_right: bool, keeps_end: bool = False) -> str:
-    text = clip(text[::-1], width)[::-1] if keeps_end else clip(text, width)
+    text = clip_start(text, width) if keeps_end else clip(text, width)
     padding = " " * (width - cells(text))
     return padding + text if to_the_right else text + padding
 
@@ -41,10 +41,10 @@ def bar(share: float, width: int) -> str:
     return ("━" * whole + "╸" * half).ljust(width)
 
 
-def bars(values: Sequence[float], leaves: int = 0, color: str = "blue") -> Column:
+def bars(values: Sequence[float], leaves: int = 0) -> Column:
     top, width = max(values, default=0) or 1, max(5, min(24, page_width() // 6))
     return Column(
-        "", [bar(value / top, width) for value in values], False, leaves, {"fg": color}, is_whole=True
+        "", [bar(value / top, width) for value in values], False, leaves, {"fg": "blue"}, is_whole=True
     )
 
 

@@ -7,17 +7,13 @@ import click
 
 from ...clients.catalog import client_named
 from ...config.model_names import model_label
-from ...config.prices import Prices
 from ...history.dates import Period, date_of
-from ...history.health import skipped_lines
-from ...history.index.store import Store
 from ...history.queries import usage as report
-from ...history.queries.filters import Scope, branch_named
 from ...history.queries.usage import IN_TIME, Line, Usage
 from ...text.folders import labels_of
 from ...text.ids import short_id
 from ...text.numbers import counted, dollars, tokens
-from ..indexing import cost_of, from_history, project_in, user_settings
+from ..indexing import cost_of
 from .output import print_csv, print_json, say, shortened
 from .tables import Column, bars, page_width, print_table, spark
 
@@ -145,35 +141,8 @@ def _print_csv(usage: Usage) -> None:
     print_csv(["key", *report.figures_of(usage.total), *more], rows)
 
 
-def show(
-    grouping: str,
-    since: date | None,
-    until: date | None,
-    project: str | None,
-    branch: str | None,
-    client: str | None,
-    as_json: bool,
-    as_csv: bool,
-) -> None:
-    settings, period = user_settings(), Period(since, until)
-
-    def work(store: Store) -> tuple[Usage, int]:
-        scope = Scope(
-            period,
-            project_in(store, project),
-            branch if branch is None else branch_named(store.db, branch),
-            client,
-        )
-        if grouping == "commit":
-            from ...history.commits import settle  # It runs git.
-
-            settle(store)
-        found = report.usage_of(
-            store.db, grouping, scope, Prices(settings.prices), settings.history_billing_day
-        )
-        return found, sum(count or 1 for _, count in skipped_lines(store.db))
-
-    found, skipped = from_history(work, settings, with_events=grouping == "commit")
+def show(found: Usage, skipped: int, as_json: bool, as_csv: bool) -> None:
+    scope = found.scope
     if as_json:
         print_json(report.data(found) | {"skipped_lines": skipped})
     elif as_csv:
@@ -181,10 +150,8 @@ def show(
     elif found.lines:
         _print(found)
     else:
-        is_narrowed, whose = (
-            since or until or project or branch,
-            f" of {client_named(client).title}" if client else "",
-        )
+        is_narrowed = scope.period != Period() or scope.project or scope.branch
+        whose = f" of {client_named(scope.client).title}" if scope.client else ""
         say(
             f"Nothing was spent in that period or project{whose}."
             if is_narrowed

@@ -24,7 +24,7 @@ def read_meta(path: str, stamp: files.Stamp) -> AgentInfo:
         type=kind,
         name=string(meta.get("name")),
         description=string(meta.get("description")),
-        model=string(meta.get("model")),
+        model=string(meta.get("model")).replace("inherit", ""),
         call_id=string(meta.get("toolUseId")),
         parent_id=string(meta.get("parentAgentId")),
         phase=string(meta.get("workflowPhase")),

@@ -86,6 +86,9 @@ class ClaudeCode(Client):
     def resume_arguments(self, session_id: str) -> list[str]:
         return ["--resume", session_id]
 
+    def attach_arguments(self, job_id: str) -> list[str]:
+        return ["attach", job_id]
+
     def start_arguments(self, session_id: str, given: Sequence[str]) -> list[str]:
         refuse_flags(given, _NOT_FOR_A_NEW_SESSION)
         return ["--session-id", session_id, *given]
@@ -206,13 +209,28 @@ class ClaudeCode(Client):
         is_tool = named or (environment.get("CLAUDECODE") and "CLAUDE_CODE_SSE_PORT" not in environment)
         return (named if re.fullmatch(_SESSION_ID, named) else "") if is_tool else None
 
+    def is_one_shot(self, process: ClientProcess) -> bool:
+        return process.has("-p", "--print")
+
+    def keeps_no_transcript(self, process: ClientProcess) -> bool:
+        return process.has("--no-session-persistence")
+
+    def teammate_of(self, process: ClientProcess) -> tuple[str, str]:
+        name, _, team = process.option("--agent-id").partition("@")
+        return name, team
+
+    def teammate_under(self, pid: int, name: str, team: str) -> int:
+        from ...system.process import started_with
+
+        return started_with(pid, "--agent-id", f"{name}@{team}")
+
     def forked_from(self, process: ClientProcess) -> str:
         named = (process.option("--resume") or process.option("-r")) if process.has("--fork-session") else ""
         return named if re.fullmatch(_SESSION_ID, named) else ""
 
     def started_by(self, process: ClientProcess) -> str:
         """Only for `claude -p`: a tmux server that an agent once started hands this to every later pane."""
-        env = (process.environment() or {}) if process.has("-p", "--print") else {}
+        env = (process.environment() or {}) if self.is_one_shot(process) else {}
         return self.session_of_tool(env) or ""
 
     def stop_job(self, job_id: str, process: ClientProcess) -> None:

@@ -3,7 +3,6 @@
 import os
 import shutil
 
-from ...config import paths
 from ...config.errors import CockpitError
 from ...state.codec import Json, items, number, string, table
 from ...system import subprocesses
@@ -18,10 +17,8 @@ _AS_JSON = ("--output-format", "stream-json", "--verbose")
 
 def count_context(setup: Setup, session_id: str) -> ContextCount:
     """Uses the running client's environment, so that the conversation goes only where it already goes."""
-    profile, env = setup.client.profile, setup.process and setup.process.environment()
-    env = {name: value for name, value in (env or os.environ).items() if not name.startswith("TMUX")}
-    if profile != paths.profile():
-        env.setdefault("CLAUDE_CONFIG_DIR", profile)
+    given = (setup.process and setup.process.environment()) or {**os.environ, **setup.client.environment()}
+    env = {name: value for name, value in given.items() if value is not None and not name.startswith("TMUX")}
     client = shutil.which("claude", path=env.get("PATH"))
     if not client:
         raise CockpitError("there is no `claude` on PATH to do the counting")

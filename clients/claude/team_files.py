@@ -11,6 +11,7 @@ from ...system.json_files import read_object
 from ..facts import LEAD, Task, TeamConfig, TeamMember
 
 T = TypeVar("T")
+_KEPT = 4096
 _parsed: dict[Path, tuple[files.Stamp | None, Any]] = {}
 
 
@@ -45,11 +46,13 @@ def _task(path: Path, fields: Json) -> Task | None:
 def _read(paths: Iterable[Path], parse: Callable[[Path, Json], T | None]) -> list[T]:
     """A file that is caught half written keeps its last good content, and is read again next time."""
     paths = sorted(paths)
+    if len(_parsed) > _KEPT:  # Most are then of files that the client has deleted.
+        _parsed.clear()
     for path in paths:
         stamp = files.stamp(str(path))
         if _parsed.get(path, ((),))[0] != stamp and (fields := read_object(str(path))):
             _parsed[path] = (stamp, parse(path, fields))
-    return [found for path in paths if path in _parsed and (found := _parsed[path][1])]
+    return [found for path in paths if (found := _parsed.get(path, (None, None))[1])]
 
 
 def read_teams(profile: str) -> list[TeamConfig]:

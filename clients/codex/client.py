@@ -58,9 +58,6 @@ class Codex(Client):
     def resume_arguments(self, session_id: str) -> list[str]:
         return ["resume", session_id]
 
-    def attach_arguments(self, job_id: str) -> list[str]:
-        return ["resume", job_id]
-
     def start_arguments(self, session_id: str, given: Sequence[str]) -> list[str]:
         refuse_flags(given, _NOT_FOR_A_NEW_SESSION)
         return list(given)
@@ -110,9 +107,9 @@ class Codex(Client):
         return agent_info(agent_file)
 
     def text_at(self, ref: LineRef, as_typed: bool = False) -> str:
-        from .tools import text_at
+        from .tools import text_at, typed_part
 
-        return text_at(ref)[:200_000]
+        return (typed_part(text_at(ref)) if as_typed else text_at(ref))[:200_000]
 
     def input_at(self, ref: LineRef | None, call_id: str) -> facts.ToolInput:
         from .tools import input_at

@@ -138,7 +138,7 @@ class RolloutReader(LineReader):
         if depth >= EVENTS:
             from .talk import Talk
 
-            self._talk = Talk(file, self._thread, depth >= DETAIL)
+            self._talk = Talk(self._thread, depth >= DETAIL)
 
     def records(self, most_bytes: float = math.inf) -> Iterator[list[Record]]:
         if self._file.path.endswith(".zst"):

@@ -8,7 +8,7 @@ from ...cost.request import key_of
 from ...state.codec import Json, items, number, string, table
 from ...system.jsonl import LineRef
 from ..decoding import fields_in, text_in
-from ..records import KEPT_CHARACTERS, File, Gauges, Input, Record, Reply, RunEnd, ToolEnd, ToolStart, Words
+from ..records import KEPT_CHARACTERS, Gauges, Input, Record, Reply, RunEnd, ToolEnd, ToolStart, Words
 from . import tools
 from .patches import as_a_move, call_id_for, changes_in
 from .tool_names import KINDS
@@ -20,13 +20,12 @@ _SUBJECTS = ("path", "query", "task_name", "message", "target", "chars")
 _STATUSES = {"completed": "done", "failed": "failed", "declined": "denied", "interrupted": "stopped"}
 _CHANGES = {"add": "create", "delete": "delete"}
 _REFUSALS = ("exec command rejected by user", "patch rejected", "rejected by user")
-_BEFORE_THE_WORDS = "## My request for Codex:"  # An editor puts its notes first.
 
 
 class Talk:
-    def __init__(self, file: File, thread: str, is_detailed: bool) -> None:
+    def __init__(self, thread: str, is_detailed: bool) -> None:
         self.cwd = "/"
-        self._file, self._thread, self._is_detailed = file, thread, is_detailed
+        self._thread, self._is_detailed = thread, is_detailed
         self._open: dict[str, ToolStart] = {}
         self._patches: dict[str, tuple[float, str, LineRef | None]] = {}  # By open call.
         self._turn, self._has_input, self._resets_at = "", False, 0.0
@@ -44,7 +43,7 @@ class Talk:
             self._turn, self._has_input = turn, False
         if kind in ("UserMessage", "user_message"):
             text = text_in(item.get("content")) or string(item.get("message"))
-            self._add_input("person", text.rpartition(_BEFORE_THE_WORDS)[2].strip(), at, ref, found)
+            self._add_input("person", tools.typed_part(text), at, ref, found)
         elif kind in ("AgentMessage", "agent_message"):
             self._add_words(text_in(item.get("content")) or string(item.get("message")), at, ref, found)
         elif kind in ("task_complete", "turn_aborted"):
@@ -98,7 +97,8 @@ class Talk:
             start = self._open[name] = self._start(
                 item, "Bash" if tool in tools.SHELLS else tool, subject, at, ref, found
             )
-            start.target = string(given.get("target")).rpartition("/")[2].replace("root", "main")
+            target = string(given.get("target")).rpartition("/")[2]
+            start.target = "main" if target == "root" else target
         elif kind in _OUTPUTS and name in self._patches:  # It changed nothing, or the client is an early one.
             (began_at, patch, own_ref), (text, code) = self._patches.pop(name), tools.output_of(item)
             status = _status_of(text, code if code is not None or "Success." in text else 1)
@@ -169,7 +169,7 @@ class Talk:
         )
         end.error = (f"Exit code {code}\n{text}" if code else text) * (status == "failed")
         end.output = text if not self._is_detailed and (not start or "git" in start.subject) else ""
-        end.is_delivered = bool(start and start.kind == "message")
+        end.is_delivered = bool(start and start.kind == "message" and status == "done")
         if start and start.kind == "agent":
             end.launched = end.task_id = string(fields_in(text.encode(errors="replace")).get("agent_id"))
         found.append(end)

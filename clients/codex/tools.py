@@ -11,8 +11,14 @@ from ..edits import EditTexts
 from ..facts import ToolInput
 from .patches import call_id_for, changes_in
 from .reader import ROW
+from .rollouts import heading_of
 
 SHELLS = ("exec_command", "shell_command", "shell", "container.exec", "local_shell")
+
+
+def typed_part(prompt: str) -> str:
+    """An editor puts its notes first."""
+    return prompt.rpartition("## My request for Codex:")[2].strip()
 
 
 def fields_at(ref: LineRef | None) -> Json:
@@ -90,7 +96,8 @@ def hunks_of(change: Json) -> list[Hunk]:
 
 def change_at(ref: LineRef | None, call_id: str) -> Json:
     fields = fields_at(ref)
-    changes = table(fields.get("changes")) or changes_in(patch_of(fields), "/")
+    heading = ref and heading_of(ref.path)
+    changes = table(fields.get("changes")) or changes_in(patch_of(fields), (heading and heading.cwd) or "/")
     own = (
         each
         for path, each in changes.items()

@@ -17,7 +17,7 @@ from ...text.clean import summary
 from ...text.numbers import money
 from ..enforceability import blind_spot_of
 from ..hold_reason import HoldReason, group_title, session_flag
-from ..rules import Budget, Rules
+from ..rules import A_BUDGETS_HOLD, Budget, Rules
 from ..saved_state import SavedState
 
 Limits = dict[str, tuple[float, float]]  # By window and profile: percent, and when it resets.
@@ -206,7 +206,7 @@ def _reason(use: BudgetUse, clients: list[SpendCounter], next_usd: float) -> Hol
     return HoldReason(
         rule_id=f"{budget.id} {budget.amount}",  # A budget that is raised and spent again acts again.
         action=budget.action,
-        reason=f"the budget for {use.title} is {use.word}, {figures}",
+        reason=f"{A_BUDGETS_HOLD}{use.title} is {use.word}, {figures}",
         brief=f"{budget.pill_title} {figures}",
         release=use.release,
         typed=f"/cockpit-raise {more}" if more else "",

@@ -87,7 +87,6 @@ class Store:
                     ends = [(row[6], row[0], True) for row in record.rows if row[6] is not None]
                     self.db.executemany(_END_CALL, ends)
                 self._ledger.news, self._texts.news = [], []
-            full_text.drop(self.db)  # An event may have got its text back.
         if is_same or not known:
             self._note_positions(file)
         return bool(known) and not is_same
@@ -216,6 +215,8 @@ class Store:
                 "seconds = coalesce(seconds, ?2) WHERE key = ?3",
                 ((text, seconds, key) for key, *_, text, seconds, _, _ in rows),
             )
+            if any(row[5] and row[0] in lacking and row[0] not in new for row in rows):
+                full_text.drop(db)  # It has passed that event already.
             rows, texts = [row for row in rows if row[0] in new], [row for row in rows if row[0] in lacking]
         self._ledger.news += dump.for_the_ledger(given.session, rows)
         parts = in_parts([row for row in texts if row[5]])

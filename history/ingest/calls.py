@@ -22,6 +22,15 @@ def call_key(session: str, call_id: str) -> int:
     return key_of(call_id) if len(call_id) >= 16 else key_of(session, call_id)
 
 
+# The transcript and the journal tell of the same events, so both use these keys. They are stored.
+def failure_key(call: int) -> int:
+    return key_of("failure", call)
+
+
+def agent_key(session: str, agent_id: str) -> int:
+    return key_of(session, f"agent-{agent_id}.jsonl")
+
+
 def without_content(command: str) -> str:
     """A command without the bodies of its here-documents."""
     return re.sub(_HERE_DOCUMENT, r"\1", command) if "<<" in command else command

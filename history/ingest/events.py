@@ -8,7 +8,7 @@ from ...clients.records import Input, Place, Record, Reply, RunEnd, ToolEnd, Too
 from ...cost.request import Request, key_of
 from ...text.clean import summary
 from ..index.records import MAIN, VERSION, Commits, Event, Events, Kind, Passage, Passages, actor_of
-from .calls import EVENT_KINDS, as_passage, call_key, gist_of, without_content
+from .calls import EVENT_KINDS, agent_key, as_passage, call_key, failure_key, gist_of, without_content
 from .commits import CommitCalls
 from .scan import Batch, Scan, Task
 
@@ -78,7 +78,7 @@ class EventRows:
                     self._add_passage(key, record, "prompt")
         elif agent_id and sees_start:  # Only the first record counts, since all have one key.
             text = f"{self._agent} agent: {info.description if info else ''}".removesuffix(": ")
-            self._add(key_of(session, f"agent-{agent_id}.jsonl"), at, "agent", text=text)
+            self._add(agent_key(session, agent_id), at, "agent", text=text)
         elif isinstance(record, Place) and record.team and not agent_id:
             text = f"teammate: {record.name}".removesuffix(": ")
             self._add(key_of(session, "teammate"), at, "agent", text=text)
@@ -103,7 +103,7 @@ class EventRows:
         if key in self._commits.rows or not end.start:
             self._commits.end(key, end)
         if end.status == "failed":
-            self._add(key_of("failure", key), end.at, "failure", text=gist_of(end.error), call=key)
+            self._add(failure_key(key), end.at, "failure", text=gist_of(end.error), call=key)
 
     def finish(self) -> Batch:
         read, batch = self._scan.batch, self._batch

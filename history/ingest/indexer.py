@@ -37,7 +37,7 @@ def _commit_after_s(taken_s: float, share_done: float) -> float:
 def journals(only: Collection[str] = ()) -> list[Found]:
     """The journals of all sessions or `only` some, with the profile to assume if their hooks name none."""
     found, profile = list[Found](), paths.default_profile()
-    for entry in entries_in(f"{paths.state_dir()}/journals"):
+    for entry in entries_in(paths.journals_dir()):
         session = entry.name.removesuffix(".jsonl")
         if session != entry.name and (not only or session in only):
             found.append((File("journal", entry.path, session, "", "", *stamp_of(entry)), profile))

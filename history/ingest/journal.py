@@ -19,7 +19,7 @@ from ...system.jsonl import Lines, Rewritten
 from ...text.clean import summary
 from ..index.records import MAIN, MAX_TIME, VERSION, Events, Kind, Reset, Session, actor_of, encode
 from ..index.records import Event as Row
-from .calls import EVENT_KINDS, call_key, without_content
+from .calls import EVENT_KINDS, agent_key, call_key, failure_key, without_content
 from .scan import STEP_BYTES, Batch, Task
 
 
@@ -35,6 +35,7 @@ class _Line(Struct):
     cause: str = ""
     returned: bool = False
     relayed: bool = False
+    interrupted: bool = False
     duration_ms: float | None = None
     cwd: str = ""
     dot_git: str = ""
@@ -84,7 +85,7 @@ def scan_totals(task: Task) -> Batch:
         session.last_at = max(session.last_at, line.t)
         if line.env is not None:
             carry.profile = session.profile = journal.profile_in(line.env) or task.profile
-            folder = line.env.get("CLAUDE_PROJECT_DIR") or line.cwd
+            folder = journal.project_in(line.env) or line.cwd
             session.project = session.project or project_of(folder, line.dot_git)
         if line.event == journal.SESSION_START and not carry.born_of:
             carry.born_of, session.started_at = summary(line.cause), line.t
@@ -120,14 +121,14 @@ def row_of(session: str, line: "_Line | Event") -> Row | None:
     if event == journal.TOOL_START:
         kind = EVENT_KINDS.get(kind_of_tool(line.tool), "other")
         return row(call, kind, summary(line.tool), summary(without_content(line.text)))
-    if event == journal.TOOL_FAILURE:
-        return row(key_of("failure", call), "failure", text=summary(line.cause), failed=call)
+    if event in journal.FAILURES and not line.interrupted:
+        return row(failure_key(call), "failure", text=summary(line.cause), failed=call)
     if event == journal.TURN_FAILURE:
         return row(own, "failure", "API", summary(line.cause))
     if actor and not line.agent_type:  # One of the client's own side requests, which is no agent.
         return None
     if event == journal.AGENT_START:
-        return row(key_of(session, f"agent-{line.agent_id}.jsonl"), "agent", text=f"{agent} agent")
+        return row(agent_key(session, line.agent_id), "agent", text=f"{agent} agent")
     return row(own, "answer") if event in (journal.TURN_END, journal.AGENT_END) else None
 
 

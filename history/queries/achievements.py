@@ -9,6 +9,7 @@ from itertools import accumulate
 from ...state.codec import Json
 from ..index.database import WITH_SESSIONS, is_tool_of
 from ..index.records import ACTIONS
+from .filters import LOCAL_DAY
 
 _ACTION = f"kind IN {ACTIONS}"
 _HOUR = "CAST(strftime('%H', at, 'unixepoch', 'localtime') AS INTEGER)"
@@ -26,7 +27,6 @@ _MEASURES = {
     "quick": "sum(kind = 'wait' AND tool = 'permission' AND seconds < 10)",
     "longest_s": (f"max(iif({_ACTION} AND NOT {is_tool_of('question', 'plan')}, coalesce(seconds, 0), 0))"),
 }
-_DAY = "date(at, 'unixepoch', 'localtime')"
 
 
 @dataclass(frozen=True)
@@ -47,11 +47,11 @@ def _streaks(days: list[str]) -> Iterator[int]:
 
 
 def achievements(db: sqlite3.Connection) -> list[Achievement]:
-    asked = f"SELECT {_DAY}, {', '.join(_MEASURES.values())} FROM events GROUP BY 1 ORDER BY 1"
+    asked = f"SELECT {LOCAL_DAY}, {', '.join(_MEASURES.values())} FROM events GROUP BY 1 ORDER BY 1"
     rows = db.execute(asked).fetchall()
     days, today = [row[0] for row in rows], str(date.today())
     by_day = {name: [int(row[index] or 0) for row in rows] for index, name in enumerate(_MEASURES, 1)}
-    asked = f"SELECT min({_DAY}) FROM events {WITH_SESSIONS} WHERE project != '' GROUP BY project"
+    asked = f"SELECT min({LOCAL_DAY}) FROM events {WITH_SESSIONS} WHERE project != '' GROUP BY project"
     firsts = [day for (day,) in db.execute(asked)]
 
     def medal(name: str, rule: str, goal: int, values: Iterable[int]) -> Achievement:

@@ -9,12 +9,13 @@ from msgspec import Struct, field
 from ...config.prices import Prices
 from ...cost.request import FIGURES
 from ...cost.tally import Tally
+from ...state.limits import SPANS_S
 from ..index import packs
 from ..index.database import WITH_SESSIONS
 from .filters import Scope
 from .spending import EACH_REQUEST
 
-BLOCK_S = 5 * 3600
+BLOCK_S = SPANS_S["five_hour"]
 
 
 class Block(Struct):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...text.folders import relative
+from ..index.database import WITH_SESSIONS
 
 
 class HistoryEvent(NamedTuple):
@@ -32,7 +33,7 @@ class HistoryEvent(NamedTuple):
 def events_where(db: sqlite3.Connection, condition: str, *values: object) -> Iterator[HistoryEvent]:
     asked = (
         "SELECT key, at, kind, tool, agent, text, seconds, call, actor, id, project "
-        f"FROM events JOIN sessions ON sessions.number = session WHERE {condition}"
+        f"FROM events {WITH_SESSIONS} WHERE {condition}"
     )
     return map(HistoryEvent._make, db.execute(asked, values))
 

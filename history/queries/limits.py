@@ -163,3 +163,8 @@ def limit_shares(
                         share.points, share.usd = share.points + part.points, share.usd + part.usd
         found += [shares] * bool(shares.by_session)
     return found
+
+
+def projects_and_titles(db: sqlite3.Connection) -> dict[str, tuple[str, str]]:
+    """By session."""
+    return {row[0]: row[1:] for row in db.execute("SELECT id, project, title FROM sessions")}

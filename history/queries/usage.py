@@ -18,14 +18,13 @@ from ..dates import month_of
 from ..index.database import TOTALS, WITH_SESSIONS
 from ..index.sessions import sessions_of
 from .blocks import Block, blocks_of
-from .filters import Scope
+from .filters import LOCAL_DAY, Scope
 from .spending import IN_SCOPE, spending
 from .unattributed import Excess, unattributed
 
 _BY_DATE = ("daily", "weekly", "monthly")
-_DAY = "date(at, 'unixepoch', 'localtime')"
 _OWN_COLUMNS = {column: column for column in ("project", "branch", "model", "agent")}
-_KEYS = {**dict.fromkeys(_BY_DATE, _DAY), "session": "id", **_OWN_COLUMNS, "client": "profile"}
+_KEYS = {**dict.fromkeys(_BY_DATE, LOCAL_DAY), "session": "id", **_OWN_COLUMNS, "client": "profile"}
 # What is unattributed has no branch, model, agent or block.
 _EXCESS_KEYS: dict[str, Callable[[Excess], str]] = {
     **dict.fromkeys(_BY_DATE, lambda each: str(date.fromtimestamp(each.at))),

@@ -8,6 +8,7 @@ from ...clients.codex.client import Codex
 from ...clients.codex.settings import why_no_hooks
 from ...clients.records import MONEY, Cursor
 from ...config.errors import CockpitError
+from ...text.clean import capitalized
 from ...text.numbers import counted
 from .. import codex, launchers
 from .finding import Finding
@@ -38,9 +39,7 @@ def _check_hooks() -> Finding:
     if why := why_no_hooks(Codex().folder):
         cause, _, remedy = why.partition(": ")
         effect = "so it sends no alerts by itself, and a budget can only interrupt it"
-        return Finding(
-            "codex", "warn", f"{cause}, {effect}", f"{remedy[:1].upper()}{remedy[1:]}." if remedy else None
-        )
+        return Finding("codex", "warn", f"{cause}, {effect}", f"{capitalized(remedy)}." if remedy else None)
     if not is_current:
         return Finding("codex", "warn", "our hooks are of another version", "Run `cockpit install`.")
     return Finding("codex", "ok", f"our hooks are in {codex.path()}, and you have trusted them")

@@ -21,5 +21,5 @@ def check_link(version: Version | None) -> Iterator[Finding]:
         yield Finding("link", "ok", f"our plugin is loaded in {', '.join(linked)}")
     if unlinked := [ref.id for ref in live if not steps.has_link(ref.pid)]:
         text = without_link(unlinked)
-        remedy = "Exit it, and run `claude --continue`." if rules.need_gate else ""
+        remedy = "Exit it, and run `claude --continue`." if rules.need_gate else None
         yield Finding("link", "warn" if remedy else "ok", text[0].lower() + text[1:], remedy)

@@ -105,4 +105,4 @@ def _import_failure(python: str) -> str | None:
         )
     except OSError as error:
         return str(error)
-    return done.problem.strip().rpartition("\n")[2] if done.code else None
+    return done.last_problem if done.code else None

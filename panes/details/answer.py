@@ -12,7 +12,7 @@ from ...reports.session_list import SessionList
 from ...text.numbers import counted
 from ...text.verbatim import verbatim_line
 from ..rows.dialog import dialog_rows
-from ..ui.line import Line, Span, soft, wrapped
+from ..ui.line import Line, Span, failure, soft, wrapped
 from ..ui.page import BLANK, Key, Page, Question, Row
 from ..ui.widgets import note
 
@@ -116,8 +116,9 @@ class AnswerPage(Page):
         if self._unseen is None or self._unseen:
             unseen = counted(len(self._unseen or ()), "line")
             self.wanted_top = min(self._unseen or (), default=0)
-            raise CockpitError(f"{unseen} not seen yet. Read on from here")
-        self._choose("yes")
+            self.message = failure(f"{unseen} not seen yet. Read on from here")
+        else:
+            self._choose("yes")
 
     def _pick(self, number: int) -> None:
         if self._asked and self._asked.takes_several:

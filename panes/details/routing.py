@@ -8,12 +8,12 @@ from ..tab import Tab
 from ..ui.page import Page
 from .agent import AgentDetail
 from .call import CallDetail
-from .transcript_text import Detail, text_of
+from .transcript_text import Detail, kind_and_name, text_of
 from .turn import TurnDetail
 
 
 def opened(key: str, data: PageData) -> Page | None:
-    kind, _, name = [*key.split(":", 2), "", ""][:3]
+    kind, name = kind_and_name(key)
     detail: type[Detail] | None = {"agent": AgentDetail, "turn": TurnDetail, "call": CallDetail}.get(kind)
     return detail and detail(data, name, opened)
 

@@ -12,6 +12,7 @@ from ...reports.undoing import remark_on
 from ...sessions.detail.changed_files import ChangedFile
 from ...sessions.detail.records import ToolCall
 from ...system.git.hunks import Hunk
+from ...text.clean import capitalized
 from ...text.folders import with_relative_paths
 from ...text.numbers import clock, counted
 from ..page_data import PageData
@@ -103,7 +104,7 @@ class EditsPage(DiffPage):
         return rows
 
     def _step_rows(self, step: Step, number: int, doubt: str, lost: Lost, width: int) -> list[Row]:
-        rows = note(shown(f"? {doubt[:1].upper()}{doubt[1:]}."), width, "amber") if doubt else []
+        rows = note(shown(f"? {capitalized(doubt)}."), width, "amber") if doubt else []
         standing = standing_hunks(step, self.data.review.undone)
         gone = f"▲ Overwritten by {lost.by}." if lost.by else "▲ No longer in the file."
         labels = {
@@ -128,4 +129,4 @@ class EditsPage(DiffPage):
             if isinstance(step.patch, Patch) and not step.is_edit
             else ""
         )
-        return f"{remark[:1].upper()}{remark[1:]}." if remark else "" if step.hunks else "No line changed."
+        return f"{capitalized(remark)}." if remark else "" if step.hunks else "No line changed."

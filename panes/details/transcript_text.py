@@ -37,9 +37,15 @@ def turn_of(name: str, data: PageData) -> Turn | None:
     return turns[int(name) - 1] if 0 < int(name) <= len(turns) else None
 
 
+def kind_and_name(key: str) -> tuple[str, str]:
+    """Of a row's key. What stands between the two only tells apart the rows of one thing."""
+    kind, _, name = [*key.split(":", 2), "", ""][:3]
+    return kind, name
+
+
 def text_of(key: str, data: PageData) -> str:
     """The whole command, prompt or task, for copying."""
-    kind, _, name = [*key.split(":", 2), "", ""][:3]
+    kind, name = kind_and_name(key)
     session = data.session
     if kind == "call" and (call := session.call(name)):
         return call.input().command or call.subject

@@ -6,6 +6,7 @@ from ...actions.undo import carry_out
 from ...actions.undo_plan import Plan
 from ...reports.undoing import previews, why_nothing
 from ...system.git.hunks import cut_to
+from ...text.clean import capitalized
 from ...text.numbers import counted
 from ..page_data import PageData
 from ..rows.file_tree import title_row
@@ -42,7 +43,7 @@ class UndoPage(Page):
             rows += note(f"✗ {shown(text)}", width, "red")
         if not self._can:
             why = "so nothing is changed" if plan.clashes else why_nothing(plan)
-            return [*rows, BLANK, *note(shown(f"{why[:1].upper()}{why[1:]}."), width)]
+            return [*rows, BLANK, *note(shown(f"{capitalized(why)}."), width)]
         for file in self._files:
             rows += [BLANK, title_row(file.letter, file.name, *file.counts, width)]
             rows += note(file.remark and shown(f"({file.remark})"), width) if file.remark else []

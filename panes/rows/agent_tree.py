@@ -30,8 +30,7 @@ def origin_of(agent: Agent, defined: dict[str, str] | None) -> str:
         return "workflow" if agent.workflow else "team"
     if agent.meta.built_in:
         return "built-in"
-    usual = "built-in" if agent.type in ("general-purpose", "Explore", "Plan", "fork", "claude") else ""
-    return (defined or {}).get(agent.type) or ("plugin" if ":" in agent.type else usual)
+    return (defined or {}).get(agent.type) or ("plugin" if ":" in agent.type else "")
 
 
 def _agent_line(agent: Agent, branch: str, width: int, defined: dict[str, str] | None) -> Line:

@@ -74,7 +74,7 @@ def tool_bars(uses: Counter[str], width: int, most: int = 12) -> list[Row]:
 
 def agent_model(agent: Agent) -> str:
     model = agent.model_id or agent.meta.model
-    return shown(model_label(model)) if model not in ("", "inherit") else ""
+    return shown(model_label(model)) if model else ""
 
 
 def agent_title(agent: Agent) -> str:

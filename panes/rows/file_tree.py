@@ -7,7 +7,9 @@ from msgspec import Struct
 
 from ...config import paths
 from ...sessions.detail.changed_files import ChangedFile
-from ..ui.line import Span, clip_start, shown, spread, width_of
+from ...text.cells import clip_start
+from ...text.folders import is_in
+from ..ui.line import Span, shown, spread, width_of
 from ..ui.page import Row
 from ..ui.widgets import line_counts
 
@@ -57,7 +59,7 @@ class FileTree:
 
     def _down_to(self, folder: str) -> list[Folder]:
         """The folders from the top down to `folder`. A folder outside the root is named by its full path."""
-        if f"{folder}/".startswith(f"{self._root}/"):
+        if is_in(folder, self._root):
             names = folder[len(self._root) :].split("/")[1:]
         else:
             names = [paths.with_tilde(folder) or "/"]

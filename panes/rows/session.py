@@ -17,6 +17,7 @@ from ..ui.line import GAP, Line, Span, cells_of, joined, padded, shown, soft, sp
 from ..ui.page import Row
 from ..ui.widgets import STATUSES, TONES, bar, facts
 from .figures import context_figure
+from .overlaps import overlap_spans
 
 TIMER_S, SLOW_S = 30, 120
 _SOON_COLD_S = 120
@@ -190,18 +191,10 @@ def _table(session_list: SessionList, entries: list[Entry], width: int) -> list[
 
 
 def _remark_rows(entry: Entry, now: float, indent: int) -> list[Row]:
-    """The file comes first, since a narrow pane cuts the end."""
     rows = [Row([Span(" " * (indent - 2)), *cold], entry.key)] if (cold := _cooling(entry, now)) else []
-    for found, word, style in (
-        (entry.collisions, "▲ collision", "amber"),
-        (entry.conflicts, "would conflict", "soft"),
-    ):
-        for first in found[:1]:
-            files = first.files if indent > 2 else first.files.rpartition("/")[2]
-            others = f" and {counted(len(found) - 1, 'other')}" * (len(found) > 1)
-            rows.append(
-                Row([Span(f"{' ' * indent}{word}: {files} with {first.name}{others}", style)], entry.key)
-            )
+    for first, *rest in overlap_spans(entry.collisions, entry.conflicts, is_short=indent <= 2):
+        others = f" and {counted(len(rest), 'other')}" * bool(rest)
+        rows.append(Row([Span(f"{' ' * indent}{first.text}{others}", first.style)], entry.key))
     return rows
 
 

@@ -8,7 +8,7 @@ from ...reports import labels
 from ...reports.report import AgentLine, Alert, MessageLine, Report, TaskLine
 from ...state.gauge import budget_percent, budget_tone
 from ...text.cells import clip
-from ...text.numbers import clock, counted, duration, tokens
+from ...text.numbers import clock, cost_label, counted, duration, tokens
 from ..ui.line import GAP, Line, Span, cells_of, joined, padded, soft, spread, width_of, wrapped
 from ..ui.page import BLANK, Row
 from ..ui.widgets import STATUSES, TONES, bar, facts, heading, mark, note, status_counts
@@ -60,7 +60,7 @@ class _Table:
     def __init__(self, report: Report, width: int) -> None:
         agents, self._width, self._now = report.agents, width, report.taken_at
         self._total, self._gap = labels.total(report), 2 if width >= 70 else 1
-        costs = (labels.cost(agent.cost_usd, agent.unpriced) for agent in agents)
+        costs = (cost_label(agent.cost_usd, agent.unpriced) for agent in agents)
         self._cells = {
             "model": min(16, max(5, *(cells_of(model_label(agent.model)) for agent in agents))),
             "status": max(7, *(len(agent.word) for agent in agents)),
@@ -101,7 +101,7 @@ class _Table:
     def agent(self, agent: AgentLine) -> Line:
         glyph, color = _MARKS.get(agent.word, ("·", "soft"))
         silence = duration(self._now - agent.last_at) if agent.last_at else ""
-        cost = labels.cost(agent.cost_usd, agent.unpriced)
+        cost = cost_label(agent.cost_usd, agent.unpriced)
         return self._line(
             Span(f"{glyph} ", color),
             Span(self._name(agent, self._name_cells), "bold" if agent.key.startswith("@") else ""),

@@ -165,6 +165,8 @@ class DiffsTab(Tab):
         self._reviewing.undo_turn(turn)
 
     def _ask_for_base(self, _selected: str) -> None:
+        self.data.refuse_in_a_replay()
+
         def choose(text: str) -> None:
             if not (checkout := self.data.checkout):
                 raise CockpitError("this is not a git repository")

@@ -16,7 +16,7 @@ from ...reports.session_list import SessionList
 from ...sessions import notes
 from ...system import subprocesses
 from ...system.git.checkout import find_checkout
-from ...tmux.jump import reopen
+from ...tmux.reopen import reopen
 from ..background import Background
 from ..details.answer import AnswerPage
 from ..details.finish import FinishPage

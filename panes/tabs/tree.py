@@ -9,7 +9,7 @@ from ...sessions.detail.file_access import GLOW_S, Files, Touched
 from ...state.codec import Json
 from ...system.git.changes import project_files
 from ...system.project_files import MAX_FILES, files_under
-from ...text.cells import clip
+from ...text.cells import clip, clip_start
 from ...text.numbers import counted
 from ..background import Outcome
 from ..details.git_diff import GitPage
@@ -18,7 +18,7 @@ from ..page_data import PageData
 from ..rows.calls import who
 from ..rows.file_tree import FileTree, Folder, letter
 from ..tab import Tab
-from ..ui.line import GAP, Line, Span, cells_of, clip_start, joined, padded, shown, soft, spread, width_of
+from ..ui.line import GAP, Line, Span, cells_of, joined, padded, shown, soft, spread, width_of
 from ..ui.page import BLANK, Key, Page, Row, chip
 from ..ui.widgets import facts, heading, line_counts, note
 

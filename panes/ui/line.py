@@ -100,10 +100,5 @@ def wrapped(text: str, width: int) -> list[str]:
     return lines or [""]
 
 
-def clip_start(text: str, width: int) -> str:
-    """Cuts off the start, because a path is recognised by its end."""
-    return clip(text[::-1], width)[::-1]
-
-
 def plain(line: Line) -> str:
     return "".join(span.text for span in line)

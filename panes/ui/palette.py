@@ -39,23 +39,22 @@ _COLORBLIND_FILLS = {
     "removed-word": (94, 215),
 }
 _STAND_INS = {
-    "✦±": "*",
-    "●▸›→▌≥": ">",
+    "✦±✎": "*",
+    "●▸›→▌≥»↳": ">",
     "○": "o",
     "✓├": "+",
     "✗×": "x",
     "■█▇▆": "#",
     "⊘": "/",
     "◆": "?",
-    "‖": "=",
     "◷": "~",
     "◈": "&",
     "▲": "!",
     "▼▾↓": "v",
     "↑": "^",
-    "←↵": "<",
-    "✉↻": "@",
-    "−·─": "-",
+    "←↵↶": "<",
+    "✉↻↺": "@",
+    "−·─╌": "-",
     "…⋯": "~",
     "│▕‖": "|",
     "└": "`",
@@ -70,7 +69,7 @@ class Palette:
     def __init__(self, theme: str | None, is_ascii: bool = False) -> None:
         """With no theme there is no colour: only bold, dim, reverse and the marks themselves."""
         self._is_ascii, self._codes = is_ascii, dict[str, str]()
-        self._names = {"bold": "1", "underline": "4"}
+        self._names = {"bold": "1"}
         if theme is None:
             self._names |= {"soft": "2", "faint": "2", "on-added-word": "4", "on-removed-word": "4"}
             self._names |= {f"chip-{name}": "7" for name in _INKS}

@@ -60,14 +60,14 @@ class Bill:
 
 
 @dataclass
-class Thread:
+class Conversation:
     """The requests of the conversation or of one agent, in order."""
 
     agent_id: str
     bills: list[Bill]
     compacted_at: list[float]
 
-    def stretches(self) -> list[list[Bill]]:
+    def between_compactions(self) -> list[list[Bill]]:
         """Its requests, cut at each compaction."""
         by_count = defaultdict[int, list[Bill]](list)
         for bill in self.bills:
@@ -75,7 +75,7 @@ class Thread:
         return list(by_count.values())
 
 
-def threads_of(session: SessionDetail, prices: Prices, start: float, end: float) -> list[Thread]:
+def conversations_of(session: SessionDetail, prices: Prices, start: float, end: float) -> list[Conversation]:
     """Only the requests from `start` to `end` count, and not those that a fork has copied."""
     transcripts, bills = session.transcripts, dict[int, Bill]()
     copied, by_agent = transcripts.copied_keys(), defaultdict[str, list[Bill]](list)
@@ -89,6 +89,8 @@ def threads_of(session: SessionDetail, prices: Prices, start: float, end: float)
             bill.calls.append(call)
     told = {MAIN: transcripts.main} | {name: each.transcript for name, each in transcripts.agents.items()}
     return [
-        Thread(name, sorted(own, key=lambda bill: bill.at), [each.at for each in told[name].compactions])
+        Conversation(
+            name, sorted(own, key=lambda bill: bill.at), [each.at for each in told[name].compactions]
+        )
         for name, own in by_agent.items()
     ]

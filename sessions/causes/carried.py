@@ -11,7 +11,7 @@ from ...text.clean import summary
 from ...text.folders import relative, with_relative_paths
 from ...text.numbers import counted, tokens
 from ..detail.records import ToolCall
-from .bills import Bill, Thread
+from .bills import Bill, Conversation
 from .cause import Cause
 
 LARGE_TOKENS, _CARRIED_BY = 7000, 2  # A result is large from this size on, once so many requests have had it.
@@ -52,8 +52,8 @@ def _output(call: ToolCall) -> str:
     return call.run.client.output_at(call.result, call.id)[0]
 
 
-def carried_results(thread: Thread, project: str) -> Iterator[Cause]:
-    for bills in thread.stretches():
+def carried_results(conversation: Conversation, project: str) -> Iterator[Cause]:
+    for bills in conversation.between_compactions():
         read = defaultdict[tuple[str, int], list[tuple[ToolCall, int]]](list)  # By path and size.
         for call, count, place in _results(bills):
             if call.kind == "read" and call.status == "done" and count >= _SMALLEST_READ:
@@ -85,15 +85,15 @@ def _large_result(call: ToolCall, count: int, carriers: list[Bill], project: str
     return Cause("large_result", habit, _take(carriers, count), call.run, what, advice, True)
 
 
-def heavy_setup(thread: Thread, weights: list[SetupWeight], project: str) -> Iterator[Cause]:
+def heavy_setup(conversation: Conversation, weights: list[SetupWeight], project: str) -> Iterator[Cause]:
     """Of the conversation. What the client itself brings cannot be avoided, and is left out."""
-    first, own = thread.bills[0], [each for each in weights if each.is_users]
+    first, own = conversation.bills[0], [each for each in weights if each.is_users]
     room = first.prompt - len(first.run.full_prompt()) // BYTES_PER_TOKEN
     if any(each.tokens for each in weights):
-        count, carriers = min(room, int(sum(each.tokens for each in own))), thread.bills
+        count, carriers = min(room, int(sum(each.tokens for each in own))), conversation.bills
     else:  # Then the first request's size may be that of an attachment, so its dear write is left out.
-        is_plain = not any(at < first.at for at in thread.compacted_at)
-        count, carriers = (room - _USUAL_SETUP_TOKENS) * is_plain, thread.stretches()[0][1:]
+        is_plain = not any(at < first.at for at in conversation.compacted_at)
+        count, carriers = (room - _USUAL_SETUP_TOKENS) * is_plain, conversation.between_compactions()[0][1:]
     if count < HEAVY_SETUP_TOKENS:
         return
     usd = sum(bill.take_tokens(count, bill is first) for bill in carriers)

@@ -9,7 +9,7 @@ from ...config.prices import Prices
 from ...text.clean import summary
 from ..detail.records import MAIN
 from ..detail.session import SessionDetail
-from .bills import threads_of
+from .bills import conversations_of
 from .carried import carried_results, heavy_setup
 from .cause import Cause
 from .misses import cache_misses
@@ -35,13 +35,17 @@ def findings_of(
     session: SessionDetail, prices: Prices, start: float = 0, end: float = math.inf
 ) -> list[Finding]:
     """The dearest first."""
-    threads, causes = threads_of(session, prices, start, end), list[Cause]()
-    for thread in threads:
-        causes += [*loops(thread), *cache_misses(thread), *carried_results(thread, session.project)]
-        if thread.agent_id == MAIN:
+    conversations, causes = conversations_of(session, prices, start, end), list[Cause]()
+    for conversation in conversations:
+        causes += [
+            *loops(conversation),
+            *cache_misses(conversation),
+            *carried_results(conversation, session.project),
+        ]
+        if conversation.agent_id == MAIN:
             weights = session.setup.weights(session.transcripts.main.setup_notes)
-            causes += heavy_setup(thread, weights, session.project)
-    causes += dearer_models(threads, session.agents, prices)
+            causes += heavy_setup(conversation, weights, session.project)
+    causes += dearer_models(conversations, session.agents, prices)
     alike = defaultdict[str, list[Cause]](list)
     for cause in sorted((each for each in causes if each.usd > 0), key=lambda each: -each.usd):
         alike[cause.habit].append(cause)

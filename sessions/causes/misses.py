@@ -7,7 +7,7 @@ from ...config.model_names import model_label, plain_name
 from ...cost.request import FAST, cache_life_s
 from ...text.clean import summary
 from ...text.numbers import countdown, tokens
-from .bills import Bill, Thread
+from .bills import Bill, Conversation
 from .cause import Cause
 
 
@@ -41,9 +41,9 @@ def _reason(before: Bill, bill: Bill, life_s: int) -> tuple[str, str, str]:
     return "Cache misses with no visible reason", "for no reason that the transcript shows", advice
 
 
-def cache_misses(thread: Thread) -> Iterator[Cause]:
+def cache_misses(conversation: Conversation) -> Iterator[Cause]:
     life_s = 300
-    for before, bill in pairwise(thread.bills):
+    for before, bill in pairwise(conversation.bills):
         life_s = cache_life_s(before.figures, life_s)
         if bill.missed and (usd := bill.take_miss()):
             habit, why, advice = _reason(before, bill, life_s)

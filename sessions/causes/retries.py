@@ -9,7 +9,7 @@ from ...state.journal import Event
 from ...text.clean import summary
 from ..detail.records import ToolCall
 from ..live.loops import LOOP_FAILURES, Loop, Streaks
-from .bills import Thread
+from .bills import Conversation
 from .cause import Cause
 
 
@@ -26,9 +26,9 @@ def _as_event(call: ToolCall, place: int, may_loop: bool) -> Event:
     return event
 
 
-def loops(thread: Thread) -> Iterator[Cause]:
+def loops(conversation: Conversation) -> Iterator[Cause]:
     """The first try was needed. The request of each further try is the loop's."""
-    calls = [(place, call) for place, bill in enumerate(thread.bills) for call in bill.calls]
+    calls = [(place, call) for place, bill in enumerate(conversation.bills) for call in bill.calls]
     failures = Counter((call.tool, call.subject) for _, call in calls if call.status == "failed")
     if max(failures.values(), default=0) < LOOP_FAILURES:
         return
@@ -46,7 +46,7 @@ def loops(thread: Thread) -> Iterator[Cause]:
             for at, (place, text) in places.items()
             if loop.since < at <= loop.last_at and text == places[loop.since][1]
         }
-        if bills := [thread.bills[place] for place in sorted(tries - {places[loop.since][0]})]:
+        if bills := [conversation.bills[place] for place in sorted(tries - {places[loop.since][0]})]:
             usd, what = sum(bill.take_all() for bill in bills), f"{loop.words()} in the same way"
             advice = f"`cockpit budget set --loop {LOOP_FAILURES}` holds an agent that does this."
             yield Cause("loop", "Loops of failures", usd, bills[0].run, what, advice)

@@ -21,7 +21,8 @@ class CallTimes:
             for event in events:
                 event.call_id = str(event.call_id)
                 pairs.add(event)
-            self._times |= {name: (call.seconds, call.released_at) for name, call in pairs.items()}
+            for name, call in pairs.items():
+                self._times[name] = (call.seconds, call.released_at or self._times.get(name, (None, 0))[1])
 
     def elapsed_s(self, call: ToolCall, now: float) -> float | None:
         if self._times.get(call.id, (None,))[0] is None:

@@ -11,6 +11,7 @@ from ...state import files
 from ...system.contents import MAX_FILE_BYTES
 from ...system.git.changes import Change, Changes, read_hunks
 from ...system.git.hunks import Hunk, lines_of
+from ...text.folders import is_in
 from .records import ToolCall
 
 _START = attrgetter("at")
@@ -50,7 +51,7 @@ def edited_files(
 
 def as_the_session_spells(path: str, project: str, real_project: str) -> str:
     """Git follows links, and the session's own paths do not."""
-    return project + path[len(real_project) :] if f"{path}/".startswith(f"{real_project}/") else path
+    return project + path[len(real_project) :] if is_in(path, real_project) else path
 
 
 def git_files(changes: Changes, project: str) -> dict[str, ChangedFile]:

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ...clients.facts import usual_team
+from ...state.spend import BURN_WINDOW_S
 from ..spend.counter import SpendCounter
 from ..spend.store import Account, Sums, connected, larger_usd
-
-_BURN_WINDOW_S = 600
 
 
 def linked_by(
@@ -93,7 +92,7 @@ class SessionGroup:
             if session.watcher.hooks.spend.samples:
                 total += session.watcher.hooks.spend.burn_usd_per_hour(now) or 0
             elif minutes := session.transcripts.requests.by_minute:
-                first = max(min(minutes), int(now - _BURN_WINDOW_S) // 60)
+                first = max(min(minutes), int(now - BURN_WINDOW_S) // 60)
                 usd = sum(minutes[each].usd for each in range(first, int(now) // 60 + 1) if each in minutes)
                 total += usd * 3600 / max(60, now - first * 60)
         return total if total > 1e-9 else None

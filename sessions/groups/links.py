@@ -111,7 +111,7 @@ def teammate_without_hooks(teammate: SpendCounter, lead: SpendCounter, now: floa
     """A teammate that runs none of our hooks is in no registry either. It is in a pane beside its lead."""
     tmux, _ = lead.session.place() if lead.session else ("", "")
     account = teammate.account
-    pid = process.started_with(server_of(tmux)[1], "--agent-id", f"{account.name}@{account.team}")
+    pid = teammate.ref.client.teammate_under(server_of(tmux)[1], account.name, account.team)
     if pid and process.ClientProcess(pid, modified_at(teammate.ref.transcript)).is_alive():
         return replace(teammate.ref, pid=pid, seen_at=now)
     return None

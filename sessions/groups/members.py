@@ -134,7 +134,7 @@ class MemberList:
             member.type, member.first = agent.type, member.first or next(iter(agent.runs), None)
             member.role, self._of_agent[agent.id] = member.role or agent.meta.description, member
         member.tally.add(agent.tally)
-        member.model_id = agent.model_id or member.model_id or agent.meta.model.replace("inherit", "")
+        member.model_id = agent.model_id or member.model_id or agent.meta.model
         if member.status in AT_WORK and member.agent_id != agent.id and agent.status != "running":
             return  # Another start of that name is still at work.
         member.counter, member.agent_id = counter, agent.id

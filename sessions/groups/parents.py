@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from ...state.steps import Step
 from ..spend.counter import SpendCounter
-from .links import locate
 from .tracker import GroupTracker
 
 _LOOK_S = 1.0
@@ -28,20 +27,16 @@ class ParentFinder:
             account, session = counter.account, counter.session
             if is_first := counter.id not in self._seen_at:
                 for name in filter(None, (account.parent, *account.children)):
-                    self._counter_of(name, counter)
+                    self._tracker.counter_of(name, counter.ref.profile)
             is_new = abs(now - self._seen_at.setdefault(counter.id, now)) < _SHOWS_WITHIN_S
             if session and (fork := session.transcripts.main.continued_in) and fork not in account.children:
-                has_linked |= self._link(counter, self._counter_of(fork, counter))
+                has_linked |= self._link(counter, self._tracker.counter_of(fork, counter.ref.profile))
             is_open = not account.parent and (is_first or (is_new and is_due) or counter.id in asking)
             if is_open and (
                 name := self._forked_from(counter) or self._started_by(counter, asking.get(counter.id))
             ):
-                has_linked |= self._link(self._counter_of(name, counter), counter)
+                has_linked |= self._link(self._tracker.counter_of(name, counter.ref.profile), counter)
         return has_linked or len(counters) != before
-
-    def _counter_of(self, session_id: str, relative: SpendCounter) -> SpendCounter:
-        tracker = self._tracker
-        return tracker.counters.get(session_id) or tracker.include(locate(session_id, relative.ref.profile))
 
     def _link(self, parent: SpendCounter, child: SpendCounter) -> bool:
         if parent is child:
@@ -68,7 +63,10 @@ class ParentFinder:
         if process and (named := counter.ref.client.forked_from(process)):
             return named
         if origins := transcripts.main.origins if born_of or transcripts.copied_keys() else ():
-            return max(origins, key=lambda name: self._counter_of(name, counter).account.started_at)
+            return max(
+                origins,
+                key=lambda name: self._tracker.counter_of(name, counter.ref.profile).account.started_at,
+            )
         return ""
 
     def _started_by(self, counter: SpendCounter, step: Step | None) -> str:

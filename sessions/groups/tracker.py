@@ -122,7 +122,7 @@ class GroupTracker:
     ) -> None:
         account = counter.account
         for name in self.links.through_clears(counter):
-            self._link(counter, self._counter_of(name, account.profile), is_chain=True)
+            self._link(counter, self.counter_of(name, account.profile), is_chain=True)
         if account.team and not (account.related and counter.ref.pid):
             leads = (
                 each.id
@@ -130,14 +130,14 @@ class GroupTracker:
                 if account.team in (*each.account.leads, usual_team(each.id)) and each is not counter
             )
             if name := next(leads, "") or self.links.lead_of(counter, now):
-                self._link(counter, lead := self._counter_of(name, account.profile))
+                self._link(counter, lead := self.counter_of(name, account.profile))
                 if not counter.ref.pid and (ref := teammate_without_hooks(counter, lead, now)):
                     counter.move_to(ref)
         elif not account.team and (is_first or has_teammates(counter, config)):
             for ref in self.links.teammates(counter, config, now):
                 self._link(counter, self.include(ref))
 
-    def _counter_of(self, session_id: str, profile: str) -> SpendCounter:
+    def counter_of(self, session_id: str, profile: str) -> SpendCounter:
         return self.counters.get(session_id) or self.include(locate(session_id, profile))
 
     def _link(self, one: SpendCounter, other: SpendCounter, is_chain: bool = False) -> None:

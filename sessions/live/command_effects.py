@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 
 from ...system.command_files import is_file_tool, named_files, program_of
 from ...text.shell import Command, Word, commands
@@ -61,7 +62,8 @@ def _effect(command: Command, program: str, words: list[str]) -> int:
         return WRITES
     if program == "git":
         verb = next((word for word in words if word in _GIT_READS or word in _GIT_WRITES), "")
-        return READS if verb in _GIT_READS or "list" in words else WRITES if verb else MAY_WRITE
+        only_lists = ("stash", "list") in pairwise(words) if verb else "list" in words
+        return READS if verb in _GIT_READS or only_lists else WRITES if verb else MAY_WRITE
     if is_file_tool(program):
         return MAY_WRITE if program in ("source", ".", "perl") else READS
     installs = _INSTALLERS.fullmatch(program) and not _INSTALLS.isdisjoint(words[:4])

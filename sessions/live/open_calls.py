@@ -11,9 +11,6 @@ from ...state.journal import Event
 from ...state.prompts import JITTER_S, OUTCOMES
 from .ended_calls import EndedCalls
 
-# The notifications that ask for something. A permission's comes 6 s late, and says less than its hook.
-ASKING = ("elicitation_dialog", "elicitation_url_dialog", "agent_needs_input", "worker_permission_prompt")
-NEEDS_PERMISSION = " needs permission for "  # Between a teammate's name and its tool.
 CALL_EVENTS = (journal.TOOL_START, journal.TOOL_END, journal.TOOL_FAILURE, journal.RELEASED)
 _KEPT, _ENDED_KEPT, _PARALLEL = 256, 96, 10
 
@@ -124,10 +121,10 @@ class OpenCalls:
             if before and abs(event.t - before.t) < JITTER_S and before.text != event.text:
                 self._parallel = [*self._parallel[-2 * _PARALLEL :], before, event]
             self.requests[event.agent_id] = _later(self.requests.pop(event.agent_id, None), event)
-        elif kind == journal.NOTIFICATION and event.cause in ASKING:
+        elif kind == journal.NOTIFICATION and event.cause in journal.ASKING:
             self.notice = _later(self.notice, event)
-            if event.cause == "worker_permission_prompt":
-                name = event.text.partition(NEEDS_PERMISSION)[0]
+            if event.cause == journal.TEAMMATE_ASKS:
+                name = event.text.partition(journal.NEEDS_PERMISSION)[0]
                 self.forwarded[name] = _later(self.forwarded.pop(name, None), event)
         elif kind == journal.FORM:
             self.elicitation = _later(self.elicitation, event)

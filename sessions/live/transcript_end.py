@@ -1,5 +1,7 @@
 """Follows the end of a transcript for the few facts that neither hooks nor the status line are given."""
 
+from collections import deque
+
 from ...clients.client import Reader
 from ...clients.records import (
     EVENTS,
@@ -16,6 +18,7 @@ from ...clients.records import (
 )
 from ...cost.request import Request, cache_life_s
 from ...state import files
+from ...state.journal import TOOL_FAILURE, TURN_FAILURE, Event
 from ...state.keeper_state import KeeperState
 from ...system.jsonl import Rewritten
 from ...text.clean import summary
@@ -25,6 +28,7 @@ from .last_reply import LastReply
 # Only the latest of each fact counts, so whatever lies further back is skipped.
 _FIRST_BYTES, _MAX_BYTES = 128 << 10, 2 << 20
 _REPLY_BYTES = 8 << 20  # A reply, or what the client writes after it, can be longer than the first read.
+_FAILURES = 30
 
 
 class TranscriptEnd:
@@ -38,6 +42,7 @@ class TranscriptEnd:
         self.gauges = Gauges(0, None, {})
         self.prompt: Input | None = None
         self.end: RunEnd | None = None  # Of that prompt's turn.
+        self.failures = deque[Event](maxlen=_FAILURES)  # No hook of such a client tells of these.
         self._capabilities = frozenset[str]()
         self._path, self.cache_life_s = "", 300
         self._reader: Reader | None = None
@@ -87,6 +92,8 @@ class TranscriptEnd:
                 self.last_call = None
             case ToolEnd() if "shared" in self._capabilities:  # It may write a call only once that has ended.
                 self.last_call = None
+                if record.status == "failed":
+                    self._add_failure(record)
             case ToolStart():
                 self.last_call = (record.tool, summary(record.subject))
             case Compaction():
@@ -97,5 +104,11 @@ class TranscriptEnd:
                 keeper.refused_at = record.at
             case RunEnd(outcome="failed"):
                 keeper.limit_resets_at = record.resets_at or keeper.limit_resets_at
+                if "shared" in self._capabilities:
+                    self.failures.append(Event(t=record.at, event=TURN_FAILURE, cause=record.error))
             case _:
                 pass
+
+    def _add_failure(self, end: ToolEnd) -> None:
+        tool, cause = summary(end.start.tool if end.start else ""), end.error
+        self.failures.append(Event(t=end.at, event=TOOL_FAILURE, tool=tool, call_id=end.id, cause=cause))

@@ -200,8 +200,7 @@ class Watcher:
             self.ref = replace(ref, transcript=before.transcript)
         if ref.pid != before.pid or not self._listed:
             self.process, self._inherited = ref.process(), None
-            agent_id = self.process.option("--agent-id") if self.process else ""
-            self.teammate, _, self.team = agent_id.partition("@")
+            self.teammate, self.team = ref.client.teammate_of(self.process) if self.process else ("", "")
             self.keeper.teammate = bool(self.teammate)
         # By process, not by the id in the entry: that lags behind a `/clear`.
         if (listed := (ref.client, ref.listing)) != self._listed:

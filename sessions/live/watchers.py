@@ -125,7 +125,7 @@ class Watchers:
                 f"{profile} {listing}", client.registry_stamp(listing)
             )
             entry = is_new and client.registry_entry(listing)
-            if entry and (entry.pid or entry.job_id) and entry.session_id:
+            if entry and entry.is_complete:
                 name = paths.file_name(entry.session_id)
                 name += f"-{entry.pid}" if name in self.by_id else ""  # The session is open in two terminals.
                 watcher = Watcher(name, self._keeps, registered(entry, profile), registered=True)

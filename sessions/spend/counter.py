@@ -34,6 +34,10 @@ class SpendCounter:
         return self.session.watcher.ref if self.session else self._ref
 
     @property
+    def is_read(self) -> bool:
+        return not (self.session and self.session.transcripts.unread)
+
+    @property
     def is_alive(self) -> bool:
         return bool(self.session and self.session.alive)
 

@@ -10,7 +10,7 @@ from ...state.spend import Spend
 from ...text.times import midnight
 
 _STEP_BYTES = 1 << 16
-_WANTED = (b'"Reading"', b'"SessionStart"', b'"SessionEnd"', b'"Waited"', b'"Billed"')
+_WANTED = tuple(f'"{name}"'.encode() for name in (READING, SESSION_START, SESSION_END, WAITED, BILLED))
 
 
 def day_of(at: float) -> str:

@@ -49,8 +49,12 @@ class Account(Struct):
     closed: str = ""  # The files' stamps when all work was over. The account is final while they stay so.
 
 
+def accounts_dir() -> str:
+    return f"{paths.state_dir()}/accounts"
+
+
 def account_path(session_id: str) -> str:
-    return f"{paths.state_dir()}/accounts/{paths.file_name(session_id)}.json"
+    return f"{accounts_dir()}/{paths.file_name(session_id)}.json"
 
 
 def load_account(session_id: str) -> Account | None:
@@ -58,7 +62,7 @@ def load_account(session_id: str) -> Account | None:
 
 
 def all_accounts() -> list[Account]:
-    names = (name.removesuffix(".json") for name in names_in(f"{paths.state_dir()}/accounts"))
+    names = (name.removesuffix(".json") for name in names_in(accounts_dir()))
     return [account for name in names if (account := load_account(name))]
 
 

@@ -13,11 +13,10 @@ from ...system.listing import names_in
 from ...text.times import midnight
 from ..live.watcher import Watcher
 from .reported import ReportedSpend, day_of
-from .store import Account, Sums, connected, larger_usd, load_account
+from .store import Account, Sums, accounts_dir, connected, larger_usd, load_account
 
 
-def _written_since(folder: str, suffix: str, at: float) -> dict[str, float]:
-    path = f"{paths.state_dir()}/{folder}"
+def _written_since(path: str, suffix: str, at: float) -> dict[str, float]:
     times = {name: files.modified_at(f"{path}/{name}") for name in names_in(path) if name.endswith(suffix)}
     return {name.removesuffix(suffix): written for name, written in times.items() if written >= at}
 
@@ -33,14 +32,14 @@ class Today:
         """Returns whether a new day has begun."""
         if is_new := day_of(now) != self._day:
             self._day, self._reported, self._accounts, self._loaded_at = day_of(now), {}, {}, {}
-            changed = {*changed, *_written_since("journals", ".jsonl", midnight(now))}
+            changed = {*changed, *_written_since(paths.journals_dir(), ".jsonl", midnight(now))}
             self.load_accounts(now)
         for name in changed:
             self._reported[name] = (self._reported.get(name) or ReportedSpend(name)).catch_up()
         return is_new
 
     def load_accounts(self, now: float) -> None:
-        for name, written_at in _written_since("accounts", ".json", midnight(now)).items():
+        for name, written_at in _written_since(accounts_dir(), ".json", midnight(now)).items():
             if self._loaded_at.get(name) != written_at and (account := load_account(name)):
                 self._accounts[name], self._loaded_at[name] = account, written_at
 

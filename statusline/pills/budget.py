@@ -1,6 +1,6 @@
 from ...state.gauge import budget_percent, budget_tone
 from ...text.numbers import money, percent
-from ..pill import Part, Pill, detail, extra, label, value
+from ..pill import MARKS, Part, Pill, detail, extra, label, value
 from ..session import Session
 
 
@@ -33,7 +33,7 @@ def budget_pill(session: Session) -> Pill | None:
     share = budget_percent(gauge.used, gauge.amount)
     tone = budget_tone(share)
     spell, room = (percent, 3) if gauge.is_share else (money, 6)
-    mark = "▲▲ spent" if share >= 100 else {"plain": "", "warning": "▲", "danger": "▲▲"}[tone]
+    mark = "▲▲ spent" if share >= 100 else MARKS[tone]
     figures = value(f"{spell(gauge.used)}/{spell(gauge.amount)}", room + 1 + len(spell(gauge.amount)))
     tone = "warning" if (gauge.is_damaged or gauge.is_queued) and tone == "plain" else tone
     waits = "· the rest is reserved, so it waits for other requests"

@@ -1,6 +1,6 @@
 from ...state.context import context_tone
 from ...text.numbers import gauge, percent, tokens
-from ..pill import Pill, detail, extra, label, value
+from ..pill import MARKS, Pill, detail, extra, label, value
 from ..session import Session
 
 
@@ -24,7 +24,7 @@ def context_pill(session: Session) -> Pill | None:
     if context.added:
         parts.append(extra(("+" if context.added > 0 else "−") + tokens(abs(context.added)), 5))
     if tone != "calm":
-        parts.append(value("▲▲" if tone == "danger" else "▲"))
+        parts.append(value(MARKS[tone]))
         if context.compacts_at is not None and context.left is not None:
             parts += [
                 detail(f"compacts at {tokens(context.compacts_at)} ·"),

@@ -1,5 +1,6 @@
 from ...text.cells import clip
 from ...text.clean import summary
+from ...text.folders import is_in
 from ..pill import Pill, detail, extra, label, value
 from ..session import Session
 
@@ -8,7 +9,7 @@ def git_pill(session: Session) -> Pill | None:
     """Repository, branch and changed files."""
     cwd, git = session.statusline.cwd, session.keeper.git
     # Outside git, show the folder. After a `cd`, the keeper's findings are briefly about the old folder.
-    if not git or (cwd and cwd != session.keeper.cwd and not f"{cwd}/".startswith(f"{git.root}/")):
+    if not git or (cwd and cwd != session.keeper.cwd and not is_in(cwd, git.root)):
         folder = summary(cwd.rstrip("/").rpartition("/")[2] or cwd)
         return Pill("git", value(clip(folder, 24), tight=clip(folder, 14))) if folder else None
     worktree = git.worktree or session.statusline.worktree

@@ -1,6 +1,6 @@
 from ...state.limits import SHORT_NAMES, SPANS_S
 from ...text.numbers import DURATION_CELLS, countdown, percent
-from ..pill import Part, Pill, detail, label, value
+from ..pill import MARKS, Part, Pill, detail, label, value
 from ..session import Session
 
 
@@ -29,7 +29,7 @@ def _limit_pill(session: Session, name: str) -> Pill | None:
             Part(("resets in", "↻", "↻", None), soft=True),
             detail(countdown(limit.resets_at - now), DURATION_CELLS),
         ]
-    mark = {"plain": "", "warning": "▲", "danger": "▲▲"}[tone]
+    mark = MARKS[tone]
     if limit.runs_out_at:  # The warning lapses with time alone, so its room is kept.
         warning = f"{mark} out in {countdown(out_in_s)}" if out_in_s else mark
         parts.append(value(warning, len("▲▲ out in ") + DURATION_CELLS))

@@ -1,6 +1,6 @@
 from ...state.limits import Limit
 from ...text.numbers import DURATION_CELLS, countdown, money, percent
-from ..pill import Part, Pill, detail, extra, label, value
+from ..pill import MARKS, Part, Pill, detail, extra, label, value
 from ..session import Session
 
 
@@ -21,4 +21,4 @@ def spend_pill(session: Session) -> Pill | None:
             Part(("resets in", "↻", None, None), soft=True),
             extra(countdown(limit.resets_at - now), DURATION_CELLS),
         ]
-    return Pill(tone, *parts, value({"plain": "", "warning": "▲", "danger": "▲▲"}[tone]))
+    return Pill(tone, *parts, value(MARKS[tone]))

@@ -1,6 +1,7 @@
 """Asks git about a checkout, taking no lock and running no program that the repository configures."""
 
 import os
+from collections.abc import Sequence
 
 from msgspec import Struct
 
@@ -35,6 +36,29 @@ class Status(Struct):
     renamed_from: list[str] = []
 
 
+def run_git(
+    root: str,
+    options: Sequence[str],
+    arguments: Sequence[str],
+    timeout_s: float,
+    env: dict[str, str],
+    stdin: bytes,
+    max_bytes: int,
+) -> subprocesses.Output:
+    """Raises only if git does not run to its end."""
+    try:
+        done = subprocesses.run(
+            ["git", "-C", root, *options, *arguments], "/", timeout_s, env, stdin, max_bytes
+        )
+    except FileNotFoundError:
+        raise GitError("git is not installed") from None
+    except OSError as error:
+        raise GitError(f"git {arguments[0]} in {root}: {error}") from None
+    if len(done.out) >= max_bytes:
+        raise GitError(f"git {arguments[0]} in {root}: it printed more than {max_bytes >> 20} MB")
+    return done
+
+
 def _git(root: str, *arguments: str, settings: dict[str, str], stdin: bytes = b"") -> subprocesses.Output:
     env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")} | _SAFE_ENV
     env["COCKPIT_EMPTY"] = ""
@@ -42,14 +66,7 @@ def _git(root: str, *arguments: str, settings: dict[str, str], stdin: bytes = b"
     options = ["--no-optional-locks"]
     for key, value in settings.items():  # `-c` takes no key that holds `=`.
         options += [f"--config-env={key}=COCKPIT_EMPTY"] if "=" in key else ["-c", f"{key}={value}"]
-    try:
-        return subprocesses.run(
-            ["git", "-C", root, *options, *arguments], "/", TIMEOUT_S, env, stdin, _MAX_BYTES
-        )
-    except FileNotFoundError:
-        raise GitError("git is not installed") from None
-    except OSError as error:
-        raise GitError(f"git {arguments[0]} in {root}: {error}") from None
+    return run_git(root, options, arguments, TIMEOUT_S, env, stdin, _MAX_BYTES)
 
 
 def _without_own_filters(root: str) -> dict[str, str]:
@@ -97,8 +114,6 @@ def ask(root: str, command: str, *arguments: str, stdin: bytes = b"") -> bytes:
     done = _git(root, command, *arguments, settings=settings, stdin=stdin)
     if done.code:
         raise GitError(f"git {command} in {root}: {done.problem}")
-    if len(done.out) >= _MAX_BYTES:
-        raise GitError(f"git {command} in {root}: it printed more than {_MAX_BYTES >> 20} MB")
     return done.out
 
 

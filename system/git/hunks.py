@@ -47,11 +47,11 @@ def whole_file(text: str) -> list[Hunk]:
     return [Hunk(0, 1, [f"+{line}" for line in lines_of(text)])] if text else []
 
 
-def grouped(blocks: list[Block], context: int = CONTEXT) -> list[list[Block]]:
+def grouped(blocks: list[Block]) -> list[list[Block]]:
     """The blocks of each hunk."""
     groups: list[list[Block]] = []
     for block in blocks:
-        if not groups or block.old_start - groups[-1][-1].old_end > 2 * context:
+        if not groups or block.old_start - groups[-1][-1].old_end > 2 * CONTEXT:
             groups.append([])
         groups[-1].append(block)
     return groups

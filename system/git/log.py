@@ -41,6 +41,9 @@ def commits_between(root: str, start: float, end: float) -> list[Logged]:
     found = _logged(
         root, "--all", "--reflog", "--reverse", f"--max-age={int(start)}", f"--min-age={int(end)}"
     )
-    return [
-        each for each in found if not each.subject.startswith(("WIP on ", "index on ", "untracked files on "))
-    ]
+    return [each for each in found if not _is_of_a_stash(each)]
+
+
+def _is_of_a_stash(commit: Logged) -> bool:
+    has_message = commit.subject.startswith("On ") and " " in commit.parents
+    return has_message or commit.subject.startswith(("WIP on ", "index on ", "untracked files on "))

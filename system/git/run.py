@@ -1,9 +1,9 @@
-"""Runs git for a command that the user gave: with their hooks, filters and identity, unlike `command.ask`."""
+"""Runs git as the user would: with their hooks, filters and identity, unlike `command.ask`."""
 
 import os
 
 from .. import subprocesses
-from .command import GitError
+from .command import GitError, run_git
 
 _TIMEOUT_S = 300  # A checkout of a large repository, or the user's hooks.
 _MAX_BYTES = 32 << 20
@@ -14,21 +14,12 @@ _OF_A_CHECKOUT = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"
 def attempt(root: str, *arguments: str, stdin: bytes = b"") -> subprocesses.Output:
     """Raises only if git does not run to its end."""
     env = {name: value for name, value in os.environ.items() if name not in _OF_A_CHECKOUT}
-    command = ["git", "-C", root, "--no-optional-locks", *arguments]
-    try:
-        done = subprocesses.run(command, "/", _TIMEOUT_S, env, stdin, _MAX_BYTES)
-    except FileNotFoundError:
-        raise GitError("git is not installed") from None
-    except OSError as error:
-        raise GitError(f"git {arguments[0]} in {root}: {error}") from None
-    if len(done.out) >= _MAX_BYTES:
-        raise GitError(f"git {arguments[0]} in {root}: it printed more than {_MAX_BYTES >> 20} MB")
-    return done
+    return run_git(root, ["--no-optional-locks"], arguments, _TIMEOUT_S, env, stdin, _MAX_BYTES)
 
 
-def git(root: str, *arguments: str, stdin: bytes = b"") -> str:
+def git(root: str, *arguments: str) -> str:
     """The output, without its last newline. Raises if git fails."""
-    done = attempt(root, *arguments, stdin=stdin)
+    done = attempt(root, *arguments)
     if done.code:
         problem = done.problem.strip() or done.out.decode(errors="replace").strip() or "it failed"
         raise GitError(f"git {arguments[0]}: {problem}")

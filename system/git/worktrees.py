@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from ...state import files
 from .checkout import Checkout, find_checkout, first_line
+from .command import GitError
 from .run import attempt, fields, git
 
 OUR_LOCK = "made by `cockpit new`; `cockpit done` removes it"
@@ -73,5 +74,11 @@ def release_if_gone(folder: str) -> None:
 
 def remove(root: str, folder: str, force: bool = False) -> None:
     """Passes over a lock. Without `force`, git refuses a worktree with changes or with submodules."""
+    held = (checkout := find_checkout(folder)) and lock_of(checkout)
     attempt(root, "worktree", "unlock", folder)
-    git(root, "worktree", "remove", *["--force"] * force, folder)
+    try:
+        git(root, "worktree", "remove", *["--force"] * force, folder)
+    except GitError:
+        if held:
+            attempt(root, "worktree", "lock", "--reason", held[0], folder)
+        raise

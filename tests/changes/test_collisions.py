@@ -1,8 +1,15 @@
 """Two sessions in one checkout, and in two worktrees, with the real keeper."""
 
+import threading
+
 import pytest
 
+from agent_cockpit.changes.claimants import Claimants
+from agent_cockpit.changes.conflicts import Worktree
 from agent_cockpit.keeper.control import stop_keeper
+from agent_cockpit.keeper.overlaps import Overlaps
+from agent_cockpit.system.git.checkout import find_checkout
+from agent_cockpit.system.git.command import read_status
 from support.alerts import statuses
 from support.desk import Viewer, data
 from support.payloads import status
@@ -36,7 +43,7 @@ def test_both_are_flagged_everywhere_with_one_alert_until_a_commit(inbox, agent,
     agent.player.wait_for("▲ collision cart.txt with s2", status(session_id="s1"))
     text = Viewer("sessions", width=120).text
     assert "▲ collision: cart.txt with s2" in text and "▲ collision: cart.txt with coupons" in text
-    assert "Collides with coupons in cart.txt" in Viewer("diffs", "s2", width=80).text
+    assert "collision: cart.txt with coupons" in Viewer("diffs", "s2", width=80).text
     assert "collision: cart.txt with coupons" in cockpit("ls")
     found = {each["id"]: each["collisions"] for each in told("sessions")["sessions"]}
     assert found["s1"] == [{"session_id": "s2", "name": "s2", "files": ["cart.txt"], "count": 1}]
@@ -138,8 +145,23 @@ def test_worktrees_that_would_conflict_get_a_quiet_note(inbox, agent, worker, sh
     other.commit()
     until(lambda: conflicts() == {"s1": [["cart.txt"]], "s2": [["cart.txt"]]}, conflicts)
     assert "would conflict: cart.txt with s2" in Viewer("sessions", width=120).text
-    assert "Merging would conflict with s1 in cart.txt" in Viewer("diffs", "s2", width=80).text
+    assert "would conflict: cart.txt with s1" in Viewer("diffs", "s2", width=80).text
     agent.edit("cart.txt", "seven\n", "line 7\n")
     agent.edit("cart.txt", "line 30\n", "thirty\n")
     until(lambda: conflicts() == {"s1": [], "s2": []}, conflicts)
     assert (colliding(), inbox.all_before(asker("s3"))) == ([], [])
+
+
+def test_a_conflict_is_found_again_when_a_session_comes_back(shop, home):
+    git(shop, "worktree", "add", "-q", "-b", "next", home / "next")
+    trees = []
+    for folder, word in ((shop, "seven"), (home / "next", "7")):
+        (folder / "cart.txt").write_text(word)
+        trees.append(
+            Worktree(find_checkout(str(folder)), read_status(str(folder)).commit, frozenset(["cart.txt"]))
+        )
+    overlaps = Overlaps({}, Claimants(), lambda _: None, threading.Event())
+    for _ in range(2):
+        until(lambda: overlaps.compare(trees, 1) or overlaps._job.result)
+        overlaps.compare(trees[:1], 1)
+        assert overlaps._job.result is None

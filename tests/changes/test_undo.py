@@ -361,3 +361,20 @@ def test_what_is_saved_midway_through_a_command_stays_unless_it_is_asked_for(age
     ).read_text()
     cockpit("undo", "--turn", 2, "--all", "--yes")
     assert tree(shop) == before
+
+
+def test_a_command_in_a_folder_with_a_shorter_name_is_not_in_the_way(agent, worker, shop, cockpit):
+    (neighbour := shop.with_name("sho")).mkdir()
+    worker("s2", neighbour).begin("Bash", command="make")
+    before = tree(shop)
+    agent.edit("cart.txt", "line 7\n", "seven\n")
+    cockpit("undo", "--session", "s1", "cart.txt", "--yes")
+    assert tree(shop) == before
+
+
+@pytest.mark.parametrize("key", "uUmo")
+def test_a_replay_changes_nothing(agent, shop, key):
+    agent.edit("cart.txt", "line 7\n", "seven\n")
+    viewer = Viewer("diffs", "s1", height=20)
+    viewer.frame.data.is_replay = True
+    assert "a replay changes nothing" in viewer.press(key).text

@@ -3,6 +3,7 @@
 import json
 import time
 from datetime import date, timedelta
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -11,6 +12,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from agent_cockpit.city.buildings import BUILDINGS, BuildingMap
 from agent_cockpit.city.events import SessionEvents
+from agent_cockpit.cli.demo.transcript_writer import use
 from agent_cockpit.config import paths
 from agent_cockpit.config.reader import read_settings
 from agent_cockpit.config.settings import Settings
@@ -231,3 +233,30 @@ def test_two_budgets_of_one_amount_each_show_their_own_spend(city, asker, cockpi
         cockpit("budget", "set", 10, "--session", name)
         session.player.wait_for(f"${usd}.00/$10.00", status(0))
     city.wait_for(lambda state: [round(each["used"] or 0, 2) for each in state["budgets"]], [3, 6])
+
+
+@pytest.mark.slow
+def test_what_is_forgotten_leaves_a_running_city(city, asker, cockpit):
+    asker("s1").work("The plan for zanzibar").call(command="make zanzibar").end_turn()
+    city.wait_for(lambda state: len(state["events"]), 3)
+    cockpit("forget", "--session", "s1", "--yes")
+    city.wait_for(lambda state: "zanzibar" in json.dumps(state["events"]), False)
+
+
+@pytest.mark.slow
+def test_a_projects_budget_has_its_own_title_and_each_the_tone_of_its_pill(city, asker, cockpit):
+    (shop := asker("s1").work()).spend(6.5)
+    shop.says(6.5)
+    Path(shop.cwd).mkdir()
+    cockpit("budget", "set", 10, "--daily", "--warn")
+    cockpit("budget", "set", 100, "--daily", "--warn", "--project", shop.cwd)
+    state = city.wait_for(lambda state: [each["tone"] for each in state["budgets"]], ["warning", "plain"])
+    assert len({each["title"] for each in state["budgets"]}) == 2
+
+
+@pytest.mark.slow
+def test_the_buildings_grow_for_a_program_that_only_polls(city, asker):
+    asker("s1").work().reply(use("Bash", command="make"))
+    city.wait_for(
+        lambda state: [each["uses"] for each in state["buildings"] if each["id"] == "laboratory"], [1]
+    )

@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from wcwidth import wcswidth
 
-from agent_cockpit.cli.setup.choices import Choices, TmuxChoice
+from agent_cockpit.cli.setup.choices import BudgetChoice, Choices, TmuxChoice
 from agent_cockpit.cli.setup.form import Form
 from agent_cockpit.cli.setup.view import frame
 from agent_cockpit.config.options import checked
 from agent_cockpit.config.settings import Settings
-from agent_cockpit.guard.rules import Rules, read_rules
+from agent_cockpit.guard.rules import Budget, Rules, read_rules
 from agent_cockpit.state.keeper_state import ClientSettings
 from support.player import configure
 
@@ -160,3 +160,18 @@ def test_any_keys_leave_valid_settings_and_a_frame_that_fits(keys, width, height
     assert max(wcswidth(re.sub(r"\x1b\[[\d;]*[mK]", "", line)) for line in lines) <= width
     for option, value in form.choices.changed_settings().items():
         assert checked(option, value) == value
+
+
+def test_a_new_share_of_a_limit_spares_the_same_sessions():
+    before = Budget("limit", 80, "pause", window="5h", spared=["s1"])
+    wanted = BudgetChoice(before, before, "85", "pause").wanted()
+    assert (wanted.amount, wanted.spared) == (85, ["s1"])
+
+
+def test_a_second_click_on_a_text_field_types_nothing():
+    form = Form(Choices(Settings(), Rules(), "user", {"user": "install"}, TmuxChoice(offered=[])))
+    while not (rows := [row for row, field in enumerate(form.fields) if field.takes_words]):
+        form.press("KEY_TAB")
+    form.click(rows[0])
+    form.click(rows[0])
+    assert form.fields[rows[0]].value == ""

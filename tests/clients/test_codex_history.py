@@ -184,3 +184,20 @@ def test_a_secret_is_not_stored(told, home):
     assert not [
         path for path in (home / ".local").rglob("*") if path.is_file() and key.encode() in path.read_bytes()
     ]
+
+
+def test_a_prompt_from_an_editor_is_read_again_without_its_notes():
+    rollout = (
+        Rollout().prompt("# Open tabs: cart.py\n## My request for Codex:\nMend it").request().answer("Done.")
+    )
+    shown = Viewer("turns", rollout.id).press("enter").text
+    assert "Mend it" in shown and "Open tabs" not in shown
+
+
+def test_an_early_clients_patch_to_two_files_has_both_diffs():
+    rollout, text = Rollout().prompt("Add two"), "*** Add File: a.py\n+alpha\n*** Add File: b.py\n+beta\n"
+    call = {"call_id": "call_1", "name": "apply_patch", "input": f"*** Begin Patch\n{text}*** End Patch"}
+    rollout.row("response_item", type="custom_tool_call", **call)
+    rollout.row("response_item", type="custom_tool_call_output", call_id="call_1", output="Success.")
+    rollout.request().answer("Done.")
+    assert "beta" in Viewer("diffs", rollout.id).open("b.py").text

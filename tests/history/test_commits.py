@@ -103,3 +103,10 @@ def test_a_branch_filters_every_grouping_and_a_session_shows_its_own(past, told,
 def test_the_users_commit_during_a_merge_that_made_none_is_not_the_sessions(shop, past, costs):
     run(begun(past).spend(5), "git merge main && sh -c 'git comm''it -q --allow-empty -m By-hand'")
     assert costs("commit") == {None: 5}
+
+
+def test_a_stash_with_a_message_is_no_commit(shop, past, costs):
+    (shop / "a").write_text("changed")
+    (shop / "message").write_text("Add coupons")
+    made = run(begun(past).spend(1), "git stash push -q -m later && git commit -q --allow-empty -F message")
+    assert costs("commit") == {made: 1}

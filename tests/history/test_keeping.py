@@ -15,7 +15,8 @@ import pytest
 from agent_cockpit.cli import indexing
 from agent_cockpit.config import paths
 from agent_cockpit.history import health
-from agent_cockpit.history.index import database, ledger
+from agent_cockpit.history.index import database, full_text, ledger
+from agent_cockpit.history.index.store import Store
 from agent_cockpit.state import journal
 from agent_cockpit.state.journal import Event
 from support import homes
@@ -306,3 +307,15 @@ def test_an_export_that_cannot_be_written_blames_its_own_place(past, cockpit, ho
     assert "there is no folder" in cockpit("export", home / "mistyped/all.jsonl", status=1)
     assert f"cannot write to {home}: Is a directory" in cockpit("export", home, status=1)
     assert not (home / "mistyped").exists()
+
+
+def test_text_that_comes_back_is_found_although_the_words_were_indexed_meanwhile(past, told, monkeypatch):
+    past(at=time.time() - 40 * DAY_S).prompt("The plan for zanzibar")
+    assert told("search", "zanzibar")["results"] == []
+    configure("[history]\nkeep_days = 0")
+    take = Store._take_events
+    monkeypatch.setattr(
+        Store, "_take_events", lambda store, given: (full_text.catch_up(store.db), take(store, given))
+    )
+    indexing.from_history(lambda _: None, with_words=True)
+    assert len(told("search", "zanzibar")["results"]) == 1

@@ -202,6 +202,8 @@ def test_a_day_plays_pauses_seeks_and_skips_its_gaps(worked, window):
     window.keys("S", "S", ".")
     window.wait_for("session 2 of 2, pinned")
     window.wait_for("Add a cache")
+    window.keys("2", "r")
+    window.wait_for("a replay changes nothing")
     window.keys("7")
     window.wait_for("A team is not replayed")
     window.keys("q")

@@ -198,3 +198,15 @@ def test_a_gate_that_the_user_took_out_comes_back_to_the_file_as_it_is_now(path)
     path.write_bytes(ORIGINALS[2])
     gate.remove(gate.add(paths.profile()))
     assert path.read_bytes() == ORIGINALS[2]
+
+
+@pytest.mark.slow
+def test_the_plugin_goes_from_another_profile_whose_settings_are_a_link(cockpit, players, home):
+    players("s1", profile=home / "work").hook("SessionStart", source="startup")
+    (home / "dotfile.json").write_text("{}")
+    (home / "work").mkdir(exist_ok=True)
+    (home / "work" / "settings.json").symlink_to(home / "dotfile.json")
+    cockpit("pause", "--all")
+    assert (home / "work" / "skills" / "cockpit").exists()
+    cockpit("resume")
+    assert not (home / "work" / "skills").exists()

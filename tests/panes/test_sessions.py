@@ -2,12 +2,14 @@
 
 import json
 import time
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from wcwidth import wcswidth
 
+from agent_cockpit.panes import prompting
 from agent_cockpit.sessions.notes import note_of
 from agent_cockpit.state import files
 from agent_cockpit.state.keeper_state import keeper_state_path
@@ -171,3 +173,17 @@ def test_ls_agrees_that_a_lead_works_while_its_teammate_in_a_pane_does(asker, wi
 def test_a_limit_that_will_not_last_at_this_pace_is_marked_as_on_its_pill(asker):
     assert "▲ out in" in asker("s1").says(1, **five_hour(50, time.time() + 4 * 3600))
     assert "50% ▲" in Viewer("sessions").text
+
+
+def test_after_a_prompt_has_reached_some_a_second_enter_is_only_for_the_others(asker, monkeypatch):
+    asker("s1"), asker("s2")
+    sent = []
+
+    def send(refs, _text):
+        sent.append(sorted(ref.id for ref in refs))
+        return [SimpleNamespace(state="failed" if ref.id == "s2" else "delivered", why="no") for ref in refs]
+
+    monkeypatch.setattr(prompting, "send", send)
+    monkeypatch.setattr(prompting, "why_no_letters", lambda ref: "it is another client" * (ref.id == "s2"))
+    assert "Not sent to" in Viewer("sessions", height=30).press("M", "s").type("Go").press("enter").text
+    assert sent == [["s1", "s2"], ["s2"]]

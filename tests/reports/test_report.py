@@ -13,6 +13,7 @@ from markdown_it import MarkdownIt
 from pytest import approx
 
 from agent_cockpit.config.prices import Prices
+from agent_cockpit.guard import audit_log
 from agent_cockpit.reports.markdown import escaped
 from agent_cockpit.reports.snapshots import snapshots
 from agent_cockpit.reports.team import Team
@@ -211,3 +212,12 @@ def test_a_watcher_saves_a_snapshot_each_minute():
     assert snapshots() == []
     watching.goes_on(team, 60)
     assert [report.id for report in snapshots()] == ["s1"]
+
+
+def test_a_hold_for_a_loop_is_among_the_alerts(client, told):
+    client("s1").begin_turn().spend(1)
+    audit_log.record("hold", "s1 is looping: `make` failed 3 times", "held", ["s1"])
+    audit_log.record("hold", "the budget for each session is spent", "held", ["s1"])
+    assert [each["text"] for each in told("report", "s1")["alerts"]] == [
+        "s1 is looping: `make` failed 3 times"
+    ]

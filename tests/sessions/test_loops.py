@@ -85,6 +85,7 @@ def test_only_failures_after_since_count_towards_the_least(story):
     "command",
     [
         *("sed -i s/a/b/ *.py", "echo x > cart.py", "git checkout main", "git -C shop stash", "npm install"),
+        *("git checkout list", "git stash push -m list"),
         *("python -m pip install six", "cat > a.py <<EOF\nx\nEOF", "ruff check --fix", "rm -rf build"),
         *("grep -l a . | xargs sed -i s/a/b/", "python - <<EOF\nopen('a', 'w')\nEOF", "patch -p1 < fix.diff"),
     ],

@@ -309,6 +309,15 @@ def test_a_secret_is_never_in_a_frame_and_a_forgotten_title_goes(line, cockpit):
     assert "walrus" not in names()
 
 
+def test_a_forgotten_title_is_not_kept_for_the_users_own_pill(player, cockpit):
+    cockpit("config", "set", "command.run", "echo mine")
+    player.render(status(session_name="walrus"))
+    assert holding("walrus")
+    cockpit("forget", "--session", "s1", "--yes")
+    player.render(status(session_name="walrus"))
+    assert not holding("walrus")
+
+
 def test_the_drawer_comes_and_goes_with_the_keeper(player):
     line = Line(player, SHELLS["sh"])
     line.run(line.payload())

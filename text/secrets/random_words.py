@@ -1,6 +1,6 @@
 """Finds long words that look random, whoever issued them. Commits, UUIDs, paths and names stay."""
 
-from .words import Span
+from .words import Span, has_extension
 
 _LOWER, _DIGITS = "abcdefghijklmnopqrstuvwxyz", "0123456789"
 _HEX = _DIGITS + "abcdefABCDEF"
@@ -102,10 +102,8 @@ def random_words(text: str) -> list[Span]:
         for piece in _pieces(word, "://" in word) if len(word) >= _SHORTEST else ():
             start, end, at = at, at + len(piece), at + len(piece) + 1
             is_checksum = piece.startswith(("sha1-", "sha256-", "sha384-", "sha512-"))
-            extension = piece.rpartition(".")[2]
-            is_file = len(extension) <= 5 and extension[:1].isalpha() and extension.islower()
             is_session = len(piece) == 30 and piece.startswith("ses_") and is_hash_or_id(piece[4:16])
-            if len(piece) < _SHORTEST or is_checksum or is_session or is_file or _is_path(piece):
+            if len(piece) < _SHORTEST or is_checksum or is_session or has_extension(piece) or _is_path(piece):
                 continue
             if _is_random(piece[:400], classes[start:end][:400], text[max(0, start - 80) : end + 80]):
                 spans.append((start, end))

@@ -104,12 +104,16 @@ def holds_no_secret(value: str) -> bool:
     return is_version or is_count or value.lower() in ("true", "false", "null", "none", "", *"<>=-{[", "<<<")
 
 
+def has_extension(word: str) -> bool:
+    _, dot, end = word.rpartition(".")
+    return bool(dot) and len(end) <= 5 and end[:1].isalpha() and end.islower()
+
+
 def could_be_a_password(word: str) -> bool:
     """`hunter2` and `Tr0ub4dor&3` could. `oauth2`, `JIRA-123`, `auth2.py` and `1500ms` could not."""
     if len(word) < 6 or not word.isascii() or word[0] in "-@#$" or holds_no_secret(word):
         return False
-    extension = word.partition(":")[0].rpartition(".")[2]
-    is_file = "." in word and len(extension) <= 5 and extension[:1].isalpha() and extension.islower()
+    is_file = has_extension(word.partition(":")[0])
     if is_file or word.startswith("test") or any(each in word for each in "/\\[]{}<>|="):
         return False
     if not any(map(str.isalpha, word)):

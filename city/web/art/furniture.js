@@ -3,7 +3,7 @@
 import { WOOD } from "./mason.js";
 import { dark, dice, light } from "./pixels.js";
 
-export const SPINES = ["#c9504a", "#4d74c4", "#e8b84a", "#4f9f6f", "#8c5fb5", "#f3e2bd"];
+const SPINES = ["#c9504a", "#4d74c4", "#e8b84a", "#4f9f6f", "#8c5fb5", "#f3e2bd"];
 export const THINGS = {
   w: "#fffdf5",
   s: "#aab2c8",

@@ -10,7 +10,7 @@ import { colorOf, lookOf } from "../projects.js";
 import { request } from "../server.js";
 import { inhabitantBehind, now, openProfile, store } from "../store.js";
 import { toast } from "../toasts.js";
-import { duration, eventWords, projectName, took } from "../words.js";
+import { duration, eventWords, needsAnswer, projectName, took } from "../words.js";
 
 /** @param {string} name */
 export const icon = (name, alt = "") => h("img.icon", { src: iconUrl(name), alt });
@@ -81,7 +81,7 @@ export const openers = ({ project, session_id = "", pane }) => [
 /** @param {Alert} alert */
 export const alertCard = (alert) =>
   h(
-    alert.waits || alert.asks ? ".alert.waits" : ".alert",
+    needsAnswer(alert) ? ".alert.waits" : ".alert",
     { "data-key": alert.id },
     row(h("strong", null, nowBadge(), titleOf(alert)), duration(now() - secondsOf(alert.since))),
     h("p", null, alert.where),
@@ -90,7 +90,7 @@ export const alertCard = (alert) =>
       null,
       alert.how.split("`").map((part, index) => (index % 2 ? h("kbd", null, part) : part)),
     ),
-    (alert.waits || alert.asks) && h(".buttons", null, openers(alert)),
+    needsAnswer(alert) && h(".buttons", null, openers(alert)),
   );
 
 /** @param {CityEvent} cityEvent */

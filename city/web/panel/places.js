@@ -1,11 +1,11 @@
 // The panel of a building that is entered, and of a project's house.
 
 import { house as houseSprite } from "../art/houses.js";
-import { hash, kept } from "../art/pixels.js";
+import { kept } from "../art/pixels.js";
 import { nowBadge } from "../banner.js";
 import { lastDay, latestFirst, today } from "../clock.js";
 import { h } from "../dom.js";
-import { colorOf } from "../projects.js";
+import { colorOf, styleOf } from "../projects.js";
 import { address, asked } from "../server.js";
 import { choose, inhabitantOf, moment, openProfile, store } from "../store.js";
 import { counted, dollars, grouped, projectName, shortId, usesWords } from "../words.js";
@@ -76,7 +76,7 @@ export function house(project) {
     h(
       ".heading",
       null,
-      h("img.portrait", { src: houseUrl(colorOf(project), hash(project) % 12), alt: "" }),
+      h("img.portrait", { src: houseUrl(colorOf(project), styleOf(project)), alt: "" }),
       h("h2", null, projectName(project)),
       h("p", null, project),
     ),

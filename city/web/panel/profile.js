@@ -4,7 +4,18 @@ import { h } from "../dom.js";
 import { locate } from "../scene/stage.js";
 import { address, asked } from "../server.js";
 import { buildingOf, choose, inhabitantOf, moment, openEvents, openProfile, store } from "../store.js";
-import { callWords, dollars, duration, grouped, nameOf, percent, shortId, tokens, took } from "../words.js";
+import {
+  callWords,
+  dollars,
+  duration,
+  grouped,
+  nameOf,
+  needsAnswer,
+  percent,
+  shortId,
+  tokens,
+  took,
+} from "../words.js";
 import { cards, statusRows } from "./cards.js";
 import { barChart } from "./charts.js";
 import { longList } from "./lists.js";
@@ -143,7 +154,7 @@ export function profile(chosen) {
     h(
       ".buttons",
       { "data-key": "buttons" },
-      !alerts.some((alert) => alert.waits || alert.asks) && openers(who),
+      !alerts.some(needsAnswer) && openers(who),
       who.building && button("Locate", () => locate(who.id)),
       parent_id &&
         button("Parent", () =>

@@ -5,7 +5,8 @@ import { dice } from "../art/pixels.js";
 import { secondsOf } from "../clock.js";
 
 const SMOKES_S = 20;
-const [RAIN_FAILURES, RAIN_S] = [3, 600];
+const RAIN_FAILURES = 3;
+export const RAIN_S = 600;
 const PARTY_S = 8;
 let partyAt = Number.NEGATIVE_INFINITY;
 

@@ -3,10 +3,10 @@
 import { building } from "../art/buildings.js";
 import { paintGround } from "../art/ground.js";
 import { house, mailbox } from "../art/houses.js";
-import { hash, sheet } from "../art/pixels.js";
+import { sheet } from "../art/pixels.js";
 import { bandstand, bench, bush, fountain, lamp, parasol, tree } from "../art/props.js";
 import { paintSky } from "../art/sky.js";
-import { colorOf, street } from "../projects.js";
+import { colorOf, street, styleOf } from "../projects.js";
 import { buildingOf } from "../store.js";
 import { needsYou } from "../words.js";
 import { paintFire, paintRain, paintSmoke, smoking } from "./effects.js";
@@ -94,7 +94,7 @@ function houses({ inhabitants }) {
       ];
     const isLive = live.has(project);
     return [
-      { x, y, ...house(colorOf(project), hash(project) % 12, isLive), glow: [0, 0, isLive ? 22 : 0] },
+      { x, y, ...house(colorOf(project), styleOf(project), isLive), glow: [0, 0, isLive ? 22 : 0] },
       { x: x + 23, y: y + 5, image: mailbox(waiting.has(project)) },
     ];
   });

@@ -1,13 +1,13 @@
 // Cars, birds, pigeons and a boat.
 
 import { boat, car, pigeon } from "../art/props.js";
-import { advance, FOUNTAIN, ROADS, STREETS } from "./map.js";
+import { advance, FOUNTAIN, ROADS, STREETS, WIDTH } from "./map.js";
 import { isCrowded, walkers } from "./walkers.js";
 
 const PAINTS = ["#e2504f", "#f6d372", "#5b8def", "#f4f1ea", "#69b59f", "#c792ff"];
 const MAX_CARS = 14;
 /** @type {(Mover & {paint: string})[]} */
-export let cars = [];
+let cars = [];
 let nextCarIn = 0;
 /** @param {number} count */
 const pick = (count) => Math.floor(Math.random() * count);
@@ -20,7 +20,9 @@ function newCar({ left, right }) {
   const way = pick(2) ? 1 : -1;
   const [from, to] = [pick(2), pick(3) % 2].map((road) => ROADS[road] + (way > 0 ? 8 : 0));
   const [start, end] =
-    way > 0 ? [Math.min(0, left) - 20, Math.max(560, right) + 20] : [Math.max(560, right) + 20, Math.min(0, left) - 20];
+    way > 0
+      ? [Math.min(0, left) - 20, Math.max(WIDTH, right) + 20]
+      : [Math.max(WIDTH, right) + 20, Math.min(0, left) - 20];
   const x = STREETS[pick(2)] + (to > from ? -3 : 4);
   return {
     x: start,
@@ -58,7 +60,7 @@ export function moveTraffic({ view, elapsed, inhabitants, isCalm }) {
 
 /** @param {Frame} frame @param {number} shore @returns {Standing[]} */
 export function traffic({ time, view, day }, shore) {
-  const span = Math.max(560, view.right) - Math.min(0, view.left) + 60;
+  const span = Math.max(WIDTH, view.right) - Math.min(0, view.left) + 60;
   return [
     ...cars.map(({ x, y, paint, facing }) => {
       const [across, down] = { left: [-1, 0], right: [1, 0], up: [0, -1] }[facing] ?? [0, 1];

@@ -68,7 +68,8 @@ def _only_listed(listed: dict[str, str] | None, pieces: list[Piece], kind: str) 
 
 def agent_origins(setup: ClaudeSetup) -> dict[str, str]:
     pieces = _project_first(Sources(setup), "agent")
-    return {piece.name: piece.origin.partition(" ")[0] for piece in pieces if piece.active}
+    built_in = dict.fromkeys(("general-purpose", "Explore", "Plan", "fork", "claude"), "built-in")
+    return built_in | {piece.name: piece.origin.partition(" ")[0] for piece in pieces if piece.active}
 
 
 def _hooks(sources: Sources) -> Iterator[Piece]:

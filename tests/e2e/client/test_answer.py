@@ -16,6 +16,7 @@ from agent_cockpit.alerts.dialogs import dialog_on
 from agent_cockpit.clients.dialogs import Answer
 from agent_cockpit.config.errors import CockpitError
 from support import dialogs
+from support.desk import Viewer
 from support.dialogs import ASKERS, COMMAND, ask, question, runs, told_the_model, waiting
 from support.rig import OLDEST, PINNED
 from support.scripted_api import Reply, tool
@@ -256,3 +257,23 @@ def test_the_tab_allows_only_what_has_been_on_the_screen(rig):
     terminal.wait_for("no longer waits", pane=tab)
     press("y", until_shown="nothing was sent")
     assert len(runs(rig)) == 70
+
+
+def test_a_click_on_a_tabs_name_is_no_answer_and_y_goes_to_what_is_unread(rig):
+    long = tool("Bash", command="\n".join(f"echo line{n} >> runs.txt" for n in range(70)))
+    ask(rig, "conversation", Reply([question("Which one?")]), Reply([long]))
+
+    def opened(shown):
+        viewer = Viewer("sessions", width=120, height=20)
+        until(lambda: shown in viewer.text and "a answer" in viewer.text)
+        viewer.press("a")
+        time.sleep(0.3)  # The time that it gives a person to look.
+        return viewer
+
+    viewer = opened("asks a question")
+    viewer.click("Diffs")
+    assert viewer.frame.tab == "diffs"
+    assert "Answered Blue" in opened("asks a question").press("3").text
+    viewer = opened("wants to run").press("end")
+    assert "line25 >>" not in viewer.text
+    assert "not seen yet" in viewer.press("y").text and "line25 >>" in viewer.text

@@ -117,6 +117,7 @@ def test_the_city_finds_the_failures_that_its_hooks_do_not_tell(codex, listed, c
     codex.say("[[go]] Try")
     listed(said="Both failed.")
     with City() as city, chromium({**os.environ, "PATH": outer_env["PATH"]}) as browser:
+        city.wait_for(lambda state: [each["tool"] for each in state["failures"]], ["Bash", "Bash"])
         (page := browser.new_page()).goto(city.url)
         page.locator(".card").click()
         expect(page.locator(".figures")).to_contain_text("Failures2")

@@ -132,3 +132,13 @@ def test_the_tab_starts_a_task_and_finishes_it(rig):
     terminal.keys("Y", pane=tab)
     until(lambda: not worktree.exists(), lambda: terminal.described(tab))
     assert (rig.project / "coupons.py").exists()
+
+
+def test_a_session_of_up_still_takes_prompts_after_the_last_rule_has_gone(rig, cockpit):
+    cockpit("uninstall", "--yes")
+    dialogs.start(rig, command=("cockpit", "up", "--"))
+    [ref] = live_sessions()
+    cockpit("pause", "--all")
+    assert "Took the hooks" in cockpit("resume")
+    cockpit("send", ref.id, "Still there?")
+    arrives(rig, "Still there?")
