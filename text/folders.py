@@ -1,6 +1,8 @@
 """Short names for folders, and paths without the project's folder, which would fill the line."""
 
-from collections.abc import Iterable
+TYPE_CHECKING = False
+if TYPE_CHECKING:  # A render imports this module.
+    from collections.abc import Iterable
 
 _BEFORE_A_PATH = ("", *" \t\n\"'`=(<>")  # Not a colon: `host:/app/x` is another machine's.
 
@@ -28,7 +30,7 @@ def with_relative_paths(command: str, folder: str) -> str:
     return "".join(pieces)
 
 
-def labels_of(folders: Iterable[str]) -> dict[str, str]:
+def labels_of(folders: "Iterable[str]") -> dict[str, str]:
     """The name of each folder, with as many parent folders as it takes to tell it from the others."""
     parts = {folder: [name for name in folder.split("/") if name] for folder in folders}
     labels: dict[str, str] = {}
