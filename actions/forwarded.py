@@ -40,5 +40,5 @@ def close(dialog: Dialog, others: Sequence[Dialog], lead: Origin) -> str:
         return "" if _in_front([dialog, *others], screen) == dialog.id else "another is in front"
 
     process = lead.ref.process()
-    why_not = process and escape(process, lead.tmux, lead.pane, objection)
+    why_not = process and escape(lead.ref.client, process, lead.tmux, lead.pane, objection)
     return "If the lead's pane still shows that dialog, Esc closes it" if why_not else ""

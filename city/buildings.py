@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..clients.catalog import tools_of
+from ..clients.catalog import patterns_of
 from ..config.settings import Settings
 from ..history.index.records import ACTIONS
 from ..state.codec import Json
@@ -40,19 +40,23 @@ BUILDINGS = (
         "Town hall",
         "Palace",
         "Prompts arrive here, and work is handed out.",
-        (*tools_of("agent", "message", "question"), "Task*", "Team*", "*PlanMode"),
+        patterns_of("agent", "message", "question"),
     ),
     Building(
-        "library", "Library", "Great library", "Files are read and searched here.", tools_of("read", "search")
+        "library",
+        "Library",
+        "Great library",
+        "Files are read and searched here.",
+        patterns_of("read", "search"),
     ),
-    Building("workshop", "Workshop", "Factory", "Files are written and edited here.", tools_of("edit")),
-    Building("laboratory", "Laboratory", "Research centre", "Commands are run here.", tools_of("command")),
+    Building("workshop", "Workshop", "Factory", "Files are written and edited here.", patterns_of("edit")),
+    Building("laboratory", "Laboratory", "Research centre", "Commands are run here.", patterns_of("command")),
     Building(
         "post_office",
         "Post office",
         "Grand post office",
         "Everything to and from the web and MCP servers.",
-        (*tools_of("web"), "mcp__*", "*McpResource*"),
+        (*patterns_of("web"), "mcp__*"),
     ),
     Building(WAREHOUSE, "Warehouse", "Great depot", "Every tool that has no other home."),
     Building(SQUARE, "Square", "Grand square", "The idle rest in its café.", steps=(3, 7, 21, 60)),

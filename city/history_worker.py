@@ -20,10 +20,11 @@ from ..config.reader import read_settings
 from ..config.settings import Settings
 from ..history.access import with_history
 from ..history.dates import Period
-from ..history.index.records import ACTIONS, actor_of
+from ..history.index.records import actor_of
 from ..history.queries import achievements, day, search, usage
 from ..history.queries.events import HistoryEvent, call_of, events_where
-from ..history.queries.filters import IN_SPAN, LOCAL_DAY, Scope, project_named
+from ..history.queries.filters import IN_SPAN, Scope, project_named
+from ..history.queries.growth import active_days, projects, uses_of_tools
 from ..history.queries.standup import markdown, plain_text
 from ..state.codec import Json, items, table
 from ..text.clean import summary
@@ -51,26 +52,17 @@ class _Answers:
             yield event
 
     def _visits(self, period: Period) -> Counter[str]:
-        sql = (
-            f"SELECT kind, tool, count(*) FROM events WHERE {IN_SPAN} "
-            f"AND kind IN {(*ACTIONS, 'prompt')} GROUP BY 1, 2"
-        )
         visits = Counter[str]()
-        for kind, tool, count in self.db.execute(sql, self.scope.within(period).span(self.db)):
+        for kind, tool, count in uses_of_tools(self.db, self.scope.within(period)):
             visits[self.building_map.of(kind, tool)] += count
         return visits
 
     def growth(self) -> Json:
-        sql = f"SELECT DISTINCT {LOCAL_DAY} FROM events ORDER BY 1 DESC"
-        days, uses = [each for (each,) in self.db.execute(sql)], self._visits(Period())
+        days, uses = active_days(self.db), self._visits(Period())
         uses[SQUARE] = len(days)
-        sql = (
-            "SELECT project, max(json_extract(CAST(record AS TEXT), '$.last_at')) FROM sessions "
-            "WHERE project != '' GROUP BY 1 ORDER BY min(json_extract(CAST(record AS TEXT), '$.started_at'))"
-        )
         return {
             "buildings": [each.data(uses[each.id]) for each in BUILDINGS],
-            "projects": [{"project": path, "last_activity_at": iso(at)} for path, at in self.db.execute(sql)],
+            "projects": [{"project": path, "last_activity_at": iso(at)} for path, at in projects(self.db)],
             "days": days,
             **achievements.data(achievements.achievements(self.db)),
         }

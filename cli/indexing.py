@@ -8,7 +8,6 @@ from typing import TypeVar
 
 import click
 
-from ..config import paths
 from ..config.settings import Settings
 from ..history.access import with_history
 from ..history.dates import day_named, moment_named
@@ -17,11 +16,11 @@ from ..history.index.database import EVENTS, MONEY
 from ..history.index.store import Store
 from ..history.queries.filters import project_named
 from ..history.queries.usage import Line
-from ..state import files
 from ..system.jsonl import CR_ALONE
 from ..text.numbers import cost_label, gauge
 from .options import parsed_by
-from .views.output import say_problems, shortened
+from .settings import user_settings
+from .views.output import shortened
 
 T = TypeVar("T")
 _SHOWN_AFTER_S = 0.3
@@ -43,16 +42,6 @@ def project_in(store: Store, project: str | None) -> str | None:
 
 def cost_of(line: Line) -> str:
     return cost_label(line.tally.cost_usd, len(line.tally.unpriced_models))
-
-
-def user_settings() -> Settings:
-    if not files.stamp(paths.config_file()):
-        return Settings()
-    from ..config.reader import read_settings  # Slow to import.
-
-    settings = read_settings()
-    say_problems(settings.problems)
-    return settings
 
 
 class _Bar:

@@ -8,9 +8,8 @@ import click
 
 from ..config.errors import CockpitError
 from ..config.features import TABS
-from ..state.codec import string
+from ..hooks.slash import blocking, read_command
 from ..state.log import log
-from ..state.stdin import read_payload
 from ..text.clean import summary
 from .group import cockpit
 from .pane import ACTIONS, control
@@ -45,15 +44,11 @@ def answer(words: list[str], session_id: str = "") -> str:
 
 def main() -> None:
     try:
-        payload = read_payload(1 << 20, 3)
-        reason = answer(
-            string(payload.get("command_args")).lower().split(), string(payload.get("session_id"))
-        )
+        reason = answer(*read_command())
     except Exception as error:
         log("/cockpit", error)
         reason = "cockpit: that failed; run `cockpit doctor`"
-    quietly = {"hookEventName": "UserPromptExpansion", "suppressOriginalPrompt": True}
-    print(json.dumps({"decision": "block", "reason": reason, "hookSpecificOutput": quietly}))
+    print(json.dumps(blocking(reason)))
 
 
 if __name__ == "__main__":

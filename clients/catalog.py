@@ -64,3 +64,9 @@ def kind_of_tool(tool: str) -> ToolKind:
 
 def tools_of(*kinds: ToolKind) -> list[str]:
     return [tool for client in CLIENTS for tool, kind in client.tool_kinds.items() if kind in kinds]
+
+
+def patterns_of(*kinds: ToolKind) -> list[str]:
+    """Those tools, and patterns for the tools that resemble them."""
+    alike = (each for client in CLIENTS for each, kind in client.tool_patterns.items() if kind in kinds)
+    return [*tools_of(*kinds), *alike]

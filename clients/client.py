@@ -119,11 +119,10 @@ class Setup:
 class Worktrees:
     """How a client works in git worktrees."""
 
-    folder = ".worktrees"  # Where they go, from the main checkout.
     include_file = ""  # It names the ignored files that a new one gets.
 
     def __init__(self, client: Client) -> None:
-        self.client = client
+        self.client, self.folder = client, client.worktrees_folder
 
     def isolating_arguments(self, main: str, name: str) -> list[str]:
         """With these, a client that starts in `main` keeps to that worktree. Empty if it cannot."""
@@ -150,6 +149,10 @@ class Client(Protocol):
     # shared: one process runs many sessions, and their hooks. Only the registry says where each is shown.
     capabilities: ClassVar[frozenset[str]] = frozenset()
     tool_kinds: ClassVar[Mapping[str, ToolKind]] = {}
+    tool_patterns: ClassVar[Mapping[str, ToolKind]] = {}  # Tools that only resemble a kind. `*` is any text.
+    prompt_file: ClassVar[str] = ""  # A regular expression for the file in which it has a prompt edited.
+    worktrees_folder: ClassVar[str] = ".worktrees"  # From the main checkout.
+    screenless_flags: ClassVar[tuple[str, ...]] = ("-v", "--version", "-h", "--help")  # It prints, and exits.
     variables: ClassVar[tuple[str, ...]] = ()  # Those that move its folder.
     interrupting_choice: ClassVar[str] = ""  # If C-c opens a menu: the start of its line that ends the turn.
     profile: str
@@ -297,6 +300,10 @@ class Client(Protocol):
     def session_of_tool(self, environment: Mapping[str, str]) -> str | None:
         """The session whose tool has these variables, or empty if they do not say. None if it is no tool."""
         return None
+
+    def shows_an_agent(self, screen: list[str]) -> bool:
+        """Whether it shows an agent's conversation. C-c would stop that agent, or remove a teammate."""
+        return False
 
     def is_one_shot(self, process: ClientProcess) -> bool:
         """Whether it was started to run one prompt with no screen, and then to exit."""

@@ -118,7 +118,7 @@ class Escalation(Struct):
 
         def send() -> None:
             variable, pane = session.place()
-            if problem := interrupt(process, variable, pane, counter.ref.client.interrupting_choice):
+            if problem := interrupt(counter.ref.client, process, variable, pane):
                 held.keyed_at, held.no_key = before, problem
             audit_log.record(
                 "interrupt", held.reason, problem or f"sent one C-c to pane {pane}", [counter.id]

@@ -49,7 +49,8 @@ def event_of(payload: Json, pid: int) -> Event:
         if payload.get("is_interrupt") is True:
             fields["interrupted"] = True
         elif kind in FAILURES:
-            fields |= failures.fields_of(payload, HIDDEN in f"{fields['text']} {fields['cause']}")
+            given, said = table(payload.get("tool_input")), string(payload.get("error"))
+            fields |= failures.fields_of(given, said, HIDDEN in f"{fields['text']} {fields['cause']}")
     elif kind == "UserPromptSubmit":
         fields |= _prompt_fields(string(payload.get("prompt")))
     elif kind in ("Notification", "Elicitation"):

@@ -1,6 +1,6 @@
 """Checksums by which two failed calls can be compared, with neither their input nor their output stored."""
 
-from ..state.codec import Json, string, table
+from ..state.codec import Json
 from ..text.redact import redact
 
 _PRIME = 15_485_863
@@ -61,13 +61,12 @@ def _steady_words(error: str) -> list[str]:
     ]
 
 
-def fields_of(payload: Json, has_secret: bool) -> Json:
-    """If the event's text hides a secret, so do the sums, or they could confirm a guess at it."""
-    given = table(payload.get("tool_input"))
+def fields_of(given: Json, said: str, has_secret: bool) -> Json:
+    """Of a call's input and error. If its text hides a secret, so do the sums, lest they confirm a guess."""
     values = [
         f"{name} {given[name]}"[:_INPUT_CHARACTERS] for name in sorted(given) if name not in _INCIDENTAL
     ]
-    call, error = "\n".join(values), _ends(string(payload.get("error")))
+    call, error = "\n".join(values), _ends(said)
     if has_secret:
         call, error = redact(call), redact(error)
     error = error.lower()

@@ -11,6 +11,8 @@ from .settings_file import Document
 REFRESH_S = 1
 IsMine = Callable[[object], bool]
 
+LINE, LINE_INTERVAL = "statusLine", "refreshInterval"  # The keys of the status line's entry, and within it.
+
 
 def is_ours(entry: object) -> bool:
     return named_by(table(entry).get("command")) is not None
@@ -18,7 +20,7 @@ def is_ours(entry: object) -> bool:
 
 def runs_ours(document: Document) -> bool:
     """Whether a status line of the user's own making calls our launcher."""
-    line = document.get("statusLine")
+    line = document.get(LINE)
     return not is_ours(line) and MARK in string(table(line).get("command"))
 
 
@@ -34,7 +36,7 @@ def our_hooks(document: Document, is_mine: IsMine = is_ours) -> dict[str, Json]:
 
 
 def holds_ours(document: Document) -> bool:
-    return is_ours(document.get("statusLine")) or bool(our_hooks(document))
+    return is_ours(document.get(LINE)) or bool(our_hooks(document))
 
 
 def _theirs(groups: list[object], is_mine: IsMine) -> list[object]:
@@ -69,19 +71,19 @@ def with_hooks(document: Document, events: dict[str, list[Json]], is_mine: IsMin
 
 
 def with_ours(document: Document, events: list[str], line_command: str, hook_command: str) -> Document:
-    present = document.get("statusLine")
+    present = document.get(LINE)
     line: dict[str, Any] = {"type": "command", "command": line_command, "padding": 0}
     if is_ours(present):  # The user may have tuned it since.
         line = {**table(present), "type": "command", "command": line_command}
-    line.setdefault("refreshInterval", REFRESH_S)
+    line.setdefault(LINE_INTERVAL, REFRESH_S)
     hook: Json = {"type": "command", "command": hook_command, "async": True}
-    return with_hooks({**document, "statusLine": line}, {event: [hook] for event in events}, is_ours)
+    return with_hooks({**document, LINE: line}, {event: [hook] for event in events}, is_ours)
 
 
 def without_ours(document: Document, replaced_line: object) -> Document:
     result = with_hooks(document, {}, is_ours)
-    if is_ours(result.get("statusLine")):
-        result["statusLine"] = replaced_line
+    if is_ours(result.get(LINE)):
+        result[LINE] = replaced_line
         if replaced_line is None:
-            del result["statusLine"]
+            del result[LINE]
     return result

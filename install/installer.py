@@ -85,7 +85,7 @@ def _essence(document: Document) -> Document:
     """The document without the empty entries that an install fills and an uninstall removes."""
     hooks: Document = document.get("hooks") or {}
     filled = {event: groups for event, groups in hooks.items() if groups}
-    return {**document, "hooks": filled, "statusLine": document.get("statusLine")}
+    return {**document, "hooks": filled, entries.LINE: document.get(entries.LINE)}
 
 
 def back_up(change: Change) -> str | None:
@@ -105,8 +105,8 @@ def install(change: Change, version: Version | None = None) -> str | None:
         if record is None or not entries.holds_ours(before):
             is_new_folder = not os.path.isdir(os.path.dirname(path))
             record = Record(os.path.realpath(path), original=backup, created_folder=is_new_folder)
-        if not entries.is_ours(before.get("statusLine")):
-            record = record._replace(replaced_line=before.get("statusLine"))
+        if not entries.is_ours(before.get(entries.LINE)):
+            record = record._replace(replaced_line=before.get(entries.LINE))
         write_recorded(change, record, records.INSTALLS)
     if is_users(path):
         plugin.write(plugin.installed_folder(), version)

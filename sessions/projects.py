@@ -4,6 +4,7 @@ import os
 from contextlib import suppress
 from functools import lru_cache
 
+from ..clients.catalog import CLIENTS
 from ..system.git.checkout import Checkout, checkout_at, find_checkout, first_line
 from ..text.clean import summary
 from ..text.folders import is_in
@@ -15,7 +16,7 @@ def project_of(folder: str, dot_git: str = "") -> str:
 
     `dot_git` is what its `.git` file once said, for a worktree that may be gone.
     """
-    folder, is_the_clients, _ = folder.partition("/.claude/worktrees/")
+    folder, is_the_clients, _ = folder.partition(f"/{CLIENTS[0].worktrees_folder}/")
     dot_git = "" if is_the_clients else dot_git
     with suppress(OSError, ValueError):  # `.git` is nearly always a folder, or missing.
         dot_git = dot_git or first_line(f"{folder}/.git")

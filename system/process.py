@@ -14,7 +14,6 @@ _UNREADABLE = (psutil.Error, OSError, SystemError)
 _CLOCK_SLACK_S = 2
 _NEW_FOR_LOOKS = 3  # A shell that has forked takes a moment to become the program.
 T = TypeVar("T")
-_PROMPT_FILE = re.compile(r"claude-prompt-[0-9a-f-]+\.md|/\.tmp\w+\.md$")
 
 
 def _began_at(process: psutil.Process, ticks: str) -> bool:
@@ -72,10 +71,12 @@ class ClientProcess:
     def open_paths(self) -> list[str]:
         return self._ask(lambda own: [each.path for each in own.open_files()], [])
 
-    def is_in_editor(self) -> bool:
+    def is_in_editor(self, prompt_file: str) -> bool:
         """Whether the client has handed its terminal to the user's editor, to write a prompt in."""
         lines = (ClientProcess(child.pid, math.inf).arguments for child in self._children(recursive=True))
-        return any(_PROMPT_FILE.search(argument) for line in lines for argument in line)
+        return bool(prompt_file) and any(
+            re.search(prompt_file, argument) for line in lines for argument in line
+        )
 
     def terminal(self) -> str:
         # psutil 7 lists the terminals once, and so knows none that was opened after its first look.

@@ -232,6 +232,8 @@ def test_only_a_clients_own_code_and_the_fast_path_know_its_names_for_tools_hook
         "isSidechain",
         "cache_read_input_tokens",
         "stop_reason",
+        *("statusLine", "refreshInterval", "hookSpecificOutput", "tool_input", "--agent-id", "--print"),
+        "dialog open",
     }
     names -= {"Agent", "Task", "Workflow", "Edit", "Read", "Stop", "Interrupt"}  # These are labels too.
     others = ("clients/codex/", "hooks/", "state/", "statusline/payload.py", "cli/samples.py")

@@ -5,8 +5,10 @@ import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 
+from ..clients.client import Client
 from ..system.process import ClientProcess
 from ..system.threads import in_thread, polling
 from ..system.tmux_env import server_of
@@ -23,36 +25,33 @@ def prepare_interrupt() -> None:
         in_thread("tmux", lambda: import_module(".objects", __package__))
 
 
-def _shows_an_agent(screen: list[str]) -> bool:
-    """Whether the client shows an agent's conversation. C-c would stop that agent, or remove a teammate."""
-    below_the_prompt = re.split(r"\n─{8,}[^\n]*", "\n".join(screen))[-1]
-    return "◯ main" in below_the_prompt or any(re.match(r"\W*Viewing @.* esc to", line) for line in screen)
-
-
-def interrupt(process: ClientProcess, variable: str, pane: str, choice: str = "") -> str:
+def interrupt(client: Client, process: ClientProcess, variable: str, pane: str) -> str:
     """`variable` is the client's `$TMUX`. Returns why no key was sent; empty if one was.
 
-    A client may answer C-c with a menu. It then gets an Enter, while `choice` begins a line on its screen.
+    A client may answer C-c with a menu. It then gets an Enter, while its `interrupting_choice` shows.
     """
     removes = "no key: its pane shows another agent, which C-c would remove"
-    problem = _press("03", process, variable, pane, lambda screen: removes * _shows_an_agent(screen))
+    press, choice = partial(_press, client, process, variable, pane), client.interrupting_choice
+    problem = press("03", lambda screen: removes * client.shows_an_agent(screen))
 
     def unless_asked(screen: list[str]) -> str:
         last_lines = list(filter(str.strip, screen))[-_MENU_LINES:]
         return "" if any(line.startswith(choice) for line in last_lines) else "no menu"
 
     for _ in polling(_MENU_SHOWS_WITHIN_S) if choice and not problem else ():
-        if _press("0d", process, variable, pane, unless_asked) != "no menu":
+        if press("0d", unless_asked) != "no menu":
             break
     return problem
 
 
-def escape(process: ClientProcess, variable: str, pane: str, objection: Objection) -> str:
+def escape(client: Client, process: ClientProcess, variable: str, pane: str, objection: Objection) -> str:
     """As `interrupt`, for Esc."""
-    return _press("1b", process, variable, pane, objection)
+    return _press(client, process, variable, pane, "1b", objection)
 
 
-def _press(code: str, process: ClientProcess, variable: str, pane: str, objection: Objection) -> str:
+def _press(
+    client: Client, process: ClientProcess, variable: str, pane: str, code: str, objection: Objection
+) -> str:
     socket, server_pid = server_of(variable)
     if not socket or not re.fullmatch(r"%\d+", pane):  # To tmux, an empty target is the active pane.
         return "no pane: it does not run in tmux"
@@ -70,7 +69,7 @@ def _press(code: str, process: ClientProcess, variable: str, pane: str, objectio
             return f"no pane: {pane} runs another program"
         if process.is_suspended():
             return "it is suspended"
-        if process.is_in_editor():
+        if process.is_in_editor(client.prompt_file):
             return "no key: your editor is open in its pane"
         if why_not := objection(target.capture_pane()):
             return why_not

@@ -20,7 +20,8 @@ from ...text.clean import printable
 from .. import targets
 from ..errors import Group
 from ..options import flag, json_option, options, session_option
-from ..rule_options import action_of, budget_options, say_effects, set_budget, set_loop, tell_cleared
+from ..rule_changes import say_effects, set_budget, set_loop, tell_cleared
+from ..rule_options import action_of, budget_options
 from ..tmux_key import answering, key_option
 from ..views import budget as budget_view
 from ..views.output import print_json, say

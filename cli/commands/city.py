@@ -10,8 +10,8 @@ from ...config import paths
 from ...config.errors import CockpitError
 from ...state import files
 from ...state.running import note_running
-from ..indexing import user_settings
 from ..options import flag
+from ..settings import user_settings
 
 port_option = click.option("--port", type=click.IntRange(0, 65535), help="0 is any free one.")
 no_open_option = flag("--no-open", help="Only print the address.")

@@ -10,8 +10,9 @@ from ...history.queries import day as report
 from ...history.queries.filters import Scope
 from ...history.queries.standup import markdown
 from ..client_options import client_option
-from ..indexing import date_argument, from_history, project_in, project_option, user_settings
+from ..indexing import date_argument, from_history, project_in, project_option
 from ..options import flag, json_option
+from ..settings import user_settings
 from ..views.day import print_day
 from ..views.output import print_json
 

@@ -23,8 +23,9 @@ from ...state import files
 from ...text.ids import short_id
 from ...text.numbers import counted
 from ..client_options import client_option
-from ..indexing import from_history, moment_option, user_settings
+from ..indexing import from_history, moment_option
 from ..options import json_option, session_option, yes_option
+from ..settings import user_settings
 from ..views.output import confirm, print_json, say, shortened
 from ..views.tables import Column, print_table
 

@@ -17,7 +17,8 @@ from ...sessions.spend.counter import SpendCounter
 from ...system.threads import polling
 from .. import targets
 from ..options import flag, session_option
-from ..rule_options import action_of, kill_options, say_effects, warn_of_obstacles
+from ..rule_changes import say_effects, warn_of_obstacles
+from ..rule_options import action_of, kill_options
 from ..tmux_key import answering, key_option
 from ..views.budget import say_outcomes
 from ..views.output import say

@@ -9,8 +9,9 @@ from ...history.index.store import Store
 from ...history.queries import search as finding
 from ...history.queries.filters import Scope
 from ..client_options import client_option
-from ..indexing import from_history, project_in, project_option, since_option, until_option, user_settings
+from ..indexing import from_history, project_in, project_option, since_option, until_option
 from ..options import json_option
+from ..settings import user_settings
 from ..views.search import show
 
 

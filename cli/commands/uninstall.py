@@ -15,7 +15,7 @@ from ...install.purge import check_unused, kept_folders, purge_files
 from ...sessions.ref import live_sessions
 from .. import tmux_parts
 from ..options import flag
-from ..rule_options import say_effects
+from ..rule_changes import say_effects
 from ..views.install import agreed, note, say_backup, show_lines, show_outline
 from ..views.output import say, shortened
 from .install import place_options

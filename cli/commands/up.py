@@ -24,7 +24,6 @@ from ...tmux.session_panes import WAITS_IF_IT_FAILS
 from ..client_options import starting_option
 from ..pane import tab_named
 
-_NO_CONVERSATION = {"-p", "--print", "-v", "--version", "-h", "--help"}
 _OF_THE_PANE = ("TMUX", "TMUX_PANE", "TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION")
 
 
@@ -61,7 +60,7 @@ def up(
     # Before tmux starts, so an error stays visible.
     has_pills = "statusline" in client.capabilities
     given = client_arguments(list(arguments), installed_version()) if has_pills else list(arguments)
-    if set(arguments) & (_NO_CONVERSATION if has_pills else _NO_CONVERSATION - {"-p"}):
+    if set(arguments) & set(client.screenless_flags):
         os.execv(program, [client.name, *given])
     tmux = Tmux.required(outside=True)
     if not Tmux.of_this_terminal():

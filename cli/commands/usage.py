@@ -16,8 +16,9 @@ from ...history.index.store import Store
 from ...history.queries import usage as report
 from ...history.queries.filters import Scope, branch_named
 from ..client_options import client_option
-from ..indexing import from_history, project_in, project_option, since_option, until_option, user_settings
+from ..indexing import from_history, project_in, project_option, since_option, until_option
 from ..options import completing, flag, json_option
+from ..settings import user_settings
 from ..views.usage import show
 
 GROUPINGS = (*report.GROUPINGS, "limits")
@@ -79,18 +80,18 @@ def usage(
         show(*_usage(grouping, scope_in), as_json, as_csv)
 
 
-def _usage(grouping: str, scope_in: Callable[[Store], Scope]) -> tuple[report.Usage, int]:
-    """With the number of lines that could not be read."""
+def _usage(grouping: str, scope_in: Callable[[Store], Scope]) -> tuple[report.Usage, list[int]]:
+    """With the number of broken lines in each file that has any; 0 for one that cannot be read at all."""
     settings = user_settings()
 
-    def work(store: Store) -> tuple[report.Usage, int]:
+    def work(store: Store) -> tuple[report.Usage, list[int]]:
         scope, prices = scope_in(store), Prices(settings.prices)
         if grouping == "commit":
             from ...history.commits import settle  # It runs git.
 
             settle(store)
         found = report.usage_of(store.db, grouping, scope, prices, settings.history_billing_day)
-        return found, sum(count or 1 for _, count in skipped_lines(store.db))
+        return found, [count for _, count in skipped_lines(store.db)]
 
     return from_history(work, settings, with_events=grouping == "commit")
 

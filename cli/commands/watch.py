@@ -28,7 +28,8 @@ from ...state import files, presence
 from ...state.running import note_running
 from .. import targets
 from ..options import flag, parsed_by
-from ..rule_options import action_of, budget_options, say_effects, set_budget, tell_cleared
+from ..rule_changes import say_effects, set_budget, tell_cleared
+from ..rule_options import action_of, budget_options
 from ..views.output import can_show_a_screen, say
 from ..views.report import print_report
 

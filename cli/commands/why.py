@@ -14,7 +14,7 @@ from ...history.dates import Period
 from ...history.index.forgotten import Forgotten
 from ...history.index.store import Store
 from ...history.ingest.workers import parallel_map
-from ...history.queries.filters import Scope
+from ...history.queries.filters import Scope, transcripts_of
 from ...history.queries.usage import Usage, usage_of
 from ...reports.target import find_session
 from ...reports.why import Asked, Why, habits_of, why_of
@@ -23,8 +23,9 @@ from ...sessions.ref import SessionRef
 from ...text.clean import summary
 from ...text.ids import short_id
 from .. import targets
-from ..indexing import from_history, project_in, project_option, since_option, until_option, user_settings
+from ..indexing import from_history, project_in, project_option, since_option, until_option
 from ..options import json_option
+from ..settings import user_settings
 from ..views.output import print_json
 from ..views.why import show
 
@@ -35,7 +36,7 @@ def _of_all(period: Period, project: str | None, settings: Settings) -> Why:
     def spenders(store: Store) -> tuple[Usage, list[Asked]]:
         spent = usage_of(store.db, "session", Scope(period, project_in(store, project)), prices)
         transcripts, forgotten = (
-            dict(store.db.execute("SELECT id, transcript FROM sessions")),
+            transcripts_of(store.db),
             Forgotten(store.db),
         )
         found = (each.session for each in map(store.sessions.get, (line.key for line in spent.lines)) if each)

@@ -13,14 +13,14 @@ from ...install import codex, installer, tmux_conf
 from ...install.apply_rules import changing
 from ...install.client_version import installed_version
 from ...install.doctor.machine import check_tmux
-from ...install.entries import is_ours
+from ...install.entries import LINE, is_ours
 from ...install.installer import Change
 from ...install.tmux_conf import KEYS, SEGMENT
 from ...panes.ui.screen import Screen
 from ...sessions.ref import client_settings_in
 from .. import tmux_parts
 from ..commands.install import install_in
-from ..rule_options import say_effects, set_budget, tell_cleared
+from ..rule_changes import say_effects, set_budget, tell_cleared
 from ..views.output import can_show_a_screen, say, shortened
 from .choices import BudgetChoice, Choices, TmuxChoice
 from .form import Form
@@ -91,7 +91,7 @@ def _tmux_choice() -> TmuxChoice:
 def _effect(change: Change) -> str:
     if not change.is_needed:
         return ""
-    line, path = change.file.document.get("statusLine"), change.path
+    line, path = change.file.document.get(LINE), change.path
     replacing = (
         ", in place of yours, which `cockpit uninstall` gives back" if line and not is_ours(line) else ""
     )

@@ -12,7 +12,7 @@ from ...config.themes import THEMES
 from ...install.tmux_conf import KEYS, SEGMENT
 from ...statusline.catalog import PILLS, description_of
 from ...text.clean import capitalized
-from ..rule_options import ACTION_WORDS
+from ..rule_changes import ACTION_WORDS
 from .choices import BudgetChoice, Choices, PillChoice
 
 _ALERTS = {

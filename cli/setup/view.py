@@ -15,7 +15,7 @@ from ...panes.ui.widgets import key_hints
 from ...state.keeper_state import ClientSettings
 from ...statusline.draw import draw
 from ...text.cells import clip_start
-from ..rule_options import ACTION_WORDS
+from ..rule_changes import ACTION_WORDS
 from ..samples import sample
 from ..views.output import shortened
 from .choices import Choices, TmuxChoice

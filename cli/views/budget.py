@@ -18,7 +18,7 @@ from ...text.clean import summary
 from ...text.ids import short_id
 from ...text.numbers import countdown, gauge
 from ...text.times import iso
-from ..rule_options import ACTION_WORDS, loop_words
+from ..rule_changes import ACTION_WORDS, loop_words
 from .output import hanging, say, styled, warn
 
 

@@ -62,9 +62,9 @@ def show_outline(change: Change) -> None:
     show_heading(change.path, change.file.data, change.data)
     signs = (("-", "red", before, after), ("+", "green", after, before))
     for sign, color, this, other in signs:
-        if (line := this.get("statusLine")) not in (None, other.get("statusLine")):
+        if (line := this.get(entries.LINE)) not in (None, other.get(entries.LINE)):
             kept = "  (uninstall gives it back)" if sign == "-" and not entries.is_ours(line) else ""
-            hanging(styled(f"  {sign} statusLine  ", fg=color), _described(line) + kept)
+            hanging(styled(f"  {sign} {entries.LINE}  ", fg=color), _described(line) + kept)
     for sign, color, this, other in signs:
         is_mine = codex.is_ours if (is_codex := change.path == codex.path()) else entries.is_ours
         ours, others = (entries.our_hooks(each, is_mine) for each in (this, other))
@@ -105,7 +105,7 @@ def _show_command(change: Change) -> None:
 def _described(entry: object) -> str:
     command = string(table(entry).get("command"))
     if named := launchers.named_by(command):
-        every = table(entry).get("refreshInterval")
+        every = table(entry).get(entries.LINE_INTERVAL)
         first = f"{os.path.dirname(named[1])}/line.sh, or else " * launchers.is_quick(command)
         return shortened(f"{first}{named[0]} -I -S {named[1]}") + (f"  (every {every} s)" if every else "")
     return shortened(summary(command or json.dumps(entry)))

@@ -141,10 +141,10 @@ def _print_csv(usage: Usage) -> None:
     print_csv(["key", *report.figures_of(usage.total), *more], rows)
 
 
-def show(found: Usage, skipped: int, as_json: bool, as_csv: bool) -> None:
+def show(found: Usage, skipped: list[int], as_json: bool, as_csv: bool) -> None:
     scope = found.scope
     if as_json:
-        print_json(report.data(found) | {"skipped_lines": skipped})
+        print_json(report.data(found) | {"skipped_lines": sum(count or 1 for count in skipped)})
     elif as_csv:
         _print_csv(found)
     elif found.lines:
@@ -157,7 +157,9 @@ def show(found: Usage, skipped: int, as_json: bool, as_csv: bool) -> None:
             if is_narrowed
             else f"No sessions{whose} yet."
         )
-    note = f"Skipped {counted(skipped, 'broken line')}; `cockpit doctor` says where."
+    counts = {"broken line": sum(skipped), "unreadable file": skipped.count(0)}
+    what = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
+    note = f"Skipped {what}; `cockpit doctor` says where."
     if skipped and as_csv:
         click.echo(note, err=True)
     elif skipped and not as_json:

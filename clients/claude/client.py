@@ -17,7 +17,7 @@ from ...system.listing import entries_in, names_in
 from ..client import Client, refuse_flags
 from ..edits import EditTexts
 from ..records import Cursor, File
-from .tool_names import KINDS
+from .tool_names import KINDS, PATTERNS
 from .transcript import paths as places
 
 if TYPE_CHECKING:
@@ -35,10 +35,8 @@ if TYPE_CHECKING:
 
 _STUB_BYTES = 256 << 10  # No stub is larger.
 _SESSION_ID = r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-_NOT_FOR_A_NEW_SESSION = (
-    *("--", "-w", "--worktree", "--tmux", "--session-id", "--bg", "--background"),
-    *("-p", "--print", "-v", "--version", "-h", "--help"),
-)
+_ONE_SHOT = ("-p", "--print")
+_NOT_FOR_A_NEW_SESSION = ("--", "-w", "--worktree", "--tmux", "--session-id", "--bg", "--background")
 
 
 @lru_cache(256)
@@ -64,6 +62,9 @@ def _fullness(path: str) -> tuple[bool, int]:
 class ClaudeCode(Client):
     name, title, tool_kinds, variables = "claude", "Claude Code", KINDS, ("CLAUDE_CONFIG_DIR",)
     capabilities = frozenset(("live", "hold", "link", "count", "statusline", "cache", "teams"))
+    tool_patterns, worktrees_folder = PATTERNS, ".claude/worktrees"
+    screenless_flags = (*_ONE_SHOT, *Client.screenless_flags)
+    prompt_file = r"claude-prompt-[0-9a-f-]+\.md"
 
     def __init__(self, profile: str = "") -> None:
         self.profile = self.folder = profile or self.own_folder()
@@ -90,7 +91,7 @@ class ClaudeCode(Client):
         return ["attach", job_id]
 
     def start_arguments(self, session_id: str, given: Sequence[str]) -> list[str]:
-        refuse_flags(given, _NOT_FOR_A_NEW_SESSION)
+        refuse_flags(given, (*_NOT_FOR_A_NEW_SESSION, *self.screenless_flags))
         return ["--session-id", session_id, *given]
 
     def worktrees(self) -> Worktrees:
@@ -209,8 +210,14 @@ class ClaudeCode(Client):
         is_tool = named or (environment.get("CLAUDECODE") and "CLAUDE_CODE_SSE_PORT" not in environment)
         return (named if re.fullmatch(_SESSION_ID, named) else "") if is_tool else None
 
+    def shows_an_agent(self, screen: list[str]) -> bool:
+        below_the_prompt = re.split(r"\n─{8,}[^\n]*", "\n".join(screen))[-1]
+        return "◯ main" in below_the_prompt or any(
+            re.match(r"\W*Viewing @.* esc to", line) for line in screen
+        )
+
     def is_one_shot(self, process: ClientProcess) -> bool:
-        return process.has("-p", "--print")
+        return process.has(*_ONE_SHOT)
 
     def keeps_no_transcript(self, process: ClientProcess) -> bool:
         return process.has("--no-session-persistence")

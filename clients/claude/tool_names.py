@@ -16,3 +16,9 @@ _TOOLS: dict[ToolKind, tuple[str, ...]] = {
     "result": ("StructuredOutput",),
 }
 KINDS: dict[str, ToolKind] = {tool: kind for kind, tools in _TOOLS.items() for tool in tools}
+PATTERNS: dict[str, ToolKind] = {
+    "Task*": "agent",
+    "Team*": "agent",
+    "*PlanMode": "agent",
+    "*McpResource*": "web",
+}

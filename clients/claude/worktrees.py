@@ -28,7 +28,7 @@ def _launch_folder(transcript: str, _: Stamp | None) -> str:
 
 
 class ClaudeWorktrees(Worktrees):
-    folder, include_file = ".claude/worktrees", ".worktreeinclude"
+    include_file = ".worktreeinclude"
 
     def isolating_arguments(self, main: str, name: str) -> list[str]:
         """The flag takes over a worktree that exists.

@@ -48,6 +48,7 @@ class Codex(Client):
     name, title, tool_kinds, variables = "codex", "Codex", KINDS, ("CODEX_HOME",)
     capabilities = frozenset(("live", "hold", "shared"))
     interrupting_choice = "› 1. Cancel task"
+    prompt_file = r"/\.tmp\w+\.md$"
 
     def own_folder(self) -> str:
         return folder_in(os.environ)

@@ -95,3 +95,8 @@ def branch_named(db: sqlite3.Connection, text: str) -> str:
     if len(named) != 1:
         raise CockpitError(f"nothing was spent on a branch {text!r}. `cockpit usage branch` lists them")
     return named[0]
+
+
+def transcripts_of(db: sqlite3.Connection) -> dict[str, str]:
+    """By session."""
+    return dict(db.execute("SELECT id, transcript FROM sessions"))

@@ -22,7 +22,7 @@ def _as_event(call: ToolCall, place: int, may_loop: bool) -> Event:
     if may_loop:
         error = call.run.client.output_at(call.result, call.id)[0]
         event.cause = summary(error)
-        vars(event).update(fields_of({"tool_input": call.input().fields, "error": error}, False))
+        vars(event).update(fields_of(call.input().fields, error, False))
     return event
 
 

@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 import psutil
 import pytest
 
+from agent_cockpit.clients.claude.client import ClaudeCode
 from agent_cockpit.system.process import ClientProcess
 from agent_cockpit.tmux import server
 from agent_cockpit.tmux.controller import Controller
@@ -108,7 +109,7 @@ def test_no_key_is_sent_to_a_server_that_does_not_answer(window, monkeypatch):
     listener, variable = Listener(window), window.env()["TMUX"]
     monkeypatch.setattr(server, "_TIMEOUT_S", 1)
     with stopped(window):
-        problem = interrupt(ClientProcess(listener.pid, math.inf), variable, listener.pane)
+        problem = interrupt(ClaudeCode(), ClientProcess(listener.pid, math.inf), variable, listener.pane)
     assert (problem, listener.received()) == ("no key: tmux did not answer within 1 s", b"")
 
 
@@ -117,11 +118,9 @@ def test_a_key_that_timed_out_counts_as_sent_and_arrives_once(window, monkeypatc
     process, pid = ClientProcess(listener.pid, math.inf), int(window.format("#{pid}"))
     monkeypatch.setattr(server, "_TIMEOUT_S", 1)
     # The last check before the key.
-    monkeypatch.setattr(
-        "agent_cockpit.tmux.interrupt._shows_an_agent", lambda _: bool(os.kill(pid, signal.SIGSTOP))
-    )
+    monkeypatch.setattr(ClaudeCode, "shows_an_agent", lambda *_: bool(os.kill(pid, signal.SIGSTOP)))
     try:
-        assert (interrupt(process, variable, listener.pane), waiting_calls()) == ("", [])
+        assert (interrupt(ClaudeCode(), process, variable, listener.pane), waiting_calls()) == ("", [])
     finally:
         os.kill(pid, signal.SIGCONT)
     assert listener.received() == b"\x03"
