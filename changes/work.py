@@ -99,9 +99,10 @@ class Work:
         for _ in polling(LOGGED_WITHIN_S):
             self.session.refresh(time.time())
             self.refresh()
-            if not any(
-                self.is_awaited(call, time.time()) for call in self.tool_calls.ended_calls[-_LATEST_CALLS:]
-            ):
+            # The client says that it is idle before it writes the end of the call that was interrupted.
+            cut = self.session.open_calls() if self.session.watcher.is_idle else []
+            latest = (*self.tool_calls.ended_calls[-_LATEST_CALLS:], *cut)
+            if not any(self.is_awaited(call, time.time()) for call in latest):
                 break
         return self.found
 

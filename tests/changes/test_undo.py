@@ -378,3 +378,12 @@ def test_a_replay_changes_nothing(agent, shop, key):
     viewer = Viewer("diffs", "s1", height=20)
     viewer.frame.data.is_replay = True
     assert "a replay changes nothing" in viewer.press(key).text
+
+
+def test_it_waits_for_an_interrupted_command_whose_end_is_not_written_yet(agent, shop):
+    agent.player.register("busy")
+    agent.prompt().begin("Bash", command="echo more >> cart.txt; sleep 60")
+    change(shop / "cart.txt", "line 40\n", "line 40\nmore\n")
+    agent.player.register("idle")
+    shown = Viewer("diffs", "s1").press("U").text
+    assert "cart.txt" in shown and "not seen" not in shown and "Undo turn" in shown, shown

@@ -137,7 +137,6 @@ def test_a_command_that_the_user_interrupts_can_be_undone(rig, cockpit, version,
         until(lambda: version == OLDEST or '"Interrupt"' in journal.read_text())
     finally:
         os.kill(pid, signal.SIGCONT)
-    until(lambda: "cart.py" in Path(log.log_path(rig.registry()["sessionId"])).read_text())
     cockpit("undo", "--turn", 2, "--yes")
     assert tree(rig.project) == before
 
