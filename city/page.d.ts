@@ -97,6 +97,7 @@ type State = {
   achievements: Achievement[] | null;
   today_usd: number | null;
   budgets: Budget[];
+  forgot_at?: string | null;
   has_editor: boolean;
   utc_offsets: { since: string; offset_s: number }[];
   problem: string | null;

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from ..alerts.reasons import WAITS, AlertReason
@@ -15,6 +16,7 @@ from ..sessions.notes import Note, note_of, notes_dir
 from ..sessions.projects import project_of
 from ..state import files
 from ..state.codec import Json
+from ..text.times import iso
 from . import events, inhabitants
 from .budgets import budget_alerts, budgets
 from .buildings import BuildingMap
@@ -44,7 +46,7 @@ class Snapshot:
         self._last: dict[str, Entry] = {}
         self._notes: dict[str, Note] = {}
         self._stamps: object = None
-        self._forgetting = files.stamp(paths.forgetting_mark())
+        self._forgot_at = files.modified_at(paths.forgetting_mark())
 
     @property
     def is_behind(self) -> bool:
@@ -78,13 +80,25 @@ class Snapshot:
         return True
 
     def _drop_the_forgotten(self) -> bool:
-        """After `cockpit forget`, the journals are read again for what they still hold."""
-        before, self._forgetting = self._forgetting, files.stamp(paths.forgetting_mark())
-        if before == self._forgetting:
+        """After `cockpit forget`, those sessions' journals are read again for what they still hold."""
+        before, self._forgot_at = (
+            self._forgot_at,
+            files.modified_at(paths.forgetting_mark()) or self._forgot_at,
+        )
+        if before == self._forgot_at:
             return False
-        self.events, self._failures, self._ended = [], [], {}
+        from ..history.health import was_forgotten  # It loads SQLite.
+
+        @cache
+        def is_kept(session: str) -> bool:
+            return not was_forgotten([session])
+
+        self.events = [(number, each) for number, each in self.events if is_kept(each.session)]
+        self._failures = [each for each in self._failures if is_kept(each.session)]
+        self._ended = {key: each for key, each in self._ended.items() if is_kept(key)}
         for key, each in self._events_by_session.items():
-            self._events_by_session[key] = SessionEvents(each.session, each.project)
+            if not is_kept(each.session):
+                self._events_by_session[key] = SessionEvents(each.session, each.project)
         return True
 
     def _read(self) -> bool:
@@ -157,6 +171,7 @@ class Snapshot:
             "failures": [events.event_data(each, self.building_map) for each in failures],
             **session_list.totals(),
             "budgets": budgets(session_list),
+            "forgot_at": iso(self._forgot_at) if self._forgot_at else None,
         }
 
     def profile(self, inhabitant: str) -> Json | None:

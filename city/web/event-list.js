@@ -45,7 +45,9 @@ export function eventsOf(wanted, most) {
   const { value, error } = fromHistory(wanted, most);
   const day = wanted.day || today();
   const live = state.events.filter((each) => dayOf(secondsOf(each.time)) === day);
-  const liveFrom = new Map(live.toReversed().map((each) => [each.session_id, secondsOf(each.time) - 1]));
+  // A failure can come live from a session that runs no hooks, and whose other events do not.
+  const hooked = live.filter((each) => each.kind !== "failure");
+  const liveFrom = new Map(hooked.toReversed().map((each) => [each.session_id, secondsOf(each.time) - 1]));
   const ids = new Set(live.map((each) => each.id));
   const { events = [], total = 0, firsts = [] } = value ?? {};
   const failures = live.filter((each) => each.kind === "failure");

@@ -51,6 +51,8 @@ export function asked(path, freshS, slot = path) {
 
 /** @param {Partial<State> & {time: string}} message */
 function take({ time, events = [], ...parts }) {
+  // Any list, answer or replay that the page holds may have some of what the user has had forgotten.
+  if (parts.forgot_at && "forgot_at" in store.state && parts.forgot_at !== store.state.forgot_at) location.reload();
   if (parts.inhabitants)
     Object.assign(parts, { everyone: parts.inhabitants, inhabitants: parts.inhabitants.filter((who) => !who.hidden) });
   const all = new Map([...store.state.events, ...events].map((cityEvent) => [cityEvent.id, cityEvent]));

@@ -47,7 +47,7 @@ def _project(folder: str, must_exist: bool) -> str:
 
 def _with_named(scope: dict[str, Any], named: dict[str, Any], typed: str) -> dict[str, Any]:
     """`80% --weekly` is of the weekly limit, unless the amount names the other."""
-    is_weekly = "%" in typed and scope["weekly"] and "5h" not in typed.lower()
+    is_weekly = ("%" in typed or "limit" in named) and scope["weekly"] and "5h" not in typed.lower()
     return scope | ({"limit": "7d", "weekly": False} if is_weekly else named)
 
 

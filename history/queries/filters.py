@@ -14,8 +14,8 @@ from ..dates import Period
 from ..index.database import listed
 
 Span = tuple[float, float, str | None]  # A start, an end, and the numbers of some sessions or None for all.
-# A condition on a table that has `at` and `session`. It must come first, and takes a Span.
 LOCAL_DAY = "date(at, 'unixepoch', 'localtime')"
+# A condition on a table that has `at` and `session`. It must come first, and takes a Span.
 IN_SPAN = "at >= ?1 AND at < ?2 AND (?3 IS NULL OR session IN (SELECT value FROM json_each(?3)))"
 
 

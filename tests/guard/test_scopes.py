@@ -155,5 +155,6 @@ def test_a_month_counts_ended_sessions_once_also_when_one_goes_on(rounds, client
 @pytest.mark.slow
 def test_a_share_with_weekly_is_of_the_weekly_limit_unless_it_names_the_other(cockpit):
     assert "one scope" in cockpit("budget", "set", "80%/5h", "--weekly", status=2)
+    cockpit("budget", "set", "7d:70", "--weekly")
     cockpit("budget", "set", "80%", "--weekly")
     assert "to 85%" in cockpit("budget", "raise", "5%", "--weekly")

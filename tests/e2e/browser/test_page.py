@@ -6,7 +6,7 @@ import time
 from playwright.sync_api import expect
 
 from support.browser import SPIES, press
-from support.city import City
+from support.city import City, places
 from support.desk import Writer
 
 SCRIPT = "<script>alert(1)</script><img src=x onerror=alert(2)>"
@@ -230,3 +230,18 @@ def test_a_replay_skips_gaps_and_smoke_and_rain_end_on_time(city, visit):
         [["working"], ["working", "working"], ["working"], ["waiting"]],
         [[1, True], [0, True], [0, True], [0, False]],
     ]
+
+
+def test_what_is_forgotten_leaves_an_open_page_and_the_others_stay(city, asker, visit, cockpit):
+    asker("s1").work("The plan for zanzibar").end_turn()
+    other = asker("s2").work("The walrus").end_turn()
+    press(page := visit(city.url), "Events")
+    expect(page.locator("body")).to_contain_text("zanzibar")
+    other.hook("SessionEnd", reason="prompt_input_exit")
+    city.wait_for(lambda state: places(state)["s2"][0], "ended")
+    with page.expect_navigation():
+        cockpit("forget", "--session", "s1", "--yes")
+    press(page, "Events")
+    expect(page.locator("body")).to_contain_text("The walrus")
+    expect(page.locator("body")).not_to_contain_text("zanzibar")
+    city.wait_for(lambda state: places(state)["s2"][0], "ended")

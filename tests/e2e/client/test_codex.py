@@ -110,10 +110,11 @@ def test_the_lists_name_the_client_only_where_there_are_several(codex, listed, c
         expect(page.locator("blockquote")).to_have_text("First task")
 
 
-def test_the_city_finds_the_failures_that_its_hooks_do_not_tell(codex, listed, cockpit, outer_env):
-    cockpit("install", "--yes")
-    codex.script(go=[says(runs("ls nope")), says(runs("exit 3")), says("Both failed.")])
-    codex.start(trusts=True)
+def test_the_city_finds_the_failures_that_its_hooks_do_not_tell(codex, has_hooks, listed, outer_env):
+    codex.script(
+        go=[says(runs("ls nope")), says(runs("exit 3")), says(runs("echo last")), says("Both failed.")]
+    )
+    codex.start(trusts=has_hooks)
     codex.say("[[go]] Try")
     listed(said="Both failed.")
     with City() as city, chromium({**os.environ, "PATH": outer_env["PATH"]}) as browser:
@@ -122,6 +123,7 @@ def test_the_city_finds_the_failures_that_its_hooks_do_not_tell(codex, listed, c
         page.locator(".card").click()
         expect(page.locator(".figures")).to_contain_text("Failures2")
         press(page, "Events")
+        expect(page.locator("body")).to_contain_text("echo last")
         page.get_by_label("Kind").select_option("Failures")
         expect(page.locator(".cityEvent")).to_have_count(2)
     shown = Viewer("sessions", height=30).press("s").text
