@@ -21,13 +21,13 @@ quick-tests:
 	scripts/loopback-only $(BIN)/pytest -q -n 4 -m 'not (tmux or browser or client or slow)'
 
 test: setup lint
-	scripts/loopback-only $(BIN)/pytest -n 4
+	scripts/loopback-only $(BIN)/pytest -n 3
 	$(MAKE) lowest
 
 # The lowest versions that we declare have wheels only for the lowest Python.
 ifeq ($(shell $(PYTHON) -c 'import sys; print(sys.version_info[:2])'),(3, 11))
 lowest: setup .venv/lowest/installed
-	scripts/loopback-only .venv/lowest/bin/python -m pytest -n 4 --ignore tests/e2e/client --ignore tests/e2e/test_packaging.py
+	scripts/loopback-only .venv/lowest/bin/python -m pytest -n 3 --ignore tests/e2e/client --ignore tests/e2e/test_packaging.py
 else
 lowest:
 	@echo "The lowest versions of our dependencies are tested on Python 3.11 alone."
