@@ -25,7 +25,7 @@ class GateFlags(Struct):
                 wanted[name].append(reason.hold)
         for name, each in wanted.items():
             path, content = holds.flag_path(name), dumps(each)
-            if self._written.get(name) != (content, stamp := files.stamp(path)) or stamp is None:
+            if self._written.get(name) != (content, files.stamp(path)) or not files.size(path):
                 Flag(holds=map(vars, each)).save(path)
                 with suppress(OSError):  # The escalation notices a missing flag, and reports it.
                     if files.stamp(path) is None:

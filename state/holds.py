@@ -62,7 +62,7 @@ def flag_path(name: str) -> str:
 def is_held(pid: int, profile: str, now: float, agent_id: str | None = None) -> bool:
     """With no `agent_id`, whether anything in the client is held."""
     for path in map(flag_path, (flag_name(pid), EVERYONE)):
-        flag = Flag.load(path)
+        flag = Flag.load(path) if files.size(path) else None  # A full disk leaves an empty one.
         # A flag that cannot be read still holds. The keeper writes it again, or removes it.
         applies = flag and any(hold.applies(pid, profile, now, agent_id) for hold in flag.holds)
         if applies if flag else files.stamp(path):

@@ -1,5 +1,6 @@
 """What the guard does in each of its rounds."""
 
+import os
 import shutil
 import time
 from pathlib import Path
@@ -146,6 +147,17 @@ def test_a_guard_that_starts_on_damaged_rules_stays_for_the_holds(rounds, client
     assert (rounds.run().guard.has_sessions, one.is_held) == (True, True)
     holds.release_all()
     assert (rounds.run().guard.has_sessions, held_clients()) == (False, [])
+
+
+def test_the_empty_flag_of_a_full_disk_is_filled_in_once_there_is_room(rounds, client, monkeypatch):
+    client("s1").spend(3)
+    with monkeypatch.context() as full:
+        full.setattr(holds.Flag, "save", lambda *_: None)
+        rounds.set_rules(Budget("daily", 1, "pause")).run()
+    assert holds.is_held(1, paths.profile(), rounds.now + 2 * 86400)
+    rounds.run()
+    assert [holds.is_held(1, paths.profile(), rounds.now + days * 86400) for days in (0, 2)] == [True, False]
+    assert not os.path.exists(paths.error_log())
 
 
 def test_a_share_of_a_limit_holds_one_profile_and_outlasts_the_cache(rounds, client, home):
