@@ -285,7 +285,8 @@ def check_the_end(soak: Soak) -> None:
         path.unlink()
     against("wrong totals: from the ledger alone", wrong_in_usage(soak), 0, "")
     entries = (entry for end in ("", ".1") for entry in log.entries(paths.error_log() + end, 10**4))
-    full = ("[Errno 28]", "No space left", "disk is full")  # A full disk can cut its own message short.
+    # A full disk can cut its own message short. SQLite says the last when it cannot grow its shared memory.
+    full = ("[Errno 28]", "No space left", "disk is full", "disk I/O error")
     errors = {message for _, message in entries if not any(each in message for each in full)}
     torn = {message for message in errors if "ledger.jsonl was skipped" in message}
     row("kinds of torn line that the ledger skipped", str(len(torn)), "")
