@@ -1,6 +1,7 @@
 """Which project a session is of, what that is called, and how long it was active."""
 
 import shutil
+import time
 from datetime import date, datetime, timedelta
 
 import pytest
@@ -57,7 +58,7 @@ def test_a_worktree_that_is_gone_is_still_of_its_repository(client, costs, home,
 
 def test_projects_of_one_name_have_labels_that_differ(past, cockpit, costs, home):
     for owner, usd in (("clientA", 1), ("clientB", 2)):
-        session = past(f"s{usd}", cwd=home / owner / "app").spend(usd)
+        session = past(f"s{usd}", time.time(), cwd=home / owner / "app").spend(usd)
         session.prompt("Deploy it")
         session.edit("README.md", "", "new")
     for command in ("day", "day --md", "usage session", "search deploy", "ls"):
