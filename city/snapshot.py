@@ -81,12 +81,9 @@ class Snapshot:
 
     def _drop_the_forgotten(self) -> bool:
         """After `cockpit forget`, those sessions' journals are read again for what they still hold."""
-        before, self._forgot_at = (
-            self._forgot_at,
-            files.modified_at(paths.forgetting_mark()) or self._forgot_at,
-        )
-        if before == self._forgot_at:
+        if (forgot_at := files.modified_at(paths.forgetting_mark())) in (0, self._forgot_at):
             return False
+        self._forgot_at = forgot_at
         from ..history.health import was_forgotten  # It loads SQLite.
 
         @cache

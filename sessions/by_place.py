@@ -39,7 +39,8 @@ class Place:
 def _standing(ref: SessionRef) -> tuple[object, ...]:
     """Sorts the user's own client first. A client that it started inherits its pane, and is younger."""
     process = ref.process()
-    return not ref.attended, bool(ref.teammate()), *(process.standing() if process else (False, -ref.since))
+    is_teammate = bool(process and ref.client.teammate_of(process)[0])
+    return not ref.attended, is_teammate, *(process.standing() if process else (False, -ref.since))
 
 
 def _recent_from_hooks() -> Iterator[SessionRef]:
