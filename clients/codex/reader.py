@@ -9,6 +9,7 @@ from itertools import repeat
 import msgspec
 from msgspec import Raw, Struct
 
+from ...config.prices import LONG_PROMPT_TOKENS
 from ...cost.request import AGENTS, SPEEDS, Request, key_of, size_flags
 from ...state.codec import Json, number, string, table
 from ...state.limits import SPANS_S
@@ -23,11 +24,15 @@ _TIERS["priority"] = _TIERS["fast"]
 _START = rb'\{"timestamp":"[^"]*+",(?:"ordinal":\d++,)?"type":"(?:%s)'
 # These are nearly all of a rollout's bytes. A line in any other spelling is parsed.
 _NO_TALK = rb'world_state"|response_item","payload":\{"type":"(?:message|reasoning|additional_tools)"'
-_NO_MONEY = rb'response_item"|world_state"|event_msg","payload":\{"type":"(?:item_%s)'
-_IS_NO_TALK, _IS_NO_MONEY, _IS_NO_RECORD = (
-    re.compile(_START % kinds).match for kinds in (_NO_TALK, _NO_MONEY % b"", _NO_MONEY % b"|token_count")
-)
+_NO_MONEY = rb'response_item"|world_state"|event_msg","payload":\{"type":"item_'
+_FOR_TOTALS_AND_COPIES = rb'event_msg","payload":\{"type":"(?:token_count|task_started)'
+_IS_NO_TALK = re.compile(_START % _NO_TALK).match
+# When a line is needed for the money. Each but the last is the number of a group in the pattern.
+_NEVER, _SOMETIMES, _A_REQUEST, _ALWAYS = 1, 2, 3, 4
+_NEED = re.compile(_START % b'(%s)|(%s)|(token_usage_record")' % (_NO_MONEY, _FOR_TOTALS_AND_COPIES)).match
+_SIGN = slice(57, 103)  # Past a line's time and ordinal. Lines that are alike here are of one kind.
 _SPENT, _TAIL = b'"total_t', -40  # After a crash, a request's row can be written onto a torn line's end.
+_BRACE = ord("}")
 _COPIED_WITHIN_S = 1.0
 
 
@@ -101,15 +106,13 @@ class _State(Struct, omit_defaults=True, gc=False):
 
 
 def request_of(usage: Usage, model: str, at: float, speed: int = 0) -> Request:
-    prompt, read, written = (
-        usage.input_tokens or 0,
-        usage.cached_input_tokens or 0,
-        usage.cache_write_input_tokens or 0,
-    )
+    prompt, read = usage.input_tokens or 0, usage.cached_input_tokens or 0
+    written = usage.cache_write_input_tokens or 0
     if read + written > prompt:
         read, written = min(read, prompt), max(0, prompt - read)
     figures = (1, prompt - read - written, usage.output_tokens or 0, read, written, 0, 0, 0, 0)
-    return Request(0, at, 0, 0, figures, model, speed + size_flags(model, prompt), prompt)
+    flags = speed + size_flags(model, prompt) if prompt > LONG_PROMPT_TOKENS else speed  # Most need no call.
+    return Request(0, at, 0, 0, figures, model, flags, prompt)
 
 
 def _limits_in(reported: Json, at: float) -> dict[str, list[float] | None]:
@@ -163,16 +166,20 @@ class RolloutReader(LineReader):
 
     def _add_money(self, lines: list[bytes], found: list[Record]) -> None:
         """Every line of the whole history passes through here, so the usual ones take the fewest steps."""
-        state, decode = self._state, _RECORD_ROW.decode
-        is_unneeded = _IS_NO_RECORD if state.has_records else _IS_NO_MONEY
-        for line in [each for each in lines if not is_unneeded(each) or _SPENT in each[_TAIL:]]:
-            if not state.has_records or state.in_copy:
-                self._add_line(line, None, found)
+        state, decode, needs = self._state, _RECORD_ROW.decode, dict[bytes, int]()
+        least = _SOMETIMES
+        for line in lines:
+            if not (need := needs.get(line[_SIGN])):
+                need = needs[line[_SIGN]] = ((known := _NEED(line)) and known.lastindex) or _ALWAYS
+            if need < least and (line[-4] != _BRACE or line.find(_SPENT, _TAIL) < 0):
                 continue
             try:
-                row = decode(line)
+                row = decode(line) if need == least == _A_REQUEST else None
             except ValueError:
+                row = None
+            if not row:
                 self._add_line(line, None, found)
+                least = _A_REQUEST if state.has_records and not state.in_copy else _SOMETIMES
                 continue
             at = self.last_at = time_of(row.timestamp, self.last_at)
             self.first_at, state.model = self.first_at or at, row.payload.model or state.model
@@ -278,7 +285,8 @@ class RolloutReader(LineReader):
 
     def _add_request(self, usage: Usage, name: object, at: float, found: list[Record]) -> None:
         if usage.input_tokens or usage.output_tokens:
-            request = request_of(usage, self._state.model, at, self._state.speed)
-            request.key, request.branch = key_of(f"{self._thread} {name}", int(at * 1000)), self._state.branch
-            request.rank = self._rank
+            state = self._state
+            request = request_of(usage, state.model, at, state.speed)
+            request.key = key_of(f"{self._thread} {name}", int(at * 1000))
+            request.rank, request.branch = self._rank, state.branch
             found.append(request)

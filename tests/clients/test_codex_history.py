@@ -166,13 +166,16 @@ def test_sessions_of_one_minute_are_told_apart_and_equal_figures_are_no_copies(t
     assert [row["key"] for row in told("usage", "session")["rows"]] == [other.id]
 
 
-def test_a_row_after_a_torn_line_still_counts(told):
+@pytest.mark.parametrize("ending", [b"\n", b"\r\n"])
+def test_a_row_after_a_torn_line_still_counts(told, ending):
     one = Rollout().prompt("Go")
-    with one.path.open("a") as file:
-        file.write(
-            '{"timestamp":"2026-12-31T10:00:00.000Z","type":"response_item","payload":{"type":"message","x'
-        )
-    assert one.request() and told("usage")["totals"]["requests"] == 1
+    for _ in range(3):
+        one.row("response_item", type="reasoning", encrypted_content="x" * 500)
+        one.row("response_item", type="reasoning", encrypted_content="x" * 500)
+        one.path.write_bytes(one.path.read_bytes()[:-200])
+        one.request()
+    one.path.write_bytes(one.path.read_bytes().replace(b"\n", ending))
+    assert told("usage")["totals"]["requests"] == 3
 
 
 def test_a_secret_is_not_stored(told, home):
