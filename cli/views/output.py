@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from ...config import paths
+from ...text.cells import cells
 from ...text.clean import paragraphs, printable, summary
 
 _PROBLEMS = 5
@@ -63,11 +64,19 @@ def shortened(text: str) -> str:
     return printable(paths.with_tilde(text))
 
 
+def wrap(text: str, width: int, **options: Any) -> list[str]:
+    if cells(text) == len(text):
+        return textwrap.wrap(text, width, **options)
+    import wcwidth  # Slow to import, and only wide letters need it.
+
+    return wcwidth.wrap(text, width, **options)
+
+
 def hanging(head: str, text: str, margin: int | None = None, **style: Any) -> None:
     """`text` beside `head`, wrapped at spaces in a terminal, so that a path or a command can be copied."""
-    start = len(click.unstyle(head))
+    start = cells(click.unstyle(head))
     margin = start if margin is None else margin
-    lines = textwrap.wrap(
+    lines = wrap(
         text,
         max(margin + 20, (terminal_columns() or 10**6) - 1),
         initial_indent=" " * start,

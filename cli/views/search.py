@@ -1,7 +1,6 @@
 """What `cockpit search` prints."""
 
 import re
-import textwrap
 import time
 from functools import partial
 
@@ -14,7 +13,7 @@ from ...text.cells import clip
 from ...text.clean import printable
 from ...text.folders import labels_of
 from ...text.ids import short_id
-from .output import echo, print_json, say, styled
+from .output import echo, print_json, say, styled, wrap
 from .tables import page_width
 
 
@@ -42,7 +41,7 @@ def _print(results: list[Result], words: list[str]) -> None:
             when = time.strftime("%b %d %H:%M", time.localtime(result.event.at))
             if result.event.kind in ("prompt", "reply"):
                 who = styled(f"{result.who}:", fg="green" if result.who == "you" else "cyan")
-                lines = textwrap.wrap(f"{result.who}: {result.text}", max(10, width - 14))
+                lines = wrap(f"{result.who}: {result.text}", max(10, width - 14))
                 lines[0] = lines[0].removeprefix(f"{result.who}:")
                 click.echo(f"{when}  {who}" + f"\n{' ' * 14}".join(map(marked, lines)))
             else:

@@ -10,9 +10,11 @@ from pathlib import Path
 import pytest
 
 from agent_cockpit.cli.demo.transcript_writer import use
+from agent_cockpit.cli.views.output import hanging
 from agent_cockpit.config import paths
 from agent_cockpit.state import journal
 from agent_cockpit.state.journal import Event
+from agent_cockpit.text.cells import cells
 from support import homes
 from support.desk import data
 from support.waiting import until
@@ -229,6 +231,14 @@ def test_an_option_with_an_h_in_it_is_searched_for(past, told, cockpit):
 def test_a_narrow_terminal_has_each_achievements_rule_below_it(worked, cockpit, monkeypatch):
     monkeypatch.setattr("agent_cockpit.cli.views.tables.terminal_columns", lambda: 40)
     assert re.search(r"Master builder.*/100\n   100 edits\n", cockpit("achievements"))
+
+
+def test_wide_letters_are_wrapped_by_their_cells(monkeypatch, capsys):
+    monkeypatch.setattr("agent_cockpit.cli.views.output.terminal_columns", lambda: 40)
+    hanging("店 ", "日本語の 文章です " * 9)
+    lines = capsys.readouterr().out.splitlines()
+    assert max(map(cells, lines)) <= 40 and all(line.startswith("   ") for line in lines[1:])
+    assert "".join("".join(lines).split()) == "店" + "日本語の文章です" * 9
 
 
 def test_a_projects_name_may_end_in_a_slash(worked, told):
