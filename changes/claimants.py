@@ -75,6 +75,11 @@ class Claimants:
             new = {
                 each.path: (root, each.at) for by, each in made if by == name and each.path not in restored
             }
+            if scan.is_blind:  # Nothing shows that a claim has ended.
+                if new:
+                    claims.edited |= new
+                    self._save(name)
+                continue
             edited = self._checked(name, root, scan) | claims.edited | back.get(name, {}) | new
             kept = self._holding(edited, root, scan)
             for path in claims.edited.keys() - kept.keys() - scan.committed:

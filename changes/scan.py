@@ -45,6 +45,7 @@ class Scan(Struct):
     commit: str = ""  # Empty without git.
     listed: set[str] = set()  # The files that differ from it. Without git, all.
     committed: set[str] = set()  # The files that differ between the last HEAD and this one.
+    is_blind: bool = False  # Of a checkout in which git has failed, or has listed too many files.
 
 
 def can_watch(root: str) -> bool:
@@ -89,6 +90,7 @@ class Scanner:
         scan = Scan(self._began_at or began_at - _FIRST_S, began_at)
         if len(names) > MAX_FILES or not is_all:
             self.reset()
+            scan.is_blind = bool(status)
             return scan
         listed, commit, is_first = self._paths(names), status.commit if status else "", not self._began_at
         scan.commit, scan.listed = commit, listed

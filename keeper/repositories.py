@@ -74,6 +74,7 @@ class _Repository(Project):
                 return status, self._scanner.scan(status, began_at, max_bytes, is_prompted)
             except (command.GitError, OSError):  # Such as a commit that is gone. The next scan begins anew.
                 self._scanner.reset()
+                return status, Scan(began_at, began_at, is_blind=bool(status))
         return status, Scan(began_at, began_at)
 
 

@@ -1,11 +1,15 @@
 """Two sessions in one checkout, and in two worktrees, with the real keeper."""
 
 import threading
+import time
 
 import pytest
 
 from agent_cockpit.changes.claimants import Claimants
+from agent_cockpit.changes.claims import Claims
 from agent_cockpit.changes.conflicts import Worktree
+from agent_cockpit.changes.copies import Copies
+from agent_cockpit.changes.scan import Scanner
 from agent_cockpit.keeper.control import stop_keeper
 from agent_cockpit.keeper.overlaps import Overlaps
 from agent_cockpit.system.git.checkout import find_checkout
@@ -165,3 +169,21 @@ def test_a_conflict_is_found_again_when_a_session_comes_back(shop, home):
         until(lambda: overlaps.compare(trees, 1) or overlaps._job.result)
         overlaps.compare(trees[:1], 1)
         assert overlaps._job.result is None
+
+
+def test_an_old_claim_outlasts_a_scan_with_too_many_files(shop, monkeypatch):
+    root, claimants, path = str(shop), Claimants(), str(shop / "cart.txt")
+    (shop / "cart.txt").write_text("changed")
+    claims = claimants.claims["s1"] = Claims(edited={path: (root, time.time() - 7200)})
+    scanner = Scanner(root, Copies())
+
+    def look():
+        claimants.update(root, scanner.scan(read_status(root), time.time(), 10**6, False), [], set())
+        return list(claims.edited)
+
+    with monkeypatch.context() as crowded:
+        crowded.setattr("agent_cockpit.changes.scan.MAX_FILES", 0)
+        assert look() == [path]
+    assert look() == [path]
+    git(shop, "commit", "-qam", "Changed")
+    assert look() == []
