@@ -42,6 +42,7 @@ def _row(session: SessionLine, group: Group, projects: dict[str, str], now: floa
         or next((f"collision: {each.files} with {each.name}" for each in session.collisions), "")
         or (session.said if session.word == "asks" else "")
         or (f"team {group.team}" if group.team and is_first else session.title)
+        or "nothing in its transcript can be read" * (is_ended and not (session.cwd or session.cost_usd))
     )
     project = projects.get(session.cwd, "") if session.cwd else ""
     if project and is_same(project, note):  # A worktree, which has the session's name.

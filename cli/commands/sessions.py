@@ -9,6 +9,7 @@ from ...reports.session_list import read_session_list
 from ...reports.target import find_session
 from ...sessions import notes
 from ...sessions.lookup import Names
+from ...sessions.ref import live_sessions
 from ...sessions.windows import SavedWindow, window_of
 from ...text.ids import short_id
 from ...text.numbers import clock, counted
@@ -23,6 +24,19 @@ def _named(entries: list[Entry], text: str, kind: str) -> Entry:
     by_id = {each.origin.ref.id: each for each in reversed(entries)} | {each.id: each for each in entries}
     names = Names(((each, each) for each in by_id), among=by_id)
     return by_id[names.find(text, kind, "cockpit-pane sessions").id]
+
+
+def _running(entries: list[Entry], text: str) -> Entry:
+    """For a session that has ended, the error says how to resume it."""
+    try:
+        return _named([each for each in entries if each.state != "ended"], text, "running session")
+    except CockpitError:
+        ref = Names().find(text, "running session", "cockpit-pane sessions")
+        place = ref.client.place_of(ref.transcript)
+        if not place or ref.id in {each.id for each in live_sessions()}:
+            raise
+        command = ref.client.resume_command(ref.id, ref.project or place.cwd)
+        raise CockpitError(f"{text!r} has ended. To resume it: {command}") from None
 
 
 @click.command()
@@ -47,8 +61,7 @@ def jump(with_news: bool, session: str | None, key_pane: str | None) -> None:
         )
         wanted = waiting + news if with_news and not any(each in reachable for each in waiting) else waiting
         if session is not None:
-            running = [each for each in session_list.entries if each.state != "ended"]
-            wanted = [_named(running, session, "running session")]
+            wanted = [_running(session_list.entries, session)]
         if not wanted:
             hint = f" {counted(len(news), 'session')} came to an end unseen: `cockpit jump --any`"
             say(f"Nobody waits for you.{hint if news else ''}")

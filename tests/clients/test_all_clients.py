@@ -146,6 +146,7 @@ def test_a_file_that_we_do_not_know_is_reported_and_stops_nothing(all_four, told
         said = "".join(cockpit("doctor").split())
         assert [said.count(f"/{path.name}:") for path in (*strange, other)] == [1] * 6
         assert clients(told) == NAMES and len(told("usage", "session")["rows"]) == 4
+        assert cockpit("ls").count("nothing in its transcript can be read") == 2
 
 
 def test_a_purge_and_a_replay_name_the_client(all_four, cockpit, window, home):

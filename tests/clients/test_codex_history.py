@@ -204,3 +204,9 @@ def test_an_early_clients_patch_to_two_files_has_both_diffs():
     rollout.row("response_item", type="custom_tool_call_output", call_id="call_1", output="Success.")
     rollout.request().answer("Done.")
     assert "beta" in Viewer("diffs", rollout.id).open("b.py").text
+
+
+def test_a_jump_to_a_session_that_has_ended_says_how_to_resume_it(cockpit):
+    one = Rollout().prompt("Go").request()
+    said = " ".join(cockpit("jump", "--session", short_id(one.id), status=1).split())
+    assert "has ended. To resume it: cd " in said and f"codex resume {one.id}" in said
