@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-BENCHMARKS ?= run idle side_pane review watcher fleet history codex city runaways steering guard_memory soak
+BENCHMARKS ?= run idle side_pane review watcher fleet history codex city runaways day_hold steering guard_memory soak
 
 .PHONY: demo lint quick quick-tests test lowest bench pictures setup
 
@@ -34,6 +34,7 @@ lowest:
 endif
 
 bench: setup
+	@command -v faketime >/dev/null || scripts/system-packages faketime
 	$(BIN)/python benchmarks/peers.py
 	for each in $(BENCHMARKS); do scripts/loopback-only $(BIN)/python benchmarks/$$each.py || missed=1; done; \
 	exit $${missed:-0}
