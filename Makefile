@@ -18,7 +18,7 @@ quick: .venv/developing
 	$(MAKE) --jobs 2 lint quick-tests
 
 quick-tests:
-	scripts/loopback-only $(BIN)/pytest -q -n 4 -m 'not (tmux or browser or client or slow)'
+	scripts/loopback-only $(BIN)/pytest -q -n 3 -m 'not (tmux or browser or client or slow)'
 
 test: setup lint
 	scripts/loopback-only $(BIN)/pytest -n 3
