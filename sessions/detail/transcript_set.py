@@ -96,11 +96,12 @@ class TranscriptSet:
                     run = Run(self.client, MAIN, "compaction", request.at, request.at, outcome="done")
                     self.compacting.append(run)
                 self.requests.add(request, self.compacting[-1])
+        others = dict(self.agents)
         for agent_id in watched or ():
-            changed |= agent_id in self.agents and self._read_agent(self.agents[agent_id])
+            changed |= agent_id in others and self._read_agent(others.pop(agent_id))
         # Whatever wakes an agent is first written somewhere else.
         if watched is None or (changed and not are_all):
-            for agent in self.agents.values():
+            for agent in others.values():
                 changed |= self._read_agent(agent)
         return changed
 
