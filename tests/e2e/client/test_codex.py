@@ -7,6 +7,7 @@ import time
 import pytest
 from playwright.sync_api import expect
 
+from agent_cockpit.state import fold
 from agent_cockpit.text.ids import short_id
 from support.browser import chromium, press
 from support.city import City
@@ -215,8 +216,11 @@ def test_a_turn_that_goes_on_without_its_screen_is_in_the_background(codex, list
     pane = codex.start(trusts=True)
     codex.say("[[go]] Wait", pane)
     name = listed(status="working", pane=pane)["id"]
+    until(lambda: fold.current(name).pid)
     terminal.tmux("kill-pane", "-t", pane)
     listed(id=name, flags=["background"], pane=None)
+    # A turn that is over before the keeper has missed its screen counts as one that the user has left.
+    until(lambda: not fold.current(name).pid)
     let_go()
     listed(id=name, said="Done at last.")
     cockpit("jump", "--session", name, **terminal.env())
