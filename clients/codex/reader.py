@@ -32,7 +32,7 @@ _NEVER, _SOMETIMES, _A_REQUEST, _ALWAYS = 1, 2, 3, 4
 _NEED = re.compile(_START % b'(%s)|(%s)|(token_usage_record")' % (_NO_MONEY, _FOR_TOTALS_AND_COPIES)).match
 _SIGN = slice(57, 103)  # Past a line's time and ordinal. Lines that are alike here are of one kind.
 _SPENT, _TAIL = b'"total_t', -40  # After a crash, a request's row can be written onto a torn line's end.
-_BRACE = ord("}")
+_BRACE = ord("}")  # That row ends in three. Most others do not, which is quicker to test.
 _COPIED_WITHIN_S = 1.0
 
 

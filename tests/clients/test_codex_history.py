@@ -166,8 +166,17 @@ def test_sessions_of_one_minute_are_told_apart_and_equal_figures_are_no_copies(t
     assert [row["key"] for row in told("usage", "session")["rows"]] == [other.id]
 
 
+def test_a_row_after_a_torn_line_still_counts(told):
+    one = Rollout().prompt("Go")
+    with one.path.open("a") as file:
+        file.write(
+            '{"timestamp":"2026-12-31T10:00:00.000Z","type":"response_item","payload":{"type":"message","x'
+        )
+    assert one.request() and told("usage")["totals"]["requests"] == 1
+
+
 @pytest.mark.parametrize("ending", [b"\n", b"\r\n"])
-def test_a_row_after_a_torn_line_still_counts(told, ending):
+def test_a_torn_line_that_begins_like_a_skipped_one_keeps_its_request(told, ending):
     one = Rollout().prompt("Go")
     for _ in range(3):
         one.row("response_item", type="reasoning", encrypted_content="x" * 500)
