@@ -6,14 +6,14 @@ from contextlib import suppress
 from msgspec import Struct
 
 from ..state import files, holds
-from ..state.codec import dumps
 from ..state.holds import Flag, Hold
 from ..state.steps import Step
+from ..system.stamps import Written
 from .hold_reason import HoldReason
 
 
 class GateFlags(Struct):
-    _written: dict[str, tuple[bytes, files.Stamp | None]] = {}
+    _written: dict[str, Written] = {}
 
     def set(self, reasons: list[HoldReason], steps: list[Step], may_release: bool) -> None:
         """`steps` are those that wait. One may be of a second terminal that has resumed a held session."""
@@ -24,13 +24,10 @@ class GateFlags(Struct):
             for name in [holds.EVERYONE] if reason.holds_new_sessions else map(holds.flag_name, pids):
                 wanted[name].append(reason.hold)
         for name, each in wanted.items():
-            path, content = holds.flag_path(name), dumps(each)
-            if self._written.get(name) != (content, files.stamp(path)) or not files.size(path):
-                Flag(holds=map(vars, each)).save(path)
+            file = self._written.setdefault(name, Written(holds.flag_path(name)))
+            if file.keep(Flag(holds=map(vars, each))) and files.stamp(file.path) is None:
                 with suppress(OSError):  # The escalation notices a missing flag, and reports it.
-                    if files.stamp(path) is None:
-                        files.touch(path)  # An empty file fits on a full disk, and holds the client too.
-                self._written[name] = (content, files.stamp(path))
+                    files.touch(file.path)  # An empty file fits on a full disk, and holds the client too.
         for name in set(holds.flag_names()) - wanted.keys() if may_release else ():
             with suppress(OSError):
                 files.remove(holds.flag_path(name))

@@ -33,9 +33,11 @@ class Stored:
             log("cache", f"{path} is damaged and will be rebuilt: {error}")
             return None
 
-    def save(self, path: str) -> None:
-        """Only logs a failure: without the cache, things are just slower."""
+    def save(self, path: str) -> bool:
+        """Only logs a failure, and returns False: without the cache, things are just slower."""
         try:
             files.replace(path, codec.dumps({"v": VERSION, "data": self}))
         except OSError as error:
             log("cache", error)
+            return False
+        return True

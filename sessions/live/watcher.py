@@ -16,7 +16,7 @@ from ...state.keeper_state import KeeperState, keeper_state_path
 from ...state.prompts import JITTER_S
 from ...state.statusline_state import StatuslineState, statusline_state_path
 from ...system.process import ClientProcess
-from ...system.stamps import Stamps
+from ...system.stamps import Stamps, Written
 from ...text.replies import Said
 from ..ref import QUIET_S, SessionRef, last_seen_at, placed, ref_from_state
 from . import shared
@@ -61,7 +61,7 @@ class Watcher:
         self._stamps, self._streaks = Stamps(), Streaks()
         self._is_shared = self.was_placed = False
         self._inherited: dict[str, str] | None = None
-        self._saved: tuple[bytes, files.Stamp | None] = (b"", None)
+        self._saved = Written(self._keeper_path)
 
     @property
     def pid(self) -> int:
@@ -325,7 +325,4 @@ class Watcher:
         return now - last_seen_at(self.id) > QUIET_S
 
     def save(self) -> None:
-        path, content = self._keeper_path, codec.dumps(self.keeper)
-        if (content, files.stamp(path)) != self._saved:
-            self.keeper.save(path)
-            self._saved = (content, files.stamp(path))
+        self._saved.keep(self.keeper)
