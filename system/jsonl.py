@@ -125,7 +125,7 @@ class Lines:
         return min(most_bytes, max(0, shown_bytes.get(self.path, self.offset + most_bytes) - self.offset))
 
     def _check_endings(self, line: bytes) -> None:
-        if not self.offset and b"}\r{" in line:
+        if not self.offset and b"\r" in line and b"}\r{" in line:  # One byte is far quicker to find.
             raise OSError(0, CR_ALONE)
 
     def _present_marks(self, file: BinaryIO) -> int:

@@ -8,6 +8,7 @@ from itertools import repeat
 
 import msgspec
 from msgspec import Raw, Struct
+from xxhash import xxh3_64_intdigest
 
 from ...config.prices import LONG_PROMPT_TOKENS
 from ...cost.request import AGENTS, SPEEDS, Request, key_of, size_flags
@@ -25,7 +26,7 @@ _START = rb'\{"timestamp":"[^"]*+",(?:"ordinal":\d++,)?"type":"(?:%s)'
 # These are nearly all of a rollout's bytes. A line in any other spelling is parsed.
 _NO_TALK = rb'world_state"|response_item","payload":\{"type":"(?:message|reasoning|additional_tools)"'
 _NO_MONEY = rb'response_item"|world_state"|event_msg","payload":\{"type":"item_'
-_FOR_TOTALS_AND_COPIES = rb'event_msg","payload":\{"type":"(?:token_count|task_started)'
+_FOR_TOTALS_AND_COPIES = rb'event_msg","payload":\{"type":"(?:token_count|task_started|task_complete)'
 _IS_NO_TALK = re.compile(_START % _NO_TALK).match
 # When a line is needed for the money. Each but the last is the number of a group in the pattern.
 _NEVER, _SOMETIMES, _A_REQUEST, _ALWAYS = 1, 2, 3, 4
@@ -34,6 +35,7 @@ _SIGN = slice(57, 103)  # Past a line's time and ordinal. Lines that are alike h
 _SPENT, _TAIL = b'"total_t', -40  # After a crash, a request's row can be written onto a torn line's end.
 _BRACE = ord("}")  # That row ends in three. Most others do not, which is quicker to test.
 _COPIED_WITHIN_S = 1.0
+_OWN_BITS = 2**48 - 1  # The rest of a key is the thread's. Keys that lie together are quicker to index.
 
 
 class Row(Struct, gc=False):
@@ -71,6 +73,7 @@ class _Event(Struct, gc=False):
     type: str = ""
     info: _Counts | None = None
     rate_limits: Raw = Raw(b"{}")
+    thread_settings: object = None
 
 
 class _Context(Struct, gc=False):
@@ -136,7 +139,7 @@ class RolloutReader(LineReader):
         self._folder, self._thread = folder, rollouts.thread_of(file.path)
         self._state = msgspec.json.decode(cursor.state, type=_State)
         self._state.is_known |= cursor.marks is None and cursor.offset > 0  # It begins in the middle.
-        self._rank = AGENTS * (file.kind == "agent")
+        self._rank, self._first_key = AGENTS * (file.kind == "agent"), key_of(self._thread) & ~_OWN_BITS
         self.last_at, self._cwd, self._talk = self._state.last_at, "", None
         if depth >= EVENTS:
             from .talk import Talk
@@ -167,9 +170,11 @@ class RolloutReader(LineReader):
     def _add_money(self, lines: list[bytes], found: list[Record]) -> None:
         """Every line of the whole history passes through here, so the usual ones take the fewest steps."""
         state, decode, needs = self._state, _RECORD_ROW.decode, dict[bytes, int]()
-        least = _SOMETIMES
+        least = self._least_need()
         for line in lines:
-            if not (need := needs.get(line[_SIGN])):
+            try:
+                need = needs[line[_SIGN]]
+            except KeyError:
                 need = needs[line[_SIGN]] = ((known := _NEED(line)) and known.lastindex) or _ALWAYS
             if need < least and (line[-4] != _BRACE or line.find(_SPENT, _TAIL) < 0):
                 continue
@@ -179,11 +184,16 @@ class RolloutReader(LineReader):
                 row = None
             if not row:
                 self._add_line(line, None, found)
-                least = _A_REQUEST if state.has_records and not state.in_copy else _SOMETIMES
+                least = self._least_need()
                 continue
             at = self.last_at = time_of(row.timestamp, self.last_at)
-            self.first_at, state.model = self.first_at or at, row.payload.model or state.model
-            self._add_request(row.payload.usage, row.payload.response_id, at, found)
+            self.first_at, record = self.first_at or at, row.payload
+            if record.model and record.model != state.model:  # So the requests share one string.
+                state.model = record.model
+            self._add_request(record.usage, record.response_id, at, found)
+
+    def _least_need(self) -> int:
+        return _A_REQUEST if self._state.has_records and not self._state.in_copy else _SOMETIMES
 
     def _add_line(self, line: bytes, ref: LineRef | None, found: list[Record]) -> None:
         if not (row := parse_as(ROW, line)):
@@ -267,7 +277,7 @@ class RolloutReader(LineReader):
                 found.append(gauges)
                 self._talk.note_limits(gauges)
         elif event.type == "thread_settings_applied":
-            settings = table(fields_in(row.payload).get("thread_settings"))
+            settings = table(event.thread_settings)
             state.model = string(settings.get("model")) or state.model
             state.speed = _TIERS.get(string(settings.get("service_tier")), 0)
         elif self._talk and not state.in_copy:
@@ -287,6 +297,7 @@ class RolloutReader(LineReader):
         if usage.input_tokens or usage.output_tokens:
             state = self._state
             request = request_of(usage, state.model, at, state.speed)
-            request.key = key_of(f"{self._thread} {name}", int(at * 1000))
+            own = xxh3_64_intdigest(f"{self._thread} {name}".encode(), int(at * 1000))
+            request.key = self._first_key + (own & _OWN_BITS)
             request.rank, request.branch = self._rank, state.branch
             found.append(request)

@@ -73,12 +73,16 @@ class Indexer:
         return dict(self._db.execute("SELECT key, stamp FROM files WHERE reader = ?", [reader]))
 
     def _tasks(self, reader: str, files: list[Found], stamps: dict[int, str]) -> "list[Task]":
-        if not (changed := [found for found in files if stamps.get(key_of(found[0].path)) != found[0].stamp]):
+        stamped = ((found, stamps.get(key_of(found[0].path))) for found in files)
+        if not (changed := [(found, stamp) for found, stamp in stamped if stamp != found[0].stamp]):
             return []
         from .scan import Task
 
         kept_from = fact(self._db, "detail_from")
-        return [Task(*found, self._cursor(reader, found[0]), detail_from=kept_from) for found in changed]
+        return [
+            Task(*found, Cursor() if stamp is None else self._cursor(reader, found[0]), detail_from=kept_from)
+            for found, stamp in changed
+        ]
 
     def _cursor(self, reader: str, file: File) -> Cursor:
         asked = "SELECT offset, marks, carry, broken FROM files WHERE (reader, key) = (?, ?)"

@@ -24,9 +24,12 @@ class _Money:
         self._rows = defaultdict[tuple[str, str | None, str, int], dict[int, stored.Request]](dict)
 
     def add(self, agent: str, records: list[Record]) -> None:
+        branch, model, flags, rows = None, None, 0, dict[int, stored.Request]()
         for record in records:
             if type(record) is Request:
-                rows = self._rows[agent, record.branch, record.model, record.flags]
+                if record.model != model or record.flags != flags or record.branch != branch:
+                    branch, model, flags = record.branch, record.model, record.flags
+                    rows = self._rows[agent, branch, model, flags]
                 key, figures = record.key, record.figures
                 new: stored.Request = (key, int(record.at), record.rank, record.replaces) + figures  # pyright: ignore[reportAssignmentType]  # noqa: RUF005 (quicker)
                 if (known := rows.setdefault(key, new)) is not new and has_grown(known[4:], figures):

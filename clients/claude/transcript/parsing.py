@@ -44,7 +44,10 @@ class Parser:
         self.is_placed = False  # Until a row has named the folder, every row is parsed whole.
         self._cursor, self._is_whole = cursor, depth >= EVENTS
         needed_from = {"api-request": math.inf, "progress": math.inf, "attachment": DETAIL, "user": EVENTS}
-        self._stand_ins = {kind.encode(): Row(kind) for kind, least in needed_from.items() if depth < least}
+        shape = Row if self._is_whole else BilledRow  # A loop over rows of one type is quicker.
+        self._stand_ins = {
+            kind.encode(): shape(type=kind) for kind, least in needed_from.items() if depth < least
+        }
 
     def whole(self, line: bytes) -> AnyRow:
         """A row with an odd field that has nothing to do with money still counts its request."""

@@ -89,7 +89,7 @@ class TranscriptReader(LineReader):
         place, stamp = self._place, self._stamp
         found: list[Record] = []
         for row, ref in zip(rows, refs, strict=False):
-            if row.timestamp:
+            if row.timestamp is not None:
                 stamp = self._stamp = row.timestamp
                 if (row.cwd or place.cwd or "?") != place.cwd or (row.team_name and not place.team):
                     place = self._note_place(row, found)
@@ -106,7 +106,8 @@ class TranscriptReader(LineReader):
                     self._last_reply, at = reply, time_of(stamp, earlier)
                     self._add_request(row, usage, at, stream, rank, found)
             elif kind == "user":
-                stream.streaming, stream.in_parents_copy = 0, False
+                if stream.streaming or stream.in_parents_copy:
+                    stream.streaming, stream.in_parents_copy = 0, False
                 if ref:  # In client 1.0, only these rows show that they are copies.
                     self._note_origin(row.session_id, found)
             elif kind == "fork-context-ref":
