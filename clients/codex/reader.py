@@ -32,6 +32,7 @@ _IS_NO_TALK = re.compile(_START % _NO_TALK).match
 _NEVER, _SOMETIMES, _A_REQUEST, _ALWAYS = 1, 2, 3, 4
 _NEED = re.compile(_START % b'(%s)|(%s)|(token_usage_record")' % (_NO_MONEY, _FOR_TOTALS_AND_COPIES)).match
 _SIGN = slice(57, 103)  # Past a line's time and ordinal. Lines that are alike here are of one kind.
+_needs, _MOST_SIGNS = dict[bytes, int](), 1000  # By sign.
 _SPENT, _TAIL = b'"total_t', -40  # After a crash, a request's row can be written onto a torn line's end.
 _BRACE = ord("}")  # That row ends in three. Most others do not, which is quicker to test.
 _COPIED_WITHIN_S = 1.0
@@ -169,8 +170,10 @@ class RolloutReader(LineReader):
 
     def _add_money(self, lines: list[bytes], found: list[Record]) -> None:
         """Every line of the whole history passes through here, so the usual ones take the fewest steps."""
-        state, decode, needs = self._state, _RECORD_ROW.decode, dict[bytes, int]()
+        state, decode, needs = self._state, _RECORD_ROW.decode, _needs
         least = self._least_need()
+        if len(needs) > _MOST_SIGNS:
+            needs.clear()
         for line in lines:
             try:
                 need = needs[line[_SIGN]]

@@ -80,5 +80,6 @@ class Parser:
                 row = decode(line)
             except (msgspec.DecodeError, ValueError, RecursionError):
                 row = self.whole(line)
-            rows.append(self.whole(line) if row.type in _RARE and not self._is_whole else row)
+            is_partial = row.type != "assistant" and row.type in _RARE and not self._is_whole
+            rows.append(self.whole(line) if is_partial else row)
         return rows
