@@ -34,7 +34,7 @@ declare module "claude-code" {
       messages(of?: { agentId: string }): Promise<SessionMessage[] | { deny: string }>;
       usage(options?: { breakdown: "summary" }): Promise<Usage>;
     };
-    ui: { log(text: string): void; status(text: string | undefined): void };
+    ui: { log(text: string): void; status(text: string | undefined): void; invalidate(event: "ui.render"): void };
   };
 
   type Hook<E, R> = ($: EngineInterface, e: E, next: ((e: E) => R) & { signal: AbortSignal }) => R;

@@ -3,11 +3,13 @@
 
 import type { EngineInterface as Client, On } from "claude-code";
 import { type AskTries, answerDialog, openDialogs, type Verdict, watchDialogs } from "./dialogs";
+import { takeUpdate } from "./line";
 import { linksFolder, reviewsFolder } from "./places";
 import { later } from "./shared";
 
 type Letter = { id: string; session: string; patienceMs: number } & (
   | { kind: "rules" }
+  | { kind: "line"; after: string; line: string }
   | { kind: "dialogs" }
   | { kind: "answer"; call: string; verdict: Verdict }
   | { kind: "prompt"; text: string; isPersons: boolean }
@@ -73,6 +75,7 @@ async function carryOut($: Client, letter: Letter): Promise<object | undefined> 
 async function take($: Client, line: string): Promise<void> {
   const letter: Letter = JSON.parse(line);
   if (letter.kind === "rules") return onRules();
+  if (letter.kind === "line") return takeUpdate(letter.after, letter.line) ? $.ui.invalidate("ui.render") : undefined;
   const reply = await carryOut($, letter).catch((error) => ({ error: String(error) }));
   const argv = [...SHELL, REPLIES, NAME, `${linksFolder}/${letter.id}.reply`];
   if (reply) await $.process.run(argv, { cwd: "/", stdin: `${JSON.stringify(reply)}\n` });

@@ -4,6 +4,7 @@
 import type { EngineInterface as Client, ModelUsage, Register, SessionMessage } from "claude-code";
 import { noteRequest, registerDialogs } from "./dialogs";
 import { registerInbox, whenRulesChange } from "./inbox";
+import { type OnSite, registerLine } from "./line";
 import { rulesFile, slashCommand, stepCommand, stepsFolder } from "./places";
 
 type Ask = { kind: "step" | "compaction"; agent?: string; model?: string; waits?: false };
@@ -133,6 +134,7 @@ async function ifAllowed<T>(
 export const register: Register = (on) => {
   registerInbox(on);
   registerDialogs(on);
+  registerLine(on as unknown as OnSite);
 
   on("session.start", async ($, e, next) => {
     const stdin = JSON.stringify({ kind: "start" });

@@ -51,8 +51,9 @@ def plan_install(path: str, version: Version | None) -> Change:
     events = events_for(version)
     if version is None:  # Keep the events that an earlier install found the client to know.
         events += [event for event in entries.our_hooks(file.document) if event not in events]
-    commands = map(launchers.command, ("statusline", "hook"))
-    return planned(file, lambda: entries.with_ours(file.document, events, *commands))
+    line, hook = map(launchers.command, ("statusline", "hook"))
+    has_updates = is_users(path) and plugin.will_update_the_line(plugin.installed_folder(), version)
+    return planned(file, lambda: entries.with_ours(file.document, events, line, hook, has_updates))
 
 
 def planned(file: SettingsFile, changed: Callable[[], Document]) -> Change:

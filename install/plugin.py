@@ -16,6 +16,7 @@ from .client_version import Version
 
 # The second plugin, hooks/tries.ts. The client loads by name, and it has to come after the link.
 _TRIES, _TRIES_FROM = "-dialogs", (2, 1, 358)
+_UPDATES_FROM = (2, 1, 358)  # From here on the link can draw the status line: see hooks/line.ts.
 _AUTHOR = {"name": "agent-cockpit"}
 _SKILL = """\
 ---
@@ -39,6 +40,15 @@ def up_folder() -> str:
 
 def is_ours(folder: str) -> bool:
     return (read_object(f"{folder}/.claude-plugin/plugin.json") or {}).get("author") == _AUTHOR
+
+
+def _may_write(folder: str) -> bool:
+    return is_ours(folder) or not os.path.lexists(folder)
+
+
+def will_update_the_line(folder: str, version: Version | None) -> bool:
+    """Whether a link that is written to this folder keeps the status line fresh between its runs."""
+    return bool(version and version >= _UPDATES_FROM) and _may_write(folder)
 
 
 def _plugin(
@@ -67,7 +77,7 @@ def _link() -> dict[str, str]:
         "stepCommand": ["/bin/sh", "-c", launchers.command("step")],
         "slashCommand": slash,
     }
-    modules = ("link.ts", "inbox.ts", "dialogs.ts", "shared.ts")
+    modules = ("link.ts", "inbox.ts", "dialogs.ts", "line.ts", "shared.ts")
     expansion = [{"matcher": "^(cockpit:)?cockpit$", "hooks": [answers]}]
     return {
         "hooks/places.ts": "".join(f"export const {name} = {json.dumps(places[name])};\n" for name in places),
@@ -98,11 +108,12 @@ def is_current(folder: str, version: Version | None = None) -> bool:
 
 def write(folder: str, version: Version | None = None) -> list[str]:
     """Returns the folders, in the order to load them in. Leaves alone one that is somebody else's."""
-    if os.path.lexists(folder) and not is_ours(folder):
+    if not _may_write(folder):
         return []
     planned = _planned(folder, version)
+    files.make_folder(steps.links_dir())  # It tells a client's first run of the line that a link may come.
     for each, texts in planned.items():
-        if (is_ours(each) or not os.path.lexists(each)) and not _holds(each, texts):
+        if _may_write(each) and not _holds(each, texts):
             for name, text in texts.items():
                 files.replace(f"{each}/{name}", text.encode())
     if len(planned) == 1 and is_ours(folder + _TRIES):

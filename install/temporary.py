@@ -50,7 +50,9 @@ def client_arguments(arguments: list[str], version: Version | None) -> list[str]
             rest += [word, *words] if word == "--" else [word]
     launchers.write()
     theirs, events = _their_settings(given) if given else {}, events_for(version)
-    document = entries.with_ours(theirs, events, launchers.command("statusline"), launchers.command("hook"))
+    line, hook = map(launchers.command, ("statusline", "hook"))
+    has_updates = plugin.will_update_the_line(plugin.up_folder(), version)
+    document = entries.with_ours(theirs, events, line, hook, has_updates)
     source = given if given.lstrip().startswith("{") else given and os.path.abspath(given)
     path = f"{paths.up_dir()}/settings{source and paths.file_name(source)}.json"
     files.replace(path, json.dumps(document, indent=2).encode())

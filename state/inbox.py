@@ -2,9 +2,12 @@
 
 import posix
 
+from . import codec, files
 from .steps import INBOX, link_path
 
-_RULES = b'\n{"kind":"rules"}\n'
+
+def has_inbox(pid: int) -> bool:
+    return bool(files.stamp(link_path(pid) + INBOX))
 
 
 def open_inbox(pid: int) -> int | None:
@@ -15,13 +18,30 @@ def open_inbox(pid: int) -> int | None:
         return None
 
 
+def _tell(pid: int, letter: codec.Json) -> bool:
+    """For a letter that gets no reply. Returns whether it went."""
+    if (inbox := open_inbox(pid)) is None:
+        return False
+    data = b"\n" + codec.dumps(letter) + b"\n"
+    try:
+        posix.lockf(inbox, posix.F_TLOCK, 0)  # Or this could land in the middle of a long letter.
+        return posix.write(inbox, data) == len(data)
+    except OSError:
+        return False
+    finally:
+        posix.close(inbox)
+
+
 def tell_of_rules(pid: int) -> None:
     """An idle client's link looks at nothing until it is told."""
-    if (inbox := open_inbox(pid)) is not None:
-        try:
-            posix.lockf(inbox, posix.F_TLOCK, 0)  # Or this could land in the middle of a long letter.
-            posix.write(inbox, _RULES)
-        except OSError:
-            pass
-        finally:
-            posix.close(inbox)
+    _tell(pid, {"kind": "rules"})
+
+
+def tell_line(pid: int, after: str, line: str) -> bool:
+    """Has the link show `line` in place of `after`, which the status line last printed."""
+    return _tell(pid, {"kind": "line", "after": after, "line": line})
+
+
+def drop_update(pid: int, printed: str) -> None:
+    """For a run of the status line. The link notices one only if it prints something new."""
+    tell_line(pid, printed, printed)

@@ -17,11 +17,9 @@ from ..text.redact import redact
 from . import frames
 from .known import Known
 from .render import Render
+from .updates import Updates
 
 _SEPARATOR = frames.SEPARATOR.encode()
-_NAMES = [name.encode() for name in frames.VARIABLES]
-# A frame that is the same after one of these times was so throughout: no figure comes back so soon.
-_HOLDS_S = (12, 4, 1.5)
 _CLOCK_S = 0.02  # A file's time can be this far behind the clock.
 _DURATION = b'"total_duration_ms":'
 _SWEEP_S = 60
@@ -36,14 +34,6 @@ def _pattern(data: bytes, payload: Json, shows_duration: bool) -> tuple[bytes, b
         return data, b"", b""
     pattern = b"[1-9]" + b"[0-9]" * (len(digits) - 1) if digits[1:] else b"[0-9]"
     return head + _DURATION + rest[: len(rest) - len(tail)], pattern, tail[len(digits) :]
-
-
-def _take_on(values: list[bytes]) -> None:
-    before = posix.environ.get(b"TZ", b"")
-    posix.environ.update(zip(_NAMES, values, strict=True))
-    if (zone := posix.environ[b"TZ"]) != before:
-        posix.putenv(b"TZ", zone) if zone else posix.unsetenv(b"TZ")
-        time.tzset()
 
 
 def _send(path: str, data: bytes) -> None:
@@ -68,7 +58,7 @@ class Drawer:
         self._harmless: dict[int, int] = {}  # By client: a hash of a payload that holds no secret.
         self._stored: dict[int, int] = {}  # By client: a hash of the text of its frame.
         self._sessions: dict[str, Known] = {}
-        self._swept_at = 0.0
+        self._updates, self._swept_at = Updates(), 0.0
 
     def serve(self) -> None:
         """Until stdin ends."""
@@ -80,21 +70,25 @@ class Drawer:
         frames.remove_frames()
         files.replace(f"{self._folder}/drawer", f"{posix.getpid()}\n".encode())
         try:
-            while 0 not in select.select([0, requests], [], [])[0]:
+            while 0 not in (ready := select.select([0, requests], [], [], self._updates.wait_s())[0]):
                 try:
-                    *lines, rest = (rest + posix.read(requests, 1 << 16)).split(b"\n")
+                    *lines, rest = (rest + (posix.read(requests, 1 << 16) if ready else b"")).split(b"\n")
                 except BlockingIOError:  # A render that waited too long has taken it back.
                     continue
                 for line in lines:
                     self._take(line)
                 rest = rest[-(1 << 16) :]
+                try:
+                    self._updates.send_due(self._sessions)
+                except Exception as error:  # The clients' own runs go on.
+                    log("drawer", error)
         finally:
             files.remove(f"{self._folder}/drawer")
             frames.remove_frames()
 
     def _take(self, line: bytes) -> None:
         try:
-            asker, size, *values, data = line.split(_SEPARATOR, len(_NAMES) + 2)
+            asker, size, *values, data = line.split(_SEPARATOR, len(frames.VARIABLES) + 2)
             replies = f"{self._folder}/reply{int(asker) % frames.SLOTS}"
             _send(replies, b"")  # If the shell has given up or was killed, its payload may be out of date.
         except (ValueError, OSError):
@@ -116,6 +110,7 @@ class Drawer:
                 self._keep(render, _SEPARATOR.join([b"", *values, b""]), data, began_at)
                 if known := self._sessions.get(render.session_id):
                     known.prepare()
+                self._updates.note_run(presence.client_pid(), render, values)
             if abs(began_at - self._swept_at) > _SWEEP_S:
                 self._sweep()
         except OSError as error:
@@ -125,7 +120,7 @@ class Drawer:
         """None for what only the client's own process can draw, such as the first of several lines."""
         try:
             payload = codec.loads(data)
-            _take_on(values)
+            frames.take_on(values)
         except ValueError:
             return None
         is_placed = paths.env("CLAUDE_CONFIG_DIR")[:1] in ("", "/") and string(payload.get("session_id"))
@@ -145,7 +140,7 @@ class Drawer:
             if _has_a_secret(render.payload) or _has_a_secret(data.decode(errors="replace")):
                 return
             self._harmless[pid] = hash(pattern)
-        if not (holds_s := next((each for each in _HOLDS_S if render.is_the_same_after(each)), 0)):
+        if not (holds_s := render.holds_s()):
             return
         text = frames.stored_text(session, (variables + pattern[0], *pattern[1:]), render.line)
         if self._stored.get(pid) != hash(text) or not files.stamp(frame):
@@ -160,6 +155,7 @@ class Drawer:
             if not steps.is_running(int(name)):
                 frames.remove_with_draft(f"{self._folder}/{name}.frame")
                 files.remove(f"{self._folder}/{name}")
+                self._updates.forget(int(name))
                 for known in (self._last, self._harmless, self._stored):
                     known.pop(int(name), None)
         gc.collect()

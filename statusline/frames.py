@@ -12,6 +12,7 @@ PID.frame  A folder with the client's last frame. A shell reads a file one byte 
 """
 
 import posix
+import time
 
 from ..config import paths
 from ..state import files
@@ -24,6 +25,17 @@ VARIABLES = (
     *("COLUMNS", "NO_COLOR", "COLORFGBG", "TZ", "CLAUDE_PID", "CLAUDE_CONFIG_DIR", "CLAUDE_PROJECT_DIR"),
     *("CLAUDE_CODE_AUTO_COMPACT_WINDOW", "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", "DISABLE_AUTO_COMPACT"),
 )
+
+_NAMES = [name.encode() for name in VARIABLES]
+
+
+def take_on(values: list[bytes]) -> None:
+    """Gives this process a client's VARIABLES. Raises ValueError if there are too few."""
+    before = posix.environ.get(b"TZ", b"")
+    posix.environ.update(zip(_NAMES, values, strict=True))
+    if (zone := posix.environ[b"TZ"]) != before:
+        posix.putenv(b"TZ", zone) if zone else posix.unsetenv(b"TZ")
+        time.tzset()
 
 
 def folder() -> str:

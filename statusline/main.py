@@ -4,7 +4,7 @@ import posix
 import sys
 import time
 
-from ..state import presence
+from ..state import files, presence, steps
 from ..state.codec import Json
 from ..state.log import log
 from ..state.stdin import BadInput, Input
@@ -25,6 +25,20 @@ def _print(text: str) -> None:
     posix.write(1, text.encode(errors="replace"))
 
 
+def _leave_a_child_for_updates(pid: int, render: Render) -> None:
+    if posix.fork():
+        return
+    try:
+        posix.closerange(0, 1024)  # The client waits for the end of our output.
+        from .updates import send_until_the_next_run
+
+        send_until_the_next_run(pid, render)
+    except Exception as error:
+        log("status line", error)
+    finally:
+        posix._exit(0)  # pyright: ignore[reportPrivateUsage]
+
+
 def _render() -> None:
     payload, given = Json(), Input(MAX_BYTES)
     try:
@@ -39,7 +53,9 @@ def _render() -> None:
         _print(render.line + "\n")
     finally:
         render.finish()
-    frames.note_client(presence.client_pid(), bool(payload) and given.is_one_line)
+    frames.note_client(pid := presence.client_pid(), bool(payload) and given.is_one_line)
+    if pid and render.session_id and files.stamp(steps.links_dir()):  # Its own link may not listen yet.
+        _leave_a_child_for_updates(pid, render)
 
 
 def main() -> None:

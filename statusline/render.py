@@ -16,6 +16,8 @@ from .session import Session
 from .update import keep_payload, unguarded_gauge, updated_session
 
 _UNKNOWN_COLUMNS = 80
+# A line that is the same after such a time was so throughout: no figure comes back so soon.
+_LEAST_HOLD_S, _MOST_HOLD_S = 1.5, 58
 
 
 def _drawn(session: Session) -> str:
@@ -27,7 +29,7 @@ def _drawn(session: Session) -> str:
 class Render:
     def __init__(self, payload: Json, now: float, sessions: dict[str, Known]) -> None:
         """Draws `line`. `sessions` has what earlier renders of this process have read."""
-        self.payload, self.now = payload, now
+        self.payload, self.now, self._given_at = payload, now, now
         self._session: Session | None = None
         self._unsaved: StatuslineState | None = None
         self.session_id = string(payload.get("session_id"))
@@ -45,7 +47,8 @@ class Render:
         known = sessions.pop(self.session_id, None) or Known(self.session_id)
         try:
             session, unsaved = updated_session(known, self._reported, self.settings, self.now)
-            session.duration_s = duration_s(self.payload)
+            given_s = duration_s(self.payload)
+            session.duration_s = None if given_s is None else given_s + (self.now - self._given_at)
             line = _drawn(session)
             self._session, self._unsaved, sessions[self.session_id] = session, unsaved, known
             return line
@@ -63,6 +66,14 @@ class Render:
         keeper = KeeperState(budget=unguarded_gauge(self.session_id, presence.keeper_runs(), self.now))
         return _drawn(Session(self.settings, statusline, HookState(), keeper, self.now))
 
+    def redraw(self, now: float, sessions: dict[str, Known]) -> bool:
+        """Draws `line` for a later time, from what was stored. False if that is gone, or another client's."""
+        self.now, self._reported, self.settings = now, None, load_settings()
+        if (line := self._from_the_state(sessions)) is None or not self._session:
+            return False
+        self.line = line
+        return self._session.statusline.pid == presence.client_pid()
+
     def finish(self) -> None:
         """What can wait until the line is printed. Raises OSError."""
         if self._unsaved:
@@ -77,7 +88,24 @@ class Render:
         """Not the line of a session that was forgotten, since its title must not be stored."""
         return bool(self._session) and not files.stamp(untitled_mark(self.session_id))
 
-    def is_the_same_after(self, seconds: float) -> bool:
+    @property
+    def is_hidden(self) -> bool:
+        """The client shows a dialog or a menu in its place."""
+        return bool(self._session and self._session.keeper.status == "waiting")
+
+    def holds_s(self) -> float:
+        """For how long the line surely stays the same, unless one of its inputs changes."""
+        same_s, other_s = _LEAST_HOLD_S, _MOST_HOLD_S
+        if not self._is_the_same_after(same_s):
+            return 0
+        if self._is_the_same_after(other_s):
+            return other_s
+        while other_s - same_s > 2:
+            middle_s = (same_s + other_s) / 2
+            same_s, other_s = (middle_s, other_s) if self._is_the_same_after(middle_s) else (same_s, middle_s)
+        return same_s
+
+    def _is_the_same_after(self, seconds: float) -> bool:
         """Whether time alone will have changed nothing, also if the keeper should stop."""
         session, then = self._session, self.now + seconds
         if not session or unguarded_gauge(self.session_id, session.keeper_runs, then):

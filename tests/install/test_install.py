@@ -52,7 +52,7 @@ def test_through_a_symlink_twice_and_back(cockpit, settings, home):
         0o640,
     )
     installed = read(target)
-    assert (installed["model"], installed["statusLine"]["refreshInterval"]) == ("opus", 1)
+    assert (installed["model"], installed["statusLine"]["refreshInterval"]) == ("opus", 5)
     assert (installed["hooks"]["PreToolUse"][0], len(installed["hooks"]["PreToolUse"])) == (THEIR_HOOK, 2)
     assert [path.read_text() for path in Path(records.backups_dir()).iterdir()] == [CLEAN]
 
@@ -201,9 +201,8 @@ def test_a_project_and_the_user_share_the_launchers_until_the_last_goes(cockpit,
     assert "Git does not ignore" in cockpit("install", "--yes", "--project", project)
     assert not settings.exists()
     cockpit("install", "--yes")
-    assert read(project / ".claude/settings.local.json") == read(
-        settings
-    )  # So the client runs each hook once.
+    # So the client runs each hook once.
+    assert read(project / ".claude/settings.local.json")["hooks"] == read(settings)["hooks"]
     players().render()
     until(keeper_pid)
 
@@ -338,3 +337,27 @@ def test_a_launcher_finds_the_package_after_its_environment_is_rebuilt_for_a_new
             launchers.command("statusline"), shell=True, input=payload, capture_output=True
         ).stdout
     )
+
+
+@pytest.mark.parametrize(
+    ("version", "flags", "interval_s"),
+    [("2.1.358", (), 5), ("2.1.357", (), 1), ("2.1.358", ("--project", "."), 1)],
+)
+def test_the_line_runs_seldom_only_where_the_link_updates_it(
+    cockpit, settings, claude, version, flags, interval_s
+):
+    claude(version)
+    cockpit("install", "--yes", *flags)
+    path = Path(".claude/settings.local.json") if flags else settings
+    assert read(path)["statusLine"]["refreshInterval"] == interval_s
+
+
+@pytest.mark.parametrize(("is_released", "before_s", "after_s"), [(True, 1, 5), (True, 2, 2), (False, 1, 1)])
+def test_only_the_interval_that_the_first_release_wrote_is_replaced(
+    cockpit, settings, is_released, before_s, after_s
+):
+    released = launchers.guarded(launchers.interpreter(), launchers.launcher_path("statusline"))
+    command = released if is_released else launchers.command("statusline")
+    settings.write_text(json.dumps({"statusLine": {"command": command, "refreshInterval": before_s}}))
+    cockpit("install", "--yes")
+    assert read(settings)["statusLine"]["refreshInterval"] == after_s

@@ -20,10 +20,11 @@ from agent_cockpit.config import paths
 from agent_cockpit.install import launchers
 from agent_cockpit.keeper.control import keeper_pid
 from agent_cockpit.keeper.drawer import Drawer
-from agent_cockpit.state import files, journal
+from agent_cockpit.state import files, journal, steps
 from agent_cockpit.state.keeper_state import Git, KeeperState, keeper_state_path
 from agent_cockpit.statusline import frames
 from agent_cockpit.statusline.render import Render
+from agent_cockpit.statusline.updates import Updates
 from support.files import holding
 from support.payloads import five_hour, status
 from support.player import configure, logged
@@ -200,10 +201,87 @@ def test_a_frame_holds_for_as_long_as_is_said_and_a_warm_drawer_draws_as_a_new_o
         now += chance.choice([0.3, 1, 7, 55, 300])
         fields["prompt_cache"] = {"warm": True, "expires_at": now // 400 * 400 + 300}
         (warm := Render(payload := json.loads(player.payload(fields)), now, sessions)).finish()
-        holds_s = next((each for each in (12, 4, 1.5) if warm.is_the_same_after(each)), 0)
+        holds_s = warm.holds_s()
         assert {Render(payload, now + holds_s * step / 12, {}).line for step in range(13)} == {warm.line}
         held += bool(holds_s)
     assert held
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_an_update_is_what_a_full_render_of_the_last_payload_gives(player, no_keeper, monkeypatch, seed):
+    chance, fields, sessions, now = random.Random(seed), status(), {}, float(int(time.time()))
+    monkeypatch.setenv("CLAUDE_PID", str(player.process.pid))
+    for _ in range(20):
+        change_something(chance, player, fields, {})
+        payload = json.loads(player.payload(fields))
+        payload["cost"]["total_duration_ms"] = 59_000
+        (render := Render(payload, now, sessions)).finish()
+        for _ in range(3):
+            change_something(chance, player, status(), {})
+            now += (passed_s := chance.choice([1, 7, 55]))
+            payload = payload | {"cost": dict(payload["cost"])}
+            payload["cost"]["total_duration_ms"] += passed_s * 1000
+            assert render.redraw(now, sessions)
+            assert render.line == Render(payload, now, {}).line
+
+
+@pytest.fixture
+def letters(player):
+    """Stands in for the client's link. Returns the pairs of a printed line and its update, so far."""
+    files.make_folder(steps.links_dir())
+    os.mkfifo(path := steps.link_path(player.process.pid) + steps.INBOX)
+    with open(os.open(path, os.O_RDWR | os.O_NONBLOCK), "rb") as pipe:
+        seen = []
+
+        def so_far():
+            seen.extend((each["after"], each["line"]) for each in map(json.loads, filter(bytes.strip, pipe)))
+            return seen
+
+        yield so_far
+
+
+def name_the_branch(player):
+    KeeperState(cwd=str(player.cwd), git={"branch": "walrus"}).save(keeper_state_path("s1"))
+
+
+def test_the_drawer_sends_news_to_the_link_with_no_run(line, letters):
+    printed = until(lambda: line.without_python(line.payload())).rstrip("\n")
+    name_the_branch(line.player)
+    until(lambda: any(after == printed and "walrus" in sent for after, sent in letters()), letters)
+    assert logged() == ""
+
+
+def test_a_run_that_prints_the_earlier_line_takes_an_update_back(player, no_keeper, letters, monkeypatch):
+    def run():
+        (render := Render(json.loads(player.payload(status())), time.time(), {})).finish()
+        updates.note_run(player.process.pid, render, [os.environb.get(name, b"") for name in names])
+        return render.line
+
+    updates, names = Updates(), [name.encode() for name in frames.VARIABLES]
+    monkeypatch.setenv("CLAUDE_PID", str(player.process.pid))
+    monkeypatch.setattr("posix.environ", dict(os.environb))
+    printed = run()
+    name_the_branch(player)
+    until(lambda: updates.send_due({}) or "walrus" in letters()[-1][1])
+    os.remove(keeper_state_path("s1"))
+    assert run() == printed and letters()[-1] == (printed, printed)
+
+
+def test_a_run_with_no_drawer_takes_back_any_update_and_sends_the_next_itself(player, no_keeper, letters):
+    printed = player.render()
+    name_the_branch(player)
+    until(lambda: letters()[1:], logged)
+    assert [(after, "walrus" in sent) for after, sent in letters()] == [(printed, False), (printed, True)]
+
+
+def test_no_update_is_made_of_what_another_terminal_stored(player, no_keeper, monkeypatch):
+    payload = json.loads(player.payload(status()))
+    monkeypatch.setenv("CLAUDE_PID", "7")
+    (first := Render(payload, time.time(), {})).finish()
+    monkeypatch.setenv("CLAUDE_PID", "8")
+    Render(payload, time.time(), {}).finish()
+    monkeypatch.setenv("CLAUDE_PID", "7")
+    assert not first.redraw(time.time(), {})
 
 
 def test_a_frame_ends_with_its_time(line):
