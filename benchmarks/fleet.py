@@ -10,7 +10,7 @@ import threading
 import time
 import uuid
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import psutil
@@ -22,10 +22,10 @@ from agent_cockpit.cli.demo.sandbox import scratch_home
 from agent_cockpit.cli.demo.transcript_writer import TranscriptWriter, use
 from agent_cockpit.config import paths
 from agent_cockpit.install import launchers
-from agent_cockpit.install.entries import REFRESH_S
 from agent_cockpit.keeper.control import keeper_pid
-from agent_cockpit.state import files, log
+from agent_cockpit.state import files, log, steps
 from agent_cockpit.statusline import frames
+from agent_cockpit.statusline.updates import RUNS_EVERY_S
 from sessions import Session, make_repository
 
 SESSIONS, BUSY, REPOSITORIES = 100, 20, 20
@@ -67,16 +67,26 @@ class Workers(threading.Thread):
                 session.run("hook", session.event(kind, **fields))
 
 
+def open_inbox(session: Session) -> int:
+    os.mkfifo(path := steps.link_path(int(session.env["CLAUDE_PID"])) + steps.INBOX)
+    return os.open(path, os.O_RDWR | os.O_NONBLOCK)
+
+
 class Lines(threading.Thread):
-    """Each client runs its status line every second. That of a busy one is told of the last call."""
+    """Each client runs its status line and takes its updates. A busy one's line is told of the last call."""
 
     def __init__(self, sessions: list[Session], is_over: threading.Event) -> None:
         super().__init__(daemon=True)
         self.sessions, self.is_over, self.cpu_s, self.count = sessions, is_over, 0.0, 0
+        self.updates = 0
 
     def run(self) -> None:
+        files.make_folder(steps.links_dir())
+        inboxes = [open_inbox(session) for session in self.sessions]
         began, command = time.monotonic(), ["/bin/sh", "-c", launchers.command("statusline")]
-        while not self.is_over.wait(max(0, began + self.count * REFRESH_S / SESSIONS - time.monotonic())):
+        while not self.is_over.wait(max(0, began + self.count * RUNS_EVERY_S / SESSIONS - time.monotonic())):
+            with suppress(BlockingIOError):
+                self.updates += os.read(inboxes[self.count % SESSIONS], 1 << 16).count(b'"kind":"line"')
             session, self.count = self.sessions[self.count % SESSIONS], self.count + 1
             with subprocess.Popen(
                 command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=session.env, bufsize=0
@@ -118,7 +128,7 @@ def measure_keeper(asking: Session, lines: Lines) -> None:
     keeper = psutil.Process(keeper_pid())
     drawer = psutil.Process(int(Path(frames.folder(), "drawer").read_text()))
     before, began = keeper.cpu_times(), time.monotonic()
-    drawn_s, lines_s, count = cpu_s(drawer), lines.cpu_s, lines.count
+    drawn_s, lines_s, count, updates = cpu_s(drawer), lines.cpu_s, lines.count, lines.updates
     while time.monotonic() - began < WATCHED_S:  # The person is asked something twice a minute.
         ask(asking, "make")
         time.sleep(5)
@@ -135,7 +145,7 @@ def measure_keeper(asking: Session, lines: Lines) -> None:
         "",
     )
     row(
-        "the drawer",
+        f"the drawer, with {(lines.updates - updates) / seconds:.0f} updates a second",
         f"{(cpu_s(drawer) - drawn_s) * 100 / seconds:.2f}% of a core",
         f"{drawer.memory_info().rss / 1e6:.0f} MB",
     )

@@ -22,7 +22,7 @@ SHOWN_IN = {
     "both pills": 1,
     "the Sessions tab": 0,
     "the alert": 0,
-}  # The client draws its line once a second.
+}  # The line is drawn again once a second.
 
 
 def git(project: Path, *arguments: str) -> None:

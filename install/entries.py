@@ -5,8 +5,7 @@ from typing import Any
 
 from ..config.errors import CockpitError
 from ..state.codec import Json, items, string, table
-from ..statusline.updates import RUNS_EVERY_S
-from .launchers import MARK, is_quick, named_by
+from .launchers import MARK, named_by
 from .settings_file import Document
 
 REFRESH_S = 1
@@ -72,16 +71,17 @@ def with_hooks(document: Document, events: dict[str, list[Json]], is_mine: IsMin
 
 
 def with_ours(
-    document: Document, events: list[str], line_command: str, hook_command: str, has_updates: bool = False
+    document: Document,
+    events: list[str],
+    line_command: str,
+    hook_command: str,
+    interval_s: object = REFRESH_S,
 ) -> Document:
-    """`has_updates` says that the link keeps the line fresh between its runs."""
     present = document.get(LINE)
     line: dict[str, Any] = {"type": "command", "command": line_command, "padding": 0}
     if is_ours(present):  # The user may have tuned it since.
         line = {**table(present), "type": "command", "command": line_command}
-    is_untuned = line.get(LINE_INTERVAL) == REFRESH_S and not is_quick(table(present).get("command"))
-    if LINE_INTERVAL not in line or is_untuned:  # The first release wrote that interval for every client.
-        line[LINE_INTERVAL] = RUNS_EVERY_S if has_updates else REFRESH_S
+    line[LINE_INTERVAL] = interval_s
     hook: Json = {"type": "command", "command": hook_command, "async": True}
     return with_hooks({**document, LINE: line}, {event: [hook] for event in events}, is_ours)
 

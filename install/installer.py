@@ -16,7 +16,7 @@ from ..state import files
 from ..system.tmux_env import server_of
 from ..tmux.cleanup import tidy
 from ..tmux.server import Tmux, TmuxError, remembered_sockets
-from . import entries, launchers, plugin, purge, records
+from . import entries, interval, launchers, plugin, purge, records
 from .client_version import Version, check_supported, events_for
 from .records import Record
 from .settings_file import Document, SettingsFile
@@ -45,6 +45,13 @@ def is_users(path: str) -> bool:
     return path == settings_path(None)
 
 
+def interval_for(path: str, version: Version | None) -> int:
+    """With no `version`, it stays as it was chosen."""
+    if version is None and (record := records.record_of(path)):
+        return record.interval_s
+    return interval.suitable_s(plugin.installed_folder() * is_users(path), version)
+
+
 def plan_install(path: str, version: Version | None) -> Change:
     check_supported(version)
     file = SettingsFile.read(path)
@@ -52,8 +59,8 @@ def plan_install(path: str, version: Version | None) -> Change:
     if version is None:  # Keep the events that an earlier install found the client to know.
         events += [event for event in entries.our_hooks(file.document) if event not in events]
     line, hook = map(launchers.command, ("statusline", "hook"))
-    has_updates = is_users(path) and plugin.will_update_the_line(plugin.installed_folder(), version)
-    return planned(file, lambda: entries.with_ours(file.document, events, line, hook, has_updates))
+    interval_s = interval.users_own_s(file) or interval_for(path, version)
+    return planned(file, lambda: entries.with_ours(file.document, events, line, hook, interval_s))
 
 
 def planned(file: SettingsFile, changed: Callable[[], Document]) -> Change:
@@ -108,7 +115,7 @@ def install(change: Change, version: Version | None = None) -> str | None:
             record = Record(os.path.realpath(path), original=backup, created_folder=is_new_folder)
         if not entries.is_ours(before.get(entries.LINE)):
             record = record._replace(replaced_line=before.get(entries.LINE))
-        write_recorded(change, record, records.INSTALLS)
+        write_recorded(change, record._replace(interval_s=interval_for(path, version)), records.INSTALLS)
     if is_users(path):
         plugin.write(plugin.installed_folder(), version)
     return backup

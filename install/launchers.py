@@ -101,7 +101,7 @@ def _script(entry: str) -> bytes:
 
 
 def _shell_script() -> bytes:
-    """Without its comments, which a shell would read every second."""
+    """Without its comments, which a shell would read at every run."""
     places = {"folder": frames.folder(), "cache": paths.cache_dir(), "home": paths.home()}
     places |= {"python": interpreter(), "launcher": launcher_path("statusline")}
     inputs = ('"$c_session"'.join(map(shlex.quote, each.split("\0"))) for each in frames.inputs("\0"))

@@ -16,7 +16,6 @@ from .client_version import Version
 
 # The second plugin, hooks/tries.ts. The client loads by name, and it has to come after the link.
 _TRIES, _TRIES_FROM = "-dialogs", (2, 1, 358)
-_UPDATES_FROM = (2, 1, 358)  # From here on the link can draw the status line: see hooks/line.ts.
 _AUTHOR = {"name": "agent-cockpit"}
 _SKILL = """\
 ---
@@ -42,13 +41,8 @@ def is_ours(folder: str) -> bool:
     return (read_object(f"{folder}/.claude-plugin/plugin.json") or {}).get("author") == _AUTHOR
 
 
-def _may_write(folder: str) -> bool:
+def may_write(folder: str) -> bool:
     return is_ours(folder) or not os.path.lexists(folder)
-
-
-def will_update_the_line(folder: str, version: Version | None) -> bool:
-    """Whether a link that is written to this folder keeps the status line fresh between its runs."""
-    return bool(version and version >= _UPDATES_FROM) and _may_write(folder)
 
 
 def _plugin(
@@ -108,12 +102,12 @@ def is_current(folder: str, version: Version | None = None) -> bool:
 
 def write(folder: str, version: Version | None = None) -> list[str]:
     """Returns the folders, in the order to load them in. Leaves alone one that is somebody else's."""
-    if not _may_write(folder):
+    if not may_write(folder):
         return []
     planned = _planned(folder, version)
     files.make_folder(steps.links_dir())  # It tells a client's first run of the line that a link may come.
     for each, texts in planned.items():
-        if _may_write(each) and not _holds(each, texts):
+        if may_write(each) and not _holds(each, texts):
             for name, text in texts.items():
                 files.replace(f"{each}/{name}", text.encode())
     if len(planned) == 1 and is_ours(folder + _TRIES):

@@ -21,6 +21,7 @@ class Record(NamedTuple):
     replaced_line: object = None
     original: str | None = None  # The name of the backup from before the install. None if we made the file.
     created_folder: bool = False
+    interval_s: int = 1  # That we last chose for the status line. Any other is the user's, and stays.
 
 
 def _read(path: Path) -> Record:

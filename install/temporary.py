@@ -9,7 +9,7 @@ from ..config import paths
 from ..config.errors import CockpitError
 from ..state import files
 from ..state.codec import table
-from . import entries, launchers, plugin, records
+from . import entries, interval, launchers, plugin, records
 from .client_version import Version, check_supported, events_for
 from .settings_file import Document, SettingsFile
 
@@ -39,6 +39,14 @@ def _their_settings(given: str) -> Document:
         raise CockpitError(f"--settings is not valid JSON: {error}") from None
 
 
+def _users_own_interval_s() -> object:
+    """Our settings are stronger than the user's, so they must repeat it."""
+    try:
+        return interval.users_own_s(SettingsFile.read(user_file(paths.profile())))
+    except CockpitError:  # The client says what is wrong with that file.
+        return None
+
+
 def client_arguments(arguments: list[str], version: Version | None) -> list[str]:
     """The client's arguments. It takes only one `--settings`, so ours are added to a copy of the user's."""
     check_supported(version)
@@ -51,8 +59,8 @@ def client_arguments(arguments: list[str], version: Version | None) -> list[str]
     launchers.write()
     theirs, events = _their_settings(given) if given else {}, events_for(version)
     line, hook = map(launchers.command, ("statusline", "hook"))
-    has_updates = plugin.will_update_the_line(plugin.up_folder(), version)
-    document = entries.with_ours(theirs, events, line, hook, has_updates)
+    interval_s = _users_own_interval_s() or interval.suitable_s(plugin.up_folder(), version)
+    document = entries.with_ours(theirs, events, line, hook, interval_s)
     source = given if given.lstrip().startswith("{") else given and os.path.abspath(given)
     path = f"{paths.up_dir()}/settings{source and paths.file_name(source)}.json"
     files.replace(path, json.dumps(document, indent=2).encode())

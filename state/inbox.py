@@ -40,8 +40,3 @@ def tell_of_rules(pid: int) -> None:
 def tell_line(pid: int, after: str, line: str) -> bool:
     """Has the link show `line` in place of `after`, which the status line last printed."""
     return _tell(pid, {"kind": "line", "after": after, "line": line})
-
-
-def drop_update(pid: int, printed: str) -> None:
-    """For a run of the status line. The link notices one only if it prints something new."""
-    tell_line(pid, printed, printed)

@@ -54,6 +54,8 @@ class Spend(Stored):
 
     def burn_usd_per_hour(self, now: float) -> float | None:
         """The pace of the last ten minutes. None in the first minute, and when nothing was spent."""
+        if self.samples:  # Between readings it falls once a minute: a figure that ticks draws the eye.
+            now -= (now - self.samples[-1][0]) % 60
         if not self.samples or now - self.samples[0][0] < _BURN_AFTER_S:
             return None
         since = max(self.samples[0][0], now - BURN_WINDOW_S)

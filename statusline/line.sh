@@ -2,9 +2,11 @@
 # it prints the last frame if that still holds, and otherwise asks the drawer. If it returns, it has not
 # touched stdin, and the command goes on to Python. statusline/frames.py describes the files.
 #
+# COCKPIT_LINE tells Python that the client gets its output as it is, and not through a line of the user's.
 # A payload or a frame is only ever compared, matched or printed. Nothing but builtins runs, except `sleep`.
 
 set +eu # Bash takes these from SHELLOPTS.
+export COCKPIT_LINE=1
 case ${CLAUDE_PID:-x} in *[!0-9]*) return ;; esac
 [ -f "$c_folder/$CLAUDE_PID" ] && [ "$HOME" = "$c_home" ] || return
 

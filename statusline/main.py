@@ -4,6 +4,7 @@ import posix
 import sys
 import time
 
+from ..config import paths
 from ..state import files, presence, steps
 from ..state.codec import Json
 from ..state.log import log
@@ -12,7 +13,7 @@ from . import frames
 from .render import Render
 
 MAX_BYTES = 1 << 20
-_PATIENCE_S = 0.4  # Well within the second after which the client starts the next run.
+_PATIENCE_S = 0.4  # Well within the second after which a client may start the next run.
 _USAGE = """\
 Usage: cockpit-statusline < STATUS.json
 
@@ -54,7 +55,8 @@ def _render() -> None:
     finally:
         render.finish()
     frames.note_client(pid := presence.client_pid(), bool(payload) and given.is_one_line)
-    if pid and render.session_id and files.stamp(steps.links_dir()):  # Its own link may not listen yet.
+    # Its own link may not listen yet.
+    if pid and render.session_id and paths.env("COCKPIT_LINE") and files.stamp(steps.links_dir()):
         _leave_a_child_for_updates(pid, render)
 
 

@@ -39,6 +39,7 @@ class Render:
             log("status line", f"stdin has the wrong type in {', '.join(wrong)}")
         self.session_id = self.session_id or paths.env("CLAUDE_CODE_SESSION_ID")
         self._reported = reported_state(payload, presence.client_pid()) if payload else None
+        self._title = self._reported.name if self._reported else ""
         self.settings = load_settings()
         line = self._from_the_state(sessions) if self.session_id else None
         self.line = self._from_the_input() if line is None else line
@@ -47,6 +48,8 @@ class Render:
         known = sessions.pop(self.session_id, None) or Known(self.session_id)
         try:
             session, unsaved = updated_session(known, self._reported, self.settings, self.now)
+            if self._title and not session.statusline.name:  # A forgotten session's is not stored.
+                session.statusline = StatuslineState(**vars(session.statusline) | {"name": self._title})
             given_s = duration_s(self.payload)
             session.duration_s = None if given_s is None else given_s + (self.now - self._given_at)
             line = _drawn(session)

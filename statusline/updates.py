@@ -23,6 +23,10 @@ class _Line:
         self._stamps: list[files.Stamp | None] = []
         self._ticks = True
 
+    def drop_update(self) -> None:
+        """The link notices a run only if that prints something new. If this fails, `refresh` tells it."""
+        self.shown = self.printed if inbox.tell_line(self._pid, self.printed, self.printed) else ""
+
     def refresh(self, now: float, sessions: dict[str, Known]) -> bool:
         """Returns whether all went well. A figure that changes by the minute is left to the client's runs."""
         render, before, self._stamps = self._render, self._stamps, list(map(files.stamp, self._inputs))
@@ -44,9 +48,9 @@ class Updates:
     def note_run(self, pid: int, render: Render, variables: list[bytes]) -> None:
         before = self._lines.pop(pid, None)
         if inbox.has_inbox(pid):
-            self._lines[pid] = _Line(pid, render, variables)
+            line = self._lines[pid] = _Line(pid, render, variables)
             if not before or before.shown != before.printed == render.line:
-                inbox.drop_update(pid, render.line)
+                line.drop_update()
 
     def forget(self, pid: int) -> None:
         self._lines.pop(pid, None)
@@ -66,8 +70,8 @@ class Updates:
 
 def send_until_the_next_run(pid: int, render: Render) -> None:
     """For a run that the drawer did not serve, such as a client's first."""
-    inbox.drop_update(pid, render.line)
     line = _Line(pid, render, [posix.environ.get(name.encode(), b"") for name in frames.VARIABLES])
+    line.drop_update()
     sessions, end = dict[str, Known](), time.monotonic() + RUNS_EVERY_S
     while line.due_at < end and steps.is_running(pid):
         time.sleep(max(0.0, line.due_at - time.monotonic()))

@@ -17,8 +17,9 @@ from ...config.managed import is_managed
 from ...sessions.ref import live_sessions
 from ...state.codec import Json, string, table
 from ...text.ids import short_id
-from .. import entries, launchers, records
+from .. import entries, interval, launchers, records
 from ..client_version import EVENTS, OLDEST, Version, events_for, spelled
+from ..installer import interval_for
 from ..settings_file import SettingsFile
 from .finding import Finding
 
@@ -72,6 +73,8 @@ def _problems(layer: SettingsFile, version: Version | None) -> Iterator[Finding]
         yield Finding("settings", "warn", detail, again)
     elif not line.get("refreshInterval"):
         yield Finding("settings", "warn", f"no refreshInterval in {path}, so timers stand still", again)
+    elif line["refreshInterval"] != (best_s := interval.users_own_s(layer) or interval_for(path, version)):
+        yield Finding("settings", "warn", f"a refreshInterval of {best_s} in {path} suits this client", again)
     known = events_for(max(version or OLDEST, OLDEST))  # A client that is too old has its own finding.
     if version and (unknown := [event for event in EVENTS if event in hooks and event not in known]):
         detail = f"Claude Code {spelled(version)} does not know {', '.join(unknown)}, and will stop to ask"

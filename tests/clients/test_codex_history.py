@@ -219,3 +219,11 @@ def test_a_jump_to_a_session_that_has_ended_says_how_to_resume_it(cockpit):
     one = Rollout().prompt("Go").request()
     said = " ".join(cockpit("jump", "--session", short_id(one.id), status=1).split())
     assert "has ended. To resume it: cd " in said and f"codex resume {one.id}" in said
+
+
+@pytest.mark.parametrize(
+    ("version", "key"), [("0.177.3", 6265458239118019944), ("0.46.0", 4424281066161452949)]
+)
+def test_a_requests_key_stays_as_histories_have_stored_it(version, key):
+    """With another, a rollout that is read again would count twice."""
+    assert requests_in(restore(version)[0])[0].key == key

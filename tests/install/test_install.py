@@ -16,6 +16,7 @@ from agent_cockpit.config.errors import CockpitError
 from agent_cockpit.install import entries, installer, launchers, records
 from agent_cockpit.install.client_version import EVENTS
 from agent_cockpit.install.json_text import respelled
+from agent_cockpit.install.temporary import client_arguments
 from agent_cockpit.keeper.control import keeper_pid
 from agent_cockpit.state import files
 from support.repos import repository
@@ -352,12 +353,20 @@ def test_the_line_runs_seldom_only_where_the_link_updates_it(
     assert read(path)["statusLine"]["refreshInterval"] == interval_s
 
 
-@pytest.mark.parametrize(("is_released", "before_s", "after_s"), [(True, 1, 5), (True, 2, 2), (False, 1, 1)])
-def test_only_the_interval_that_the_first_release_wrote_is_replaced(
-    cockpit, settings, is_released, before_s, after_s
-):
-    released = launchers.guarded(launchers.interpreter(), launchers.launcher_path("statusline"))
-    command = released if is_released else launchers.command("statusline")
-    settings.write_text(json.dumps({"statusLine": {"command": command, "refreshInterval": before_s}}))
-    cockpit("install", "--yes")
-    assert read(settings)["statusLine"]["refreshInterval"] == after_s
+def test_the_interval_follows_the_client_until_the_user_sets_one(cockpit, settings, claude):
+    def interval_after_install(version):
+        claude(version)
+        cockpit("install", "--yes")
+        return read(settings)["statusLine"]["refreshInterval"]
+
+    assert list(map(interval_after_install, ["2.1.287", "2.1.358", "unknown", "2.1.300"])) == [1, 5, 5, 1]
+    claude("2.1.358")
+    assert (
+        "a refreshInterval of 5"
+        in subprocess.run(["cockpit", "doctor"], capture_output=True, text=True).stdout
+    )
+    assert interval_after_install("2.1.358") == 5
+    settings.write_text(settings.read_text().replace('"refreshInterval": 5', '"refreshInterval": 1'))
+    assert interval_after_install("2.1.358") == 1
+    _, for_up, *_ = client_arguments([], (2, 1, 358))
+    assert read(Path(for_up))["statusLine"]["refreshInterval"] == 1

@@ -22,6 +22,7 @@ from agent_cockpit.keeper.control import keeper_pid
 from agent_cockpit.keeper.drawer import Drawer
 from agent_cockpit.state import files, journal, steps
 from agent_cockpit.state.keeper_state import Git, KeeperState, keeper_state_path
+from agent_cockpit.state.statusline_state import untitled_mark
 from agent_cockpit.statusline import frames
 from agent_cockpit.statusline.render import Render
 from agent_cockpit.statusline.updates import Updates
@@ -211,6 +212,9 @@ def test_a_frame_holds_for_as_long_as_is_said_and_a_warm_drawer_draws_as_a_new_o
 def test_an_update_is_what_a_full_render_of_the_last_payload_gives(player, no_keeper, monkeypatch, seed):
     chance, fields, sessions, now = random.Random(seed), status(), {}, float(int(time.time()))
     monkeypatch.setenv("CLAUDE_PID", str(player.process.pid))
+    if seed % 2:
+        files.touch(untitled_mark("s1"))
+    configure(SETTINGS[2])
     for _ in range(20):
         change_something(chance, player, fields, {})
         payload = json.loads(player.payload(fields))
@@ -268,7 +272,9 @@ def test_a_run_that_prints_the_earlier_line_takes_an_update_back(player, no_keep
 
 
 def test_a_run_with_no_drawer_takes_back_any_update_and_sends_the_next_itself(player, no_keeper, letters):
-    printed = player.render()
+    player.render()  # As a line of the user's would call it. It sends nothing.
+    line = Line(player, SHELLS["sh"])
+    printed = line.run(line.payload()).rstrip("\n")
     name_the_branch(player)
     until(lambda: letters()[1:], logged)
     assert [(after, "walrus" in sent) for after, sent in letters()] == [(printed, False), (printed, True)]

@@ -9,7 +9,7 @@ import pytest
 
 from agent_cockpit.keeper.control import keeper_pid
 from agent_cockpit.state import files
-from agent_cockpit.state.inbox import drop_update, tell_line
+from agent_cockpit.state.inbox import tell_line
 from agent_cockpit.statusline.updates import RUNS_EVERY_S
 from support.rig import OLDEST, PINNED, reply
 from support.scripted_api import tool
@@ -64,7 +64,7 @@ def test_an_update_looks_as_if_a_run_had_printed_it_and_lasts_until_one_prints_a
     updated = rows()
     assert len(updated) == 2
     assert tell_line(pid, "not on screen", "stale")
-    drop_update(pid, " first $")
+    assert tell_line(pid, " first $", " first $")
     assert rig.wait_for("first|stale")[0] == "first"
 
     shows_after(" first $", "passing", "passing")
