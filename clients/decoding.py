@@ -44,7 +44,7 @@ def _after_a_tear(decoder: "msgspec.json.Decoder[T]", line: bytes) -> T | None:
 
 
 def time_of(stamp: datetime | None, otherwise: float) -> float:
-    return stamp.timestamp() if stamp and 1970 < stamp.year < 6000 else otherwise
+    return stamp.timestamp() if stamp is not None and 1970 < stamp.year < 6000 else otherwise
 
 
 def decoded(raw: Raw | bytes) -> Any:

@@ -48,7 +48,7 @@ def _text_at(ref: LineRef) -> str:
 
 @lru_cache(8192)
 def _agent_info(path: str, written: Stamp) -> facts.AgentInfo:
-    from .agent_files import read_meta
+    from .meta_file import read_meta
 
     return read_meta(path, written)
 

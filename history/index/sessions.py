@@ -30,7 +30,7 @@ def without_total(session: Session) -> Session:
 
 
 class Sessions:
-    """The sessions by id. Each is read from the index once, and again after a change."""
+    """The sessions by id. Each is read from the index once."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db, self._known = db, dict[str, Numbered]()
@@ -44,7 +44,8 @@ class Sessions:
 
     def put(self, session: Session) -> None:
         self._db.execute(_PUT, (session.id, session.project, session.profile, encode(session)))
-        self._known.pop(session.id, None)
+        if known := self._known.get(session.id):
+            self._known[session.id] = Numbered(known.number, session)
 
     def remove(self, numbers: list[int]) -> None:
         self._db.executemany("DELETE FROM sessions WHERE number = ?", zip(numbers))

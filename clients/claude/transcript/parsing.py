@@ -22,7 +22,7 @@ _SHORT_BYTES = 1500  # Up to here, parsing a line is as quick as finding out whe
 _TELLING = re.compile(rb'e":(?<="type":|"role":) ?"(assistant|tool_use|user|attachment|progress|api-request)')
 _SIGN_BYTES = len('e":"user","message":{"role":"user"')
 _UNTOLD = (b"", b"\n", 0)  # For a line of no known kind. No long line begins with a newline.
-_ENDINGS = (b"}\n", b"}\r\n")
+_BRACE = ord("}")
 _RARE = frozenset(("system", "cost-state", "ai-title", "custom-title", "summary", "progress", "continued-in"))
 _NO_ROW = Row()
 
@@ -69,7 +69,7 @@ class Parser:
             if not self.is_placed:
                 rows.append(self.whole(line))
                 continue
-            if len(line) > _SHORT_BYTES and line.endswith(_ENDINGS):
+            if len(line) > _SHORT_BYTES and (line[-2] == _BRACE or line.endswith(b"}\r\n")):
                 if not line.startswith(sign, at):  # Most lines are like the last, which is quick to test.
                     kind, sign, at = _kind_of(line)
                 is_skipped = kind in stand_ins and line.rfind(_USAGE, _TAIL) < 0
@@ -80,6 +80,7 @@ class Parser:
                 row = decode(line)
             except (msgspec.DecodeError, ValueError, RecursionError):
                 row = self.whole(line)
-            is_partial = row.type != "assistant" and row.type in _RARE and not self._is_whole
-            rows.append(self.whole(line) if is_partial else row)
+            if row.type != "assistant" and row.type in _RARE and not self._is_whole:
+                row = self.whole(line)
+            rows.append(row)
         return rows

@@ -56,7 +56,7 @@ class TranscriptReader(LineReader):
         self._stamp: datetime | None = None  # Of the last row that had one.
         self._place = Place("", "", "", "", 0)
         self._origin = ""
-        self._last_reply: object = None
+        self._last_reply: tuple[str | None, Usage | None] = (None, None)
         self._may_have_summary = False
         self._talk = None
         if depth >= EVENTS and file.kind != "compactions":
@@ -88,22 +88,24 @@ class TranscriptReader(LineReader):
         rank, earlier = AGENTS if self._file.kind == "agent" else 0, stream.last_at or self._file.written_at
         place, stamp = self._place, self._stamp
         found: list[Record] = []
+        last_name, last_usage = self._last_reply
         for row, ref in zip(rows, refs, strict=False):
             if row.timestamp is not None:
                 stamp = self._stamp = row.timestamp
-                if (row.cwd or place.cwd or "?") != place.cwd or (row.team_name and not place.team):
+                has_moved = type(row) is Row and row.cwd and row.cwd != place.cwd
+                if has_moved or not place.cwd or (row.team_name and not place.team):
                     place = self._note_place(row, found)
             kind, at = row.type, 0.0
             if is_main and row.is_sidechain:
                 self._add_inline(row, ref, found)
                 continue
             if kind == "assistant":
-                if stream.in_parents_copy or not (message := row.message):
+                if stream.in_parents_copy or (message := row.message) is None:
                     continue
                 # Each block of a reply is a line of its own, with the same usage.
-                usage = message.usage
-                if usage and (reply := (message.id or row.uuid, usage)) != self._last_reply:
-                    self._last_reply, at = reply, time_of(stamp, earlier)
+                name, usage = message.id or row.uuid, message.usage
+                if usage is not None and (name != last_name or usage != last_usage):
+                    last_name, last_usage, at = name, usage, time_of(stamp, earlier)
                     self._add_request(row, usage, at, stream, rank, found)
             elif kind == "user":
                 if stream.streaming or stream.in_parents_copy:
@@ -116,6 +118,7 @@ class TranscriptReader(LineReader):
                 self._add_other(row, found)
             if talk and type(row) is Row:
                 talk.add(row, at or time_of(stamp, earlier), ref, found)
+        self._last_reply = last_name, last_usage
         return found
 
     def _note_place(self, row: AnyRow, found: list[Record]) -> Place:
@@ -139,7 +142,7 @@ class TranscriptReader(LineReader):
         self, row: AnyRow, usage: Usage, at: float, stream: Stream, rank: int, found: list[Record]
     ) -> None:
         message = row.message
-        if not message or row.is_api_error_message or message.model == "<synthetic>":
+        if message is None or row.is_api_error_message or message.model == "<synthetic>":
             return
         session = self._file.session
         name = message.id or row.uuid or f"{key_of(session)} {at}"
@@ -152,7 +155,7 @@ class TranscriptReader(LineReader):
             request.origin, rank = origin, rank | COPY  # Or a request after a `/clear`, with no other copy.
         else:
             found.append(Origin(origin, is_parent=True))
-        if request:
+        if request is not None:
             if row.request_id:
                 rank += xxh3_64_intdigest(row.request_id.encode()) & _HASH_BITS | RANKS
             request.rank, request.branch = rank, row.git_branch

@@ -53,7 +53,7 @@ class Stream(Struct, omit_defaults=True, gc=False):
 def request_of(usage: Usage, model: str, at: float, place: str | None) -> Request:
     """A request with no key yet. `place` is where the inference ran."""
     split, written = usage.cache_creation, usage.cache_creation_input_tokens
-    hour = (split and split.ephemeral_1h_input_tokens) or 0
+    hour = 0 if split is None else split.ephemeral_1h_input_tokens or 0
     if written is None:
         written = hour + ((split and split.ephemeral_5m_input_tokens) or 0)
     elif hour > written:  # The total decides: a fork's copy keeps a split of nothing.
