@@ -81,8 +81,13 @@ def test_a_pane_follows_a_turn_with_edits_nested_agents_and_a_failing_command(ri
     shows("6", "cockpit@skills-dir", "built-in")
 
     session_id = rig.registry()["sessionId"]
-    pill = rig.wait_for(r"\$\d\.\d\d")[0]
-    terminal.wait_for(f"ctx {rig.wait_for(r'([0-9]+%) 23k')[1]} {pill}", pane="%1")
+
+    def agree():
+        """The pills are read anew each time, since they may still lack the last replies."""
+        percent, usd = rig.wait_for(r"([0-9]+%) 23k")[1], rig.wait_for(r"\$\d\.\d\d")[0]
+        return f"ctx {percent} {usd}" in " ".join(terminal.screen(pane="%1").split())
+
+    until(agree, lambda: terminal.described() + terminal.described("%1"))
     rig.exit()
     terminal.wait_for("ended", pane="%1")
     shown = json.loads(cockpit_pane("agents", "--json", **terminal.env()))
