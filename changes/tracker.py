@@ -147,10 +147,15 @@ def _holder_of(path: str, projects: Iterable[Project]) -> Project | None:
 
 def _fresh(writers: list[Writer], change: Change, project: Project) -> list[Writer]:
     """Without the calls whose change to this file an earlier scan has seen."""
+
+    def may_have_written_again(writer: Writer) -> bool:
+        # The user's hooks start together with ours, and a quick one is done before ours has its stamp.
+        return not writer.is_edit and writer.ran_at(change.at, 0 if writer.is_command else LAGS_S[-1])
+
     return [
         each
         for each in writers
-        if (each.id, change.path) not in project.credited or (not each.is_edit and each.ran_at(change.at, 0))
+        if (each.id, change.path) not in project.credited or may_have_written_again(each)
     ]
 
 
