@@ -25,8 +25,12 @@ VARIABLES = (
     *("COLUMNS", "NO_COLOR", "COLORFGBG", "TZ", "CLAUDE_PID", "CLAUDE_CONFIG_DIR", "CLAUDE_PROJECT_DIR"),
     *("CLAUDE_CODE_AUTO_COMPACT_WINDOW", "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", "DISABLE_AUTO_COMPACT"),
 )
-
 _NAMES = [name.encode() for name in VARIABLES]
+
+
+def own_values() -> list[bytes]:
+    """This process's VARIABLES."""
+    return [posix.environ.get(name, b"") for name in _NAMES]
 
 
 def take_on(values: list[bytes]) -> None:

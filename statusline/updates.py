@@ -1,6 +1,5 @@
 """Keeps a line fresh between the client's runs, by sending updates to the link. See hooks/line.ts."""
 
-import posix
 import time
 
 from ..config import paths
@@ -70,7 +69,7 @@ class Updates:
 
 def send_until_the_next_run(pid: int, render: Render) -> None:
     """For a run that the drawer did not serve, such as a client's first."""
-    line = _Line(pid, render, [posix.environ.get(name.encode(), b"") for name in frames.VARIABLES])
+    line = _Line(pid, render, frames.own_values())
     line.drop_update()
     sessions, end = dict[str, Known](), time.monotonic() + RUNS_EVERY_S
     while line.due_at < end and steps.is_running(pid):

@@ -202,8 +202,9 @@ def test_a_project_and_the_user_share_the_launchers_until_the_last_goes(cockpit,
     assert "Git does not ignore" in cockpit("install", "--yes", "--project", project)
     assert not settings.exists()
     cockpit("install", "--yes")
-    # So the client runs each hook once.
-    assert read(project / ".claude/settings.local.json")["hooks"] == read(settings)["hooks"]
+    # So the client runs each hook once. Only the line's interval differs.
+    own, users = read(project / ".claude/settings.local.json"), read(settings)
+    assert own == users | {"statusLine": users["statusLine"] | {"refreshInterval": 1}}
     players().render()
     until(keeper_pid)
 

@@ -258,10 +258,10 @@ def test_the_drawer_sends_news_to_the_link_with_no_run(line, letters):
 def test_a_run_that_prints_the_earlier_line_takes_an_update_back(player, no_keeper, letters, monkeypatch):
     def run():
         (render := Render(json.loads(player.payload(status())), time.time(), {})).finish()
-        updates.note_run(player.process.pid, render, [os.environb.get(name, b"") for name in names])
+        updates.note_run(player.process.pid, render, frames.own_values())
         return render.line
 
-    updates, names = Updates(), [name.encode() for name in frames.VARIABLES]
+    updates = Updates()
     monkeypatch.setenv("CLAUDE_PID", str(player.process.pid))
     monkeypatch.setattr("posix.environ", dict(os.environb))
     printed = run()

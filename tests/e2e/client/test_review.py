@@ -100,7 +100,7 @@ def test_a_turn_is_shown_whole_undone_and_redone_and_the_agent_is_told_once(rig,
     assert (told_to(rig).count("The user has undone"), told_to(rig).count("The user has put back")) == (1, 1)
 
 
-@pytest.mark.parametrize("pause_s", [0.05, 0.6])  # One that takes no time cannot be told from the user.
+@pytest.mark.parametrize("pause_s", [0, 0.6])
 def test_what_the_users_formatter_changes_after_an_edit_is_undone_with_it(rig, cockpit, pause_s):
     settings = json.loads(rig.settings.read_text())
     formats = {"type": "command", "command": f"sleep {pause_s}; sed -i s/total/TOTAL/ *.py"}
