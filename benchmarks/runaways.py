@@ -50,10 +50,11 @@ PARTS = ("ceiling", "kill", "bare", "long", "delay", "scans")
 CEILINGS = STEADY_RUNAWAYS | SHAPES | ESCAPES
 _FORKS = multiprocessing.get_context("fork")
 _TURN = _FORKS.Lock()  # One runaway spends at a time. Those that are held wait out their minute meanwhile.
+COCKPIT = Path(sys.executable).with_name("cockpit")
 
 
 def cockpit(*arguments: object) -> str:
-    command = [Path(sys.executable).with_name("cockpit"), *map(str, arguments)]
+    command = [COCKPIT, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
 
 

@@ -12,7 +12,7 @@ from contextlib import ExitStack
 import psutil
 from processes import cpu_s
 from report import against, heading, missed, row
-from runaways import cockpit, rigged
+from runaways import COCKPIT, cockpit, rigged
 
 from agent_cockpit.install import launchers, plugin
 from agent_cockpit.install.client_version import installed_version
@@ -51,7 +51,7 @@ def show_keys(asker: str) -> None:
             session.run("hook", session.event("SessionStart", source="startup"))
             session.run("statusline", session.status(number))
         cockpit("name", "real", "--session", rig.registry()["sessionId"])
-        tab, answers = terminal.new_window("cockpit", "sessions"), list[float]()
+        tab, answers = terminal.new_window(COCKPIT, "sessions"), list[float]()
         for number in range(ROUNDS):
             commands.put(f"echo {number} >> runs.txt")
             terminal.wait_for(f"echo {number} >>", pane=tab)
