@@ -1,7 +1,7 @@
 """What every reader of a file of JSON lines does: it follows the file, and keeps the cursor."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
 from ..system.jsonl import LineRef, Lines
@@ -23,7 +23,7 @@ class LineReader:
     def is_cut(self) -> bool:
         return self._lines.is_cut
 
-    def _batches(self, most_bytes: float = math.inf) -> Iterator[list[bytes]]:
+    def _batches(self, most_bytes: float = math.inf) -> Iterator[Iterable[bytes]]:
         lines, cursor, oversized = self._lines, self.cursor, self._lines.skipped
         yield from lines.batches(most_bytes)
         self.problem, self.written_at = lines.error, lines.modified_at

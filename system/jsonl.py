@@ -5,7 +5,7 @@ import os
 import stat
 import time
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import BinaryIO, TypeVar
 
 import msgspec
@@ -75,20 +75,24 @@ class Lines:
         """The whole lines since the last call. Raises Rewritten if the file was not just added to."""
         return self._read(self._lines)
 
-    def batches(self, most_bytes: float) -> Iterator[list[bytes]]:
-        """The same without their places, which is far quicker. It stops a little past `most_bytes`."""
+    def batches(self, most_bytes: float) -> Iterator[Iterable[bytes]]:
+        """The same without their places, which is far quicker. It stops a little past `most_bytes`.
 
-        def read(file: BinaryIO) -> Iterator[list[bytes]]:
+        A batch makes each line as it is asked for, so that the line is still in the processor's cache.
+        """
+
+        def read(file: BinaryIO) -> Iterator[Iterable[bytes]]:
             end = self.offset + most_bytes
             while self.offset < end and (
                 block := os.pread(file.fileno(), self._shown(_BATCH_BYTES), self.offset)
             ):
                 if whole := block.rfind(b"\n") + 1:
-                    lines = io.BytesIO(block).readlines()
-                    self._check_endings(lines[0])
+                    if not self.offset:
+                        self._check_endings(block[: block.find(b"\n")])
                     self.offset += whole
-                    if lines[-1][-1] != 10:
-                        lines.pop()  # It begins the next block.
+                    lines = io.BytesIO(block)
+                    del block  # Or the next step would copy it.
+                    lines.truncate(whole)  # The rest begins the next block.
                     yield lines
                 else:  # A very long line, or the last one.
                     file.seek(self.offset)

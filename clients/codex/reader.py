@@ -154,7 +154,7 @@ class RolloutReader(LineReader):
         for batch in self._batches(most_bytes):
             found: list[Record] = []
             if self._talk:
-                refs = self._refs(batch) if self._depth >= DETAIL else repeat(None)
+                refs = self._refs(batch := list(batch)) if self._depth >= DETAIL else repeat(None)
                 for line, ref in zip(batch, refs, strict=False):
                     if not _IS_NO_TALK(line) or line.find(_SPENT, _TAIL) >= 0:
                         self._add_line(line, ref, found)

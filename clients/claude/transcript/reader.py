@@ -67,9 +67,10 @@ class TranscriptReader(LineReader):
     def records(self, most_bytes: float = math.inf) -> Iterator[list[Record]]:
         start = self._lines.offset
         for batch in self._batches(most_bytes):
-            refs = (
-                compress(self._refs(batch), map(is_wanted, batch)) if self._depth >= DETAIL else repeat(None)
-            )
+            refs = repeat(None)
+            if self._depth >= DETAIL:
+                batch = list(batch)
+                refs = compress(self._refs(batch), map(is_wanted, batch))
             yield self._add_rows(self._parser.rows(batch), refs)
         if self._may_have_summary and self._lines.offset < start + most_bytes:
             from .old_titles import summary_title
