@@ -150,10 +150,10 @@ class Codex(Client):
     def request_from_link(self, usage: Json, at: float) -> Request | None:
         from ...state.codec import dumps, string
         from ..decoding import parse_as
-        from .reader import USAGE, request_of
+        from .requests import USAGE, Context, RequestMaker, Spent
 
-        known = parse_as(USAGE, dumps(usage))
-        return known and request_of(known, string(usage.get("model")), at)
+        maker, known = RequestMaker(Context(at, string(usage.get("model")))), parse_as(USAGE, dumps(usage))
+        return known and next(iter(maker.of_one(Spent(known))), None)
 
     def session_of_tool(self, environment: Mapping[str, str]) -> str | None:
         return environment.get("CODEX_SESSION_ID") or environment.get("CODEX_THREAD_ID") or None

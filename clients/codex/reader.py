@@ -2,16 +2,14 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import repeat
 
 import msgspec
 from msgspec import Raw, Struct
-from xxhash import xxh3_64_intdigest
 
-from ...config.prices import LONG_PROMPT_TOKENS
-from ...cost.request import AGENTS, SPEEDS, Request, key_of, size_flags
+from ...cost.request import AGENTS, SPEEDS
 from ...state.codec import Json, number, string, table
 from ...state.limits import SPANS_S
 from ...system.jsonl import LineRef
@@ -19,6 +17,7 @@ from ..decoding import Count, fields_in, parse_as, shaped, time_of
 from ..line_reader import UNKNOWN_SHAPE, LineReader
 from ..records import DETAIL, EVENTS, Compaction, Cursor, File, Gauges, Origin, Place, Record, Title
 from . import rollouts
+from .requests import Context, RequestMaker, Spent, SpentRow, Usage
 
 _TIERS = {name: flag for flag, name in SPEEDS.items()}
 _TIERS["priority"] = _TIERS["fast"]
@@ -33,10 +32,10 @@ _NEVER, _SOMETIMES, _A_REQUEST, _ALWAYS = 1, 2, 3, 4
 _NEED = re.compile(_START % b'(%s)|(%s)|(token_usage_record")' % (_NO_MONEY, _FOR_TOTALS_AND_COPIES)).match
 _SIGN = slice(57, 103)  # Past a line's time and ordinal. Lines that are alike here are of one kind.
 _needs, _MOST_SIGNS = dict[bytes, int](), 1000  # By sign.
-_SPENT, _TAIL = b'"total_t', -40  # After a crash, a request's row can be written onto a torn line's end.
+# After a crash, a request's row can be written onto a torn line's end.
+_TOTAL, _TAIL = b'"total_t', slice(-40, None)
 _BRACE = ord("}")  # That row ends in three. Most others do not, which is quicker to test.
 _COPIED_WITHIN_S = 1.0
-_OWN_BITS = 2**48 - 1  # The rest of a key is the thread's. Keys that lie together are quicker to index.
 
 
 class Row(Struct, gc=False):
@@ -44,24 +43,6 @@ class Row(Struct, gc=False):
     timestamp: datetime | None = None
     ordinal: int | None = None
     payload: Raw = Raw(b"{}")
-
-
-class Usage(Struct, gc=False):
-    input_tokens: Count  # With the next two.
-    output_tokens: Count  # With the reasoning.
-    cached_input_tokens: Count = 0
-    cache_write_input_tokens: Count = 0
-
-
-class _Record(Struct, gc=False):
-    usage: Usage
-    model: str | None = None
-    response_id: str | None = None
-
-
-class _RecordRow(Struct, gc=False, tag="token_usage_record"):
-    timestamp: datetime
-    payload: _Record
 
 
 class _Counts(Struct, gc=False):
@@ -77,29 +58,24 @@ class _Event(Struct, gc=False):
     thread_settings: object = None
 
 
-class _Context(Struct, gc=False):
+class _Turn(Struct, gc=False):
     cwd: str | None = None
     model: str | None = None
     turn_id: str | None = None
 
 
 ROW = msgspec.json.Decoder(Row, strict=False)
-USAGE = msgspec.json.Decoder(Usage, strict=False)
 _HEADING = msgspec.json.Decoder(rollouts.Heading, strict=False)
-_RECORD_ROW = msgspec.json.Decoder(_RecordRow)
-_RECORD = msgspec.json.Decoder(_Record, strict=False)
+_SPENT_ROW = msgspec.json.Decoder(SpentRow)
+_SPENT = msgspec.json.Decoder(Spent, strict=False)
 _EVENT = msgspec.json.Decoder(_Event, strict=False)
-_CONTEXT = msgspec.json.Decoder(_Context, strict=False)
+_TURN = msgspec.json.Decoder(_Turn, strict=False)
 
 
-class _State(Struct, omit_defaults=True, gc=False):
+class _State(Context):
     """What a row needs to know of the rows before. It is stored with the cursor."""
 
     is_known: bool = False  # The file has begun with a heading.
-    last_at: float = 0.0
-    model: str = ""
-    speed: int = 0
-    branch: str | None = None
     has_records: bool = False  # The client writes a row for each request. Earlier ones write only totals.
     total: tuple[int, ...] = ()
     inherits_total: bool = False
@@ -107,16 +83,6 @@ class _State(Struct, omit_defaults=True, gc=False):
     in_copy: bool = False
     own_from: int | None = None  # The first ordinal after the copy.
     has_turn_ids: bool = False
-
-
-def request_of(usage: Usage, model: str, at: float, speed: int = 0) -> Request:
-    prompt, read = usage.input_tokens or 0, usage.cached_input_tokens or 0
-    written = usage.cache_write_input_tokens or 0
-    if read + written > prompt:
-        read, written = min(read, prompt), max(0, prompt - read)
-    figures = (1, prompt - read - written, usage.output_tokens or 0, read, written, 0, 0, 0, 0)
-    flags = speed + size_flags(model, prompt) if prompt > LONG_PROMPT_TOKENS else speed  # Most need no call.
-    return Request(0, at, 0, 0, figures, model, flags, prompt)
 
 
 def _limits_in(reported: Json, at: float) -> dict[str, list[float] | None]:
@@ -140,7 +106,7 @@ class RolloutReader(LineReader):
         self._folder, self._thread = folder, rollouts.thread_of(file.path)
         self._state = msgspec.json.decode(cursor.state, type=_State)
         self._state.is_known |= cursor.marks is None and cursor.offset > 0  # It begins in the middle.
-        self._rank, self._first_key = AGENTS * (file.kind == "agent"), key_of(self._thread) & ~_OWN_BITS
+        self._requests = RequestMaker(self._state, self._thread, AGENTS * (file.kind == "agent"))
         self.last_at, self._cwd, self._talk = self._state.last_at, "", None
         if depth >= EVENTS:
             from .talk import Talk
@@ -156,44 +122,50 @@ class RolloutReader(LineReader):
             if self._talk:
                 refs = self._refs(batch := list(batch)) if self._depth >= DETAIL else repeat(None)
                 for line, ref in zip(batch, refs, strict=False):
-                    if not _IS_NO_TALK(line) or line.find(_SPENT, _TAIL) >= 0:
+                    if not _IS_NO_TALK(line) or line[_TAIL].partition(_TOTAL)[1]:
                         self._add_line(line, ref, found)
             else:
                 self._add_money(batch, found)
+            self.last_at = self._state.last_at
             yield found
         if self.cursor.offset and not self._state.is_known:
             self.problem, self.cursor.skipped = self.problem or UNKNOWN_SHAPE, 0
         elif self._file.kind == "main" and (name := rollouts.name_of(self._folder, self._thread)):
             yield [Title(name)]
-        self._state.last_at = self.last_at
         self.cursor.state = msgspec.json.encode(self._state)
 
-    def _add_money(self, lines: list[bytes], found: list[Record]) -> None:
+    def _add_money(self, lines: Iterable[bytes], found: list[Record]) -> None:
         """Every line of the whole history passes through here, so the usual ones take the fewest steps."""
-        state, decode, needs = self._state, _RECORD_ROW.decode, _needs
+        decode, needs, sign, rows = _SPENT_ROW.decode, _needs, _SIGN, list[SpentRow]()
         least = self._least_need()
         if len(needs) > _MOST_SIGNS:
             needs.clear()
         for line in lines:
             try:
-                need = needs[line[_SIGN]]
+                need = needs[line[sign]]
             except KeyError:
-                need = needs[line[_SIGN]] = ((known := _NEED(line)) and known.lastindex) or _ALWAYS
-            if need < least and (line[-4] != _BRACE or line.find(_SPENT, _TAIL) < 0):
-                continue
-            try:
-                row = decode(line) if need == least == _A_REQUEST else None
-            except ValueError:
-                row = None
-            if not row:
-                self._add_line(line, None, found)
-                least = self._least_need()
-                continue
-            at = self.last_at = time_of(row.timestamp, self.last_at)
-            self.first_at, record = self.first_at or at, row.payload
-            if record.model and record.model != state.model:  # So the requests share one string.
-                state.model = record.model
-            self._add_request(record.usage, record.response_id, at, found)
+                need = needs[line[sign]] = ((known := _NEED(line)) and known.lastindex) or _ALWAYS
+            if need < least:
+                if line[-4] != _BRACE or not line[_TAIL].partition(_TOTAL)[1]:  # Quicker than `in`.
+                    continue
+            elif need == least == _A_REQUEST:
+                try:
+                    rows.append(decode(line))
+                    continue
+                except ValueError:
+                    pass
+            if rows:
+                self._add_requests(rows, found)
+            self._add_line(line, None, found)
+            least = self._least_need()
+        if rows:
+            self._add_requests(rows, found)
+
+    def _add_requests(self, rows: list[SpentRow], found: list[Record]) -> None:
+        """Empties `rows`."""
+        self.first_at = self.first_at or time_of(rows[0].timestamp, self._state.last_at)
+        found += self._requests.of_rows(rows)
+        rows.clear()
 
     def _least_need(self) -> int:
         return _A_REQUEST if self._state.has_records and not self._state.in_copy else _SOMETIMES
@@ -202,12 +174,12 @@ class RolloutReader(LineReader):
         if not (row := parse_as(ROW, line)):
             self.cursor.skipped += 1
             return
-        state, kind, before = self._state, row.type, self.last_at
+        state, kind, before = self._state, row.type, self._state.last_at
         at = time_of(row.timestamp, before or self._file.written_at)
         state.is_known = state.is_known or kind == "turn_context"  # The heading may be damaged.
         if not (state.is_known or kind == "session_meta") or not kind:
             return
-        self.first_at, self.last_at = self.first_at or at, at
+        self.first_at, state.last_at = self.first_at or at, at
         if state.in_copy:
             state.in_copy = self._is_copied(row, at - before)
         if kind == "event_msg":
@@ -215,15 +187,15 @@ class RolloutReader(LineReader):
         elif kind == "session_meta":
             self._add_heading(shaped(row.payload, _HEADING), at, found)
         elif kind == "turn_context":
-            context = shaped(row.payload, _CONTEXT)
-            state.model = context.model or state.model
-            self._note_place(context.cwd, at, found)
+            turn = shaped(row.payload, _TURN)
+            state.model = turn.model or state.model
+            self._note_place(turn.cwd, at, found)
         elif state.in_copy:
             pass
         elif kind == "token_usage_record":
-            if record := parse_as(_RECORD, bytes(row.payload)):
-                state.has_records, state.model = True, record.model or state.model
-                self._add_request(record.usage, record.response_id, at, found)
+            if spent := parse_as(_SPENT, bytes(row.payload)):
+                state.has_records = True
+                found += self._requests.of_one(spent)
             else:
                 self.cursor.skipped += 1
         elif kind == "compacted":
@@ -238,7 +210,7 @@ class RolloutReader(LineReader):
         if state.own_from is not None and row.ordinal is not None:
             return row.ordinal < state.own_from
         is_a_start = row.type == "turn_context" or b'"task_started"' in bytes(memoryview(row.payload)[:40])
-        if is_a_start and (turn_at := rollouts.began_at(shaped(row.payload, _CONTEXT).turn_id or "")):
+        if is_a_start and (turn_at := rollouts.began_at(shaped(row.payload, _TURN).turn_id or "")):
             state.has_turn_ids = True
             return turn_at < rollouts.began_at(self._thread)
         return state.has_turn_ids or pause_s < _COPIED_WITHIN_S
@@ -270,7 +242,7 @@ class RolloutReader(LineReader):
             self.cursor.skipped += 1
         elif event.type == "token_count":
             if event.info and not state.has_records:
-                self._add_counts(event.info, at, found)
+                self._add_counts(event.info, found)
             if self._talk and not state.in_copy:
                 gauges = Gauges(
                     at,
@@ -286,7 +258,7 @@ class RolloutReader(LineReader):
         elif self._talk and not state.in_copy:
             self._talk.add_event(fields_in(row.payload), at, ref, found)
 
-    def _add_counts(self, counts: _Counts, at: float, found: list[Record]) -> None:
+    def _add_counts(self, counts: _Counts, found: list[Record]) -> None:
         """The same totals come again with each new reading of the limits."""
         state, usage = self._state, counts.last_token_usage
         now = counts.total_token_usage
@@ -294,13 +266,4 @@ class RolloutReader(LineReader):
         if state.in_copy or state.total == before or (state.inherits_total and not before and usage != now):
             return
         rises = (max(0, new - old) for new, old in zip(state.total, before or (0,) * 4, strict=True))
-        self._add_request(usage or Usage(*rises), state.total[0], at, found)
-
-    def _add_request(self, usage: Usage, name: object, at: float, found: list[Record]) -> None:
-        if usage.input_tokens or usage.output_tokens:
-            state = self._state
-            request = request_of(usage, state.model, at, state.speed)
-            own = xxh3_64_intdigest(f"{self._thread} {name}".encode(), int(at * 1000))
-            request.key = self._first_key + (own & _OWN_BITS)
-            request.rank, request.branch = self._rank, state.branch
-            found.append(request)
+        found += self._requests.of_one(Spent(usage or Usage(*rises), response_id=str(state.total[0])))

@@ -85,6 +85,7 @@ MIGRATIONS = [
     );
     DELETE FROM files WHERE reader = 'events'
     """,
+    "CREATE TABLE ranges (high INTEGER PRIMARY KEY, low INTEGER NOT NULL, pack INTEGER NOT NULL)",
 ]
 
 

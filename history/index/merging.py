@@ -41,8 +41,8 @@ class Merge:
         self._store()
 
     def _load(self, wanted: Iterable[int]) -> None:
-        packs.unpack_keys(self._db, keys := listed(wanted))
-        found = self._db.execute(f"SELECT * FROM requests WHERE key IN {LISTED}", [keys])
+        packs.unpack_keys(self._db, keys := list(wanted))
+        found = self._db.execute(f"SELECT * FROM requests WHERE key IN {LISTED}", [listed(keys)])
         self._known |= {key: Counted(at, rank, own, tuple(figures)) for key, at, rank, own, *figures in found}
 
     def _is_another(self, row: Request) -> bool:

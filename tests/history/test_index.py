@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from agent_cockpit.cost.request import key_of
-from agent_cockpit.history.index import database, dump, full_text
+from agent_cockpit.history.index import database, dump, full_text, packs
 from agent_cockpit.history.index.ledger import RecordFile
 from agent_cockpit.history.index.records import (
     EVERYTHING,
@@ -80,6 +80,23 @@ def test_the_sums_do_not_depend_on_the_order_of_records(records):
             store.take(record)
         assert (sums(db), store.added) == ([("a", 1, 1, 400), ("b", 1, 1, 7)], 2)
         assert [store.sessions.get(name).session.parent for name in "ab"] == ["", "a"]
+
+
+@settings(max_examples=200)
+@given(st.lists(st.tuples(st.integers(1, 40), st.lists(st.integers(0, 6), max_size=4), st.booleans())))
+def test_each_key_counts_once_however_the_packs_ranges_overlap(steps):
+    with opened() as db:
+        store, keys = Store(db), set()
+        store.take(Session(VERSION, "a"))
+        for first, others, unpacks in steps:
+            own = [first, *(first + each for each in others)]
+            store.take(replace(request("a", first), rows=[request("a", key).rows[0] for key in own]))
+            keys.update(own)
+            if unpacks:
+                packs.unpack_keys(db, [first - 3])
+        packs.unpack_all(db)
+        assert [key for (key,) in db.execute("SELECT key FROM requests")] == sorted(keys)
+        assert store.added == sum(count for _, _, count, _ in sums(db)) == len(keys)
 
 
 def test_a_request_that_is_replaced_leaves_no_row_and_no_sum(store):

@@ -1,0 +1,77 @@
+"""Turns the token counts in a rollout into requests."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+import msgspec
+from msgspec import Struct
+from xxhash import xxh3_64_intdigest
+
+from ...config.prices import LONG_PROMPT_TOKENS
+from ...cost.request import Request, key_of, size_flags
+from ..decoding import Count, time_of
+
+_OWN_BITS = 2**48 - 1  # The rest of a key is the thread's. Keys that lie together are quicker to index.
+
+
+class Usage(Struct, gc=False):
+    input_tokens: Count  # With the next two.
+    output_tokens: Count  # With the reasoning.
+    cached_input_tokens: Count = 0
+    cache_write_input_tokens: Count = 0
+
+
+class Spent(Struct, gc=False):
+    usage: Usage
+    model: str | None = None
+    response_id: str | None = None
+
+
+class SpentRow(Struct, gc=False, tag="token_usage_record"):
+    timestamp: datetime | None
+    payload: Spent
+
+
+class Context(Struct, gc=False, omit_defaults=True):
+    """What a request takes from the rows before it."""
+
+    last_at: float = 0.0
+    model: str = ""
+    speed: int = 0
+    branch: str | None = None
+
+
+USAGE = msgspec.json.Decoder(Usage, strict=False)
+
+
+class RequestMaker:
+    def __init__(self, context: Context, thread: str = "", rank: int = 0) -> None:
+        self._context, self._thread, self._rank = context, thread, rank
+        self._first_key = key_of(thread) & ~_OWN_BITS
+
+    def of_one(self, spent: Spent) -> list[Request]:
+        """At the context's time. Empty if it has no tokens."""
+        return self.of_rows([SpentRow(None, spent)])
+
+    def of_rows(self, rows: Iterable[SpentRow]) -> list[Request]:
+        """Every request of the whole history passes through this loop, so it makes few calls."""
+        context, thread, rank, first_key = self._context, self._thread, self._rank, self._first_key
+        at, model, speed, branch = context.last_at, context.model, context.speed, context.branch
+        made: list[Request] = []
+        for row in rows:
+            at, spent = time_of(row.timestamp, at), row.payload
+            if spent.model and spent.model != model:  # So the requests share one string.
+                model = spent.model
+            usage = spent.usage
+            prompt, output = usage.input_tokens or 0, usage.output_tokens or 0
+            if not (prompt or output):
+                continue
+            read, written = usage.cached_input_tokens or 0, usage.cache_write_input_tokens or 0
+            if read + written > prompt:
+                read, written = min(read, prompt), max(0, prompt - read)
+            figures = (1, prompt - read - written, output, read, written, 0, 0, 0, 0)
+            flags = speed + size_flags(model, prompt) if prompt > LONG_PROMPT_TOKENS else speed
+            own = xxh3_64_intdigest(f"{thread} {spent.response_id}".encode(), int(at * 1000)) & _OWN_BITS
+            made.append(Request(first_key + own, at, rank, 0, figures, model, flags, prompt, branch))
+        context.last_at, context.model = at, model
+        return made
