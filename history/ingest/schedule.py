@@ -56,11 +56,11 @@ def steps(reader: str, tasks: list[Task]) -> Generator[Step]:
     with ExitStack() as stack:
         each: Callable[..., Iterable[list[Batch]]] = map
         if workers > 1 and len(tasks) > 1 and total > _TOGETHER_FROM_BYTES:
-            from .workers import parallel_map  # Slow.
+            from .workers import parallel_map
 
             each = stack.enter_context(parallel_map(workers))
         while tasks:
-            chunks, tasks = _chunks(tasks), []
+            chunks, tasks = list(_chunks(tasks)), []
             for batch in chain.from_iterable(each(partial(_scan, reader), chunks)):
                 key, left = batch.task.file.path, 0 if batch.is_whole else _left(batch.task)
                 done, lefts[key] = done + lefts[key] - left, left
