@@ -52,9 +52,9 @@ def _is_in_a_turn(status: Status | None) -> bool:
 
 def _folders_of(ref: SessionRef, status: Status | None) -> list[str]:
     """The surest first. A shell's `cd` changes none of them."""
-    place = None if ref.project else ref.client.place_of(ref.transcript)
+    began_in = ref.project or ref.client.first_folder(ref.transcript)
     registered = status.watcher.entry.cwd if status else ""
-    return list(filter(None, (registered, ref.project, place and place.cwd, note_of(ref.id).worktree)))
+    return list(filter(None, (registered, began_in, note_of(ref.id).worktree)))
 
 
 def _removable_worktree(folders: list[str]) -> Checkout | None:

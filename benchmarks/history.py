@@ -29,14 +29,15 @@ ROOT = Path(__file__).parent.parent
 USAGE, SEARCH, DAY = ("usage", "daily", "--json"), ("search", "module123.py"), ("day", "yesterday")
 
 
-def install(venv: Path) -> str:
-    """As a user has it. An editable install adds its own finder to every start."""
-    source = shutil.copytree(
-        ROOT, venv / "source", ignore=shutil.ignore_patterns(".*", "build", "node_modules")
-    )
+def install(venv: Path, tree: Path = ROOT) -> str:
+    """As a user has it, over what is there. An editable install adds its own finder to every start."""
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
     pip = [sys.executable, "-m", "pip", "--quiet", "--python", venv / "bin/python"]
+    source = shutil.copytree(
+        tree, venv / "source", ignore=shutil.ignore_patterns(".*", "build", "node_modules")
+    )
     subprocess.run([*pip, "install", "--no-index", "--find-links", ROOT / ".venv/wheels", source], check=True)
+    shutil.rmtree(source)
     return str(venv / "bin/cockpit")
 
 

@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from ..config import paths
 from ..sessions.live.watcher import Watcher
+from ..state.journal import Event
 from ..system.contents import is_file, status_of
 from ..system.git.command import would_track
 from . import log
@@ -26,6 +27,7 @@ from .writers import (
 )
 
 HOOKS_COME_S = 0.25  # A scan is matched this much later, when the hooks of its time have come.
+_TELLING_PAUSE_S = 0.02  # After an edit, this tells of a hook that no settings show, such as a skill's.
 _MAX_WRITERS, _MAX_CHANGES, _MAX_CUT = 1000, 2000, 32
 
 
@@ -46,6 +48,9 @@ class Tracker:
         self.claimants = Claimants()
         # By session: what was last seen to run, and the calls that were last taken for interrupted.
         self._running: dict[str, tuple[object, list[Writer], list[str]]] = {}
+        self._hooked: dict[
+            str, tuple[str, dict[str, bool]]
+        ] = {}  # By session: a turn, and each tool's answer.
 
     def take_calls(self, watcher: Watcher, own: Project | None, projects: Collection[Project]) -> None:
         """Hands the calls that have ended to the projects that they may have written in."""
@@ -67,7 +72,11 @@ class Tracker:
         if not ended or signature == (now := (watcher.hooks.offset, keeper.status, keeper.turn_over_at)):
             return []
         found = [*filter(None, (ended_writer(watcher, call) for call in ended.calls))]
-        found += [hooks_after(watcher, *each) for each in ended.pauses]
+        found += [
+            hooks_after(watcher, edit, at, until)
+            for edit, at, until in ended.pauses
+            if until - at > _TELLING_PAUSE_S or self._has_hooks_after(watcher, edit)
+        ]
         running = list(running_writers(watcher))
         known = {each.id for each in running} | {call.start.call_id for call in ended.calls if call.start}
         ended.calls, ended.pauses = [], []
@@ -80,7 +89,26 @@ class Tracker:
         self._running[watcher.id] = (now, running, [*cut, *stopped][-_MAX_CUT:])
         return [*found, *stopped.values()]
 
+    def _has_hooks_after(self, watcher: Watcher, edit: Event) -> bool:
+        """Reads the settings once in a turn."""
+        if watcher.id not in self._hooked or self._hooked[watcher.id][0] != edit.prompt_id:
+            self._hooked[watcher.id] = (edit.prompt_id, {})
+        known = self._hooked[watcher.id][1]
+        if edit.tool not in known:
+            known[edit.tool] = watcher.setup.has_hooks_after(edit.tool)
+        return known[edit.tool]
+
+    def awaits_hooks(self, scan: Scan, users: Collection[Watcher]) -> bool:
+        """Whether the scan may have seen the work of a formatter whose end we have not heard of yet."""
+        return bool(scan.changes) and any(
+            at < scan.began_at and abs(time.time() - at) < LAGS_S[-1] and self._has_hooks_after(watcher, edit)
+            for watcher in users
+            if watcher.open_calls.ended
+            for edit, at, _ in watcher.open_calls.ended.in_open_batches()
+        )
+
     def forget(self, watcher: Watcher) -> None:
+        self._hooked.pop(watcher.id, None)
         self._running.pop(watcher.id, None)
         self.claimants.forget(watcher)
 

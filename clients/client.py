@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, ClassVar, Protocol, TypeVar
 
 from ..config.errors import CockpitError
 from .edits import EditTexts
-from .records import MONEY, Cursor, File, Place
+from .records import MONEY, Cursor, File, Place, is_there
 
 if TYPE_CHECKING:  # A report on the history imports none of these.
     from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -94,6 +94,10 @@ class Setup:
     def permission_hooks(self, tool: str) -> list[bool]:
         """For each hook of the user's that can answer a dialog about `tool`, whether it is a process."""
         return []
+
+    def has_hooks_after(self, tool: str) -> bool:
+        """Whether the client waits for a hook of the user's, such as a formatter, after a call of `tool`."""
+        return False
 
     def weights(self, notes: Sequence[SetupNote]) -> list[facts.SetupWeight]:
         return []
@@ -230,6 +234,11 @@ class Client(Protocol):
         """Where the transcript's conversation began."""
         _places[path] = _places.get(path) or next(self.records_in(path, "", Place, _HEAD_BYTES), None)
         return _places[path]
+
+    def first_folder(self, path: str) -> str:
+        """The folder of `place_of`, which may be a worktree. Empty if the transcript is gone."""
+        place = is_there(path) and self.place_of(path)
+        return place.cwd if place else ""
 
     def may_be_of(self, transcript: str, folder: str) -> bool:
         """Whether the transcript can be of that project, by its path alone."""

@@ -133,8 +133,12 @@ class Repositories:
             if repository.is_asked and repository.job.rested_s() >= 0:
                 answered += self._take_answer(repository, now)
             while repository.scans and repository.scans[0][0] <= now:
+                due = repository.scans.pop(0)
                 try:
-                    self._tracker.match(repository, repository.scans.pop(0)[1], repository.users)
+                    if self._tracker.awaits_hooks(due[1], repository.users):
+                        repository.scans.insert(0, due)
+                        break
+                    self._tracker.match(repository, due[1], repository.users)
                 except Exception as error:  # The guard must go on.
                     log("changes", error)
             has_work = repository.is_asked or repository.scans or (repository.writers and repository.is_stale)

@@ -32,10 +32,10 @@ def _running(entries: list[Entry], text: str) -> Entry:
         return _named([each for each in entries if each.state != "ended"], text, "running session")
     except CockpitError:
         ref = Names().find(text, "running session", "cockpit-pane sessions")
-        place = ref.client.place_of(ref.transcript)
-        if not place or ref.id in {each.id for each in live_sessions()}:
+        folder = ref.client.first_folder(ref.transcript)
+        if not folder or ref.id in {each.id for each in live_sessions()}:
             raise
-        command = ref.client.resume_command(ref.id, ref.project or place.cwd)
+        command = ref.client.resume_command(ref.id, ref.project or folder)
         raise CockpitError(f"{text!r} has ended. To resume it: {command}") from None
 
 

@@ -137,9 +137,14 @@ class ClaudeSetup(Setup):
         return _SMALL_WINDOW if is_small or is_on(variable("CLAUDE_CODE_DISABLE_1M_CONTEXT")) else 1_000_000
 
     def permission_hooks(self, tool: str) -> list[bool]:
-        from .inventory.programs import permission_hooks
+        from .inventory.programs import awaited_hooks
 
-        return permission_hooks(self, tool)
+        return awaited_hooks(self, "PermissionRequest", tool)
+
+    def has_hooks_after(self, tool: str) -> bool:
+        from .inventory.programs import awaited_hooks
+
+        return bool(awaited_hooks(self, "PostToolUse", tool))
 
     def weights(self, notes: Sequence[SetupNote]) -> list[facts.SetupWeight]:
         from .inventory.listings import listings_of

@@ -9,7 +9,6 @@ import time
 from msgspec import Struct
 
 from ...clients.catalog import client_at, client_named
-from ...clients.records import is_there
 from ...config.errors import CockpitError
 from ...state.codec import Json
 from ...text.clean import printable, summary
@@ -151,9 +150,8 @@ def search(db: sqlite3.Connection, words: list[str], scope: Scope, most: int) ->
 def _resume(db: sqlite3.Connection, session: str) -> str:
     asked = "SELECT profile, transcript FROM sessions WHERE id = ?"
     profile, transcript = db.execute(asked, [session]).fetchone()
-    # The session may have begun in a worktree.
-    place = is_there(transcript) and client_at(profile).place_of(transcript)
-    return summary(client_at(profile).resume_command(session, place.cwd), 3000) if place and place.cwd else ""
+    folder = client_at(profile).first_folder(transcript)
+    return folder and summary(client_at(profile).resume_command(session, folder), 3000)
 
 
 def _told(db: sqlite3.Connection, event: HistoryEvent) -> str:

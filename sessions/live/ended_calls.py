@@ -11,14 +11,19 @@ if TYPE_CHECKING:
 
 WRITING_KINDS = ("edit", "command", "other")  # A tool that we do not know may write too.
 _AT_ONCE = 32
-_HOOKS_S = (0.02, 30)  # A pause after an edit that is this long is taken for the user's hooks.
+_LONGEST_PAUSE_S = 30
+Pause = tuple[Event, float, float]  # An edit's start, its end, and when the client went on; 0 until then.
 
 
 class EndedCalls:
     def __init__(self) -> None:
         self.calls: list[HookCall] = []
-        self.pauses: list[tuple[Event, float, float]] = []  # An edit's start, and the time after its end.
-        self._edits: dict[str, list[tuple[Event, float, float]]] = {}  # By agent, until its batch ends.
+        self.pauses: list[Pause] = []
+        self._edits: dict[str, list[Pause]] = {}  # By agent, until its batch ends.
+        self._batch_end = ("", 0.0)  # The latest: its agent, and its time.
+
+    def in_open_batches(self) -> list[Pause]:
+        return [each for edits in self._edits.values() for each in edits]
 
     def add(self, event: Event, call: "HookCall | None") -> None:
         """The client goes on to the next call, or ends the batch, once the hooks of an edit are over."""
@@ -28,13 +33,17 @@ class EndedCalls:
                 self.calls = [*self.calls[-_AT_ONCE:], call]
             if tool == "edit":
                 self._edits[agent] = [*self._edits.get(agent, [])[-_AT_ONCE:], (call.start, call.end.t, 0.0)]
-        elif agent in self._edits and kind in (journal.TOOL_START, journal.TOOLS_END):
-            edits = self._edits[agent] = [
-                (edit, at, until or event.t) for edit, at, until in self._edits[agent]
-            ]
-            if kind == journal.TOOLS_END:
-                paused = (each for each in edits if _HOOKS_S[0] < each[2] - each[1] < _HOOKS_S[1])
-                self.pauses = [*self.pauses[-_AT_ONCE:], *paused]
-                del self._edits[agent]
+                if self._batch_end[0] == agent and self._batch_end[1] > call.start.t:
+                    self._end_batch(agent, call.end.t)  # Its hook has overtaken this one.
+        elif kind == journal.TOOLS_END:
+            self._batch_end = (agent, event.t)
+            self._end_batch(agent, event.t)
+        elif kind == journal.TOOL_START and agent in self._edits:
+            self._edits[agent] = [(edit, at, until or event.t) for edit, at, until in self._edits[agent]]
         elif kind in (journal.PROMPT, journal.TURN_END, journal.AGENT_END):
             self._edits.pop(agent, None)
+
+    def _end_batch(self, agent: str, now: float) -> None:
+        for edit, at, until in self._edits.pop(agent, ()):
+            if (until := max(at, until or now)) - at < _LONGEST_PAUSE_S:
+                self.pauses = [*self.pauses[-_AT_ONCE:], (edit, at, until)]

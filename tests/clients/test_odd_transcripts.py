@@ -5,23 +5,13 @@ import time
 
 import pytest
 
-from support.desk import SONNET, Writer, data, session_of
+from support.desk import ADVISED_USAGE, SONNET, Writer, data, session_of
 
 
 def test_every_view_has_the_context_of_a_replys_last_step(player, told):
-    steps = [
-        {"type": "message", "cache_read_input_tokens": 100_000},
-        {
-            "type": "advisor_message",
-            "model": "claude-opus-4-7",
-            "input_tokens": 100_000,
-            "output_tokens": 1000,
-        },
-        {"type": "message", "cache_read_input_tokens": 101_000},
-    ]
     player.hook("SessionStart", source="startup")
-    usage = {"cache_read_input_tokens": 201_000, "iterations": steps}
-    player.transcribe(time.time(), type="assistant", message={"id": "m", "model": SONNET, "usage": usage})
+    message = {"id": "m", "model": SONNET, "usage": ADVISED_USAGE}
+    player.transcribe(time.time(), type="assistant", message=message)
     [listed] = data("sessions")["sessions"]
     assert (listed["context_tokens"], data("context", listed["id"])["context_tokens"]) == (101_000, 101_000)
 

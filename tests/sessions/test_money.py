@@ -12,7 +12,7 @@ from agent_cockpit.config.prices import Prices
 from agent_cockpit.cost.tally import Tally, total
 from agent_cockpit.state import journal
 from support import homes
-from support.desk import SONNET, Viewer, Writer, data, session_of
+from support.desk import ADVISED_USAGE, SONNET, Viewer, Writer, data, session_of
 from support.player import configure
 
 ARN = "arn:aws:bedrock:us-east-1:123456789012:application-inference-profile/ab12cd"
@@ -170,17 +170,7 @@ def test_agents_and_workflows_are_in_the_total_and_never_on_top_of_it():
 
 
 def test_an_advisors_step_is_priced_on_its_own_model_and_is_no_context():
-    steps = [
-        {"type": "message", "cache_read_input_tokens": 100_000},
-        {
-            "type": "advisor_message",
-            "model": "claude-opus-4-7",
-            "input_tokens": 100_000,
-            "output_tokens": 1000,
-        },
-        {"type": "message", "cache_read_input_tokens": 101_000},
-    ]
-    Writer().charge("m1", cache_read_input_tokens=201_000, iterations=steps)
+    Writer().charge("m1", **ADVISED_USAGE)
     assert (data("context")["cost_usd"], data("context")["context_tokens"]) == (usd(0.5853), 101_000)
 
 

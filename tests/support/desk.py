@@ -16,6 +16,20 @@ from agent_cockpit.reports.target import find_session
 from agent_cockpit.sessions import by_place
 
 SONNET = "claude-sonnet-4-6"
+# A reply that asked an advisor between two steps of its own. The conversation then has 101,000 tokens.
+ADVISED_USAGE = {
+    "cache_read_input_tokens": 201_000,
+    "iterations": [
+        {"type": "message", "cache_read_input_tokens": 100_000},
+        {
+            "type": "advisor_message",
+            "model": "claude-opus-4-7",
+            "input_tokens": 100_000,
+            "output_tokens": 1000,
+        },
+        {"type": "message", "cache_read_input_tokens": 101_000},
+    ],
+}
 
 
 class Writer(TranscriptWriter):

@@ -135,10 +135,11 @@ def _matches(matcher: str, tool: str) -> bool:
         return False
 
 
-def permission_hooks(setup: ClaudeSetup, tool: str) -> list[bool]:
+def awaited_hooks(setup: ClaudeSetup, event: str, tool: str) -> list[bool]:
+    """For each hook that the client waits for, whether it is a process."""
     return [
         each.hook.get("type", "command") == "command"
         for each in hook_entries(Sources(setup))
-        if each.event == "PermissionRequest" and each.hook.get("async") is not True
+        if each.event == event and each.hook.get("async") is not True
         if _matches(each.matcher, tool) and (not each.plugin or each.plugin.enabled)
     ]
