@@ -72,15 +72,16 @@ def main(commit: str) -> None:
         session, registered = rig.registry()["sessionId"], rig.settings.read_bytes()
         run("name", "--session", session, "checkout")
         run("day")
-        rig.terminal.tmux("new-window", "-d", f"{upgrade.program}-pane agents --session {session}")
+        rig.terminal.tmux("new-window", "-d", f"{upgrade.program}-pane turns --session {session}")
+        rig.terminal.wait_for("keep reading", pane="%1")
 
         install(upgrade.venv)
         upgrade.work()
         check("the client's settings are untouched", lambda: rig.settings.read_bytes() == registered)
         check("the pills show the work", lambda: "working" in rig.below_the_prompt())
         check("the nickname is kept", lambda: "checkout" in run("ls"))
-        check("the budget is kept", lambda: money(BUDGET_USD) in run("budget"))
-        check("the first prompt is found", lambda: "keep reading the cart" in run("search", "cart"))
+        check("the budget is kept", lambda: money(BUDGET_USD) in run("budget", "show"))
+        check("the first prompt is found", lambda: "[[spin]] keep reading" in run("search", "keep"))
         run("budget", "set", f"{spent_usd(rig) + 0.2:.2f}")
         wait_held(rig)
         check("a lower budget holds the session, and all views have its total", upgrade.has_the_total)
@@ -91,7 +92,10 @@ def main(commit: str) -> None:
         runaways.let_it_finish(rig)
         rig.wait_status("idle")
         check("after `install`, it goes on, and all views have its total", upgrade.has_the_total)
-        check("the earlier side pane still runs", lambda: "main" in rig.terminal.screen(pane="%1"))
+        check(
+            "the earlier side pane has it too",
+            lambda: money(spent_usd(rig)) in rig.terminal.screen(pane="%1"),
+        )
 
         rig.exit()
         rig.script(spin=spin)

@@ -48,9 +48,8 @@ class Tracker:
         self.claimants = Claimants()
         # By session: what was last seen to run, and the calls that were last taken for interrupted.
         self._running: dict[str, tuple[object, list[Writer], list[str]]] = {}
-        self._hooked: dict[
-            str, tuple[str, dict[str, bool]]
-        ] = {}  # By session: a turn, and each tool's answer.
+        # By session: its latest turn, and for each tool whether hooks of the user's run after it.
+        self._hooked: dict[str, tuple[str, dict[str, bool]]] = {}
 
     def take_calls(self, watcher: Watcher, own: Project | None, projects: Collection[Project]) -> None:
         """Hands the calls that have ended to the projects that they may have written in."""
