@@ -59,7 +59,8 @@ def client_arguments(arguments: list[str], version: Version | None) -> list[str]
     launchers.write()
     theirs, events = _their_settings(given) if given else {}, events_for(version)
     line, hook = map(launchers.command, ("statusline", "hook"))
-    interval_s = _users_own_interval_s() or interval.suitable_s(plugin.up_folder(), version)
+    interval_s = interval.of_our_line_s(theirs) or _users_own_interval_s()
+    interval_s = interval_s or interval.suitable_s(plugin.up_folder(), version)
     document = entries.with_ours(theirs, events, line, hook, interval_s)
     source = given if given.lstrip().startswith("{") else given and os.path.abspath(given)
     path = f"{paths.up_dir()}/settings{source and paths.file_name(source)}.json"

@@ -29,6 +29,12 @@ def test_the_users_settings_are_copied_and_their_other_arguments_stay(home, give
     assert ((home / "mine.json").read_text(), (home / ".claude").exists()) == (THEIRS, False)
 
 
+def test_an_interval_that_the_users_settings_give_our_line_stays():
+    line = settings_in(client_arguments([], None))["statusLine"] | {"refreshInterval": 30}
+    given = json.dumps({"statusLine": line})
+    assert settings_in(client_arguments(["--settings", given], None))["statusLine"] == line
+
+
 def test_files_of_one_name_in_two_folders_have_a_copy_each(home, monkeypatch):
     runs = {}
     for name in ("a", "b"):
