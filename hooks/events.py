@@ -51,6 +51,8 @@ def event_of(payload: Json, pid: int) -> Event:
         elif kind in FAILURES:
             given, said = table(payload.get("tool_input")), string(payload.get("error"))
             fields |= failures.fields_of(given, said, HIDDEN in f"{fields['text']} {fields['cause']}")
+    elif kind == "PostToolBatch" and (calls := items(payload.get("tool_calls"))):
+        fields["last_call_id"] = _name(table(calls[-1]).get("tool_use_id"))
     elif kind == "UserPromptSubmit":
         fields |= _prompt_fields(string(payload.get("prompt")))
     elif kind in ("Notification", "Elicitation"):

@@ -4,13 +4,11 @@ import os
 import signal
 import sys
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 from ..config import paths
 from ..state import files, presence
 from ..state.log import log
-from ..system import subprocesses
-from .loop import Keeper
 
 
 def _installation() -> tuple[int, int] | None:
@@ -28,9 +26,17 @@ def main() -> None:
     os.setsid()
     os.chdir("/")
     os.closerange(3, 1024)  # Descriptors that the client left open in the hook that started us.
-    lock = files.try_lock(paths.keeper_lock())
-    if lock is None:
-        return
+    with ExitStack() as stack:
+        # Loading is slow. If many did it at once, each would be slower yet, and hooks would start more.
+        with suppress(OSError):
+            if (loading := files.try_lock(presence.loading_lock())) is None:
+                return
+            stack.callback(os.close, loading)
+        from ..system import subprocesses
+        from .loop import Keeper
+
+        if (lock := files.try_lock(paths.keeper_lock())) is None:
+            return
     os.ftruncate(lock, 0)
     os.write(lock, f"{os.getpid()}\n".encode())
     installation, lock_inode = _installation(), os.fstat(lock).st_ino

@@ -40,6 +40,7 @@ class Event(Stored):
     agent_type: str = ""
     tool: str = ""
     call_id: str = ""
+    last_call_id: str = ""  # Of the batch that has ended.
     text: str = ""  # The prompt, command or path, shortened.
     cause: str = ""  # Why it started, ended or failed.
     returned: bool = False  # The prompt is a background task's notification, and not the user's.

@@ -40,6 +40,11 @@ def start_mark() -> str:
     return f"{paths.cache_dir()}/keeper.starting"
 
 
+def loading_lock() -> str:
+    """Held while a keeper loads. Unlike the mark, it needs no right clock and no room on the disk."""
+    return f"{start_mark()}.lock"
+
+
 def announce(session_id: str) -> None:
     try:
         files.touch(paths.active_mark(session_id))
@@ -89,6 +94,8 @@ def start_keeper() -> None:
     except OSError:
         if holds.why_unwritable():
             raise
+    if files.is_locked(loading_lock()):
+        return
     posix.posix_spawn(
         sys.executable,
         paths.module_command("keeper"),

@@ -6,10 +6,11 @@ import pickle
 import signal
 import sys
 import threading
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import ExitStack, suppress
+from functools import partial
 from queue import SimpleQueue
-from typing import Any, NoReturn
+from typing import Any
 
 _TICKET_BYTES = 4  # A ticket is a chunk's number. All workers read one pipe, so a free one gets the next.
 _PIPE_BYTES = 1 << 20
@@ -21,31 +22,55 @@ class WorkerKilled(OSError):
         super().__init__("a process that read the transcripts was killed")
 
 
-def _serve(work: Callable[[Any], Any], chunks: Sequence[Any], tickets: int, results: int) -> NoReturn:
-    """Ends when the parent does, since that closes both pipes."""
+def _outcome(work: Callable[[Any], Any], chunk: Any) -> Any:
     try:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
-        with open(results, "wb") as out:
-            while ticket := os.read(tickets, _TICKET_BYTES):
-                number = int.from_bytes(ticket)
-                try:
-                    result = work(chunks[number])
-                except Exception as error:
-                    result = error
-                pickle.dump((number, result), out)
-                out.flush()
+        return work(chunk)
+    except Exception as error:
+        import traceback  # Slow.
+
+        error.add_note(f"In a worker:\n{traceback.format_exc()}")
+        return error
+
+
+def _serve(work: Callable[[Any], Any], chunks: Sequence[Any], tickets: int, results: int) -> None:
+    """Ends when the parent does, since that closes both pipes."""
+    with open(results, "wb") as out:
+        while ticket := os.read(tickets, _TICKET_BYTES):
+            number = int.from_bytes(ticket)
+            pickle.dump((number, _outcome(work, chunks[number])), out)
+            out.flush()
+
+
+def _fork(serve: Callable[[], None], parents_ends: Iterable[int]) -> int:
+    """The worker keeps Ctrl-C blocked, and never returns."""
+    blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        if worker := os.fork():
+            return worker
+        try:
+            for end in parents_ends:
+                os.close(end)
+            serve()
+        finally:
+            os._exit(0)
     finally:
-        os._exit(0)
+        signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
 
 
 def _collect(results: int, done: SimpleQueue[Done | None]) -> None:
     """Runs in a thread, so that a worker goes on while the parent is busy."""
     try:
-        with open(results, "rb") as file, suppress(EOFError, pickle.UnpicklingError):
+        with open(results, "rb", closefd=False) as file, suppress(EOFError, pickle.UnpicklingError):
             while True:
                 done.put(pickle.load(file))
     finally:
         done.put(None)
+
+
+def _widen(pipe: int) -> None:
+    if sys.platform == "linux":
+        with suppress(PermissionError):  # The user's pipes are at their limit.
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
 
 
 def _end(worker: int) -> None:
@@ -56,25 +81,24 @@ def _end(worker: int) -> None:
 
 def forked_map(work: Callable[[Any], Any], chunks: Sequence[Any], count: int, ahead: int) -> Generator[Any]:
     """At most `ahead` results wait to be taken. Closing this ends the workers."""
-    with ExitStack() as stack:
+    with ExitStack() as stack, ExitStack() as workers:
         (tickets, to_tickets), pipes = os.pipe(), list[int]()
         for end in (tickets, to_tickets):
             stack.callback(os.close, end)
         for _ in range(count):
             results, to_results = os.pipe()
+            stack.callback(os.close, results)
             pipes.append(results)
-            if sys.platform == "linux":
-                with suppress(PermissionError):  # The user's pipes are at their limit.
-                    fcntl.fcntl(results, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
-            if not (worker := os.fork()):
-                for end in (to_tickets, *pipes):
-                    os.close(end)
-                _serve(work, chunks, tickets, to_results)
-            os.close(to_results)
-            stack.callback(_end, worker)
+            try:
+                _widen(results)
+                serve = partial(_serve, work, chunks, tickets, to_results)
+                workers.callback(_end, _fork(serve, [to_tickets, *pipes]))
+            finally:
+                os.close(to_results)
         done, early, given = SimpleQueue[Done | None](), dict[int, Any](), 0
         for results in pipes:
-            threading.Thread(target=_collect, args=(results, done), daemon=True).start()
+            (collector := threading.Thread(target=_collect, args=(results, done), daemon=True)).start()
+            stack.callback(collector.join)
         for number in range(len(chunks)):
             while given < min(len(chunks), number + ahead):
                 os.write(to_tickets, given.to_bytes(_TICKET_BYTES))

@@ -42,7 +42,7 @@ def findings_of(
             *cache_misses(conversation),
             *carried_results(conversation, session.project),
         ]
-        if conversation.agent_id == MAIN:
+        if conversation.agent_id == MAIN and "cache" in session.setup.client.capabilities:
             weights = session.setup.weights(session.transcripts.main.setup_notes)
             causes += heavy_setup(conversation, weights, session.project)
     causes += dearer_models(conversations, session.agents, prices)

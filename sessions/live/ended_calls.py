@@ -1,5 +1,6 @@
 """Collects a session's calls that may have written files, for the keeper, which takes them in each round."""
 
+from collections import deque
 from typing import TYPE_CHECKING
 
 from ...clients.catalog import kind_of_tool
@@ -20,7 +21,7 @@ class EndedCalls:
         self.calls: list[HookCall] = []
         self.pauses: list[Pause] = []
         self._edits: dict[str, list[Pause]] = {}  # By agent, until its batch ends.
-        self._batch_end = ("", 0.0)  # The latest: its agent, and its time.
+        self._last_calls = deque[str](maxlen=_AT_ONCE)  # Of the batches that have ended.
 
     def in_open_batches(self) -> list[Pause]:
         return [each for edits in self._edits.values() for each in edits]
@@ -33,10 +34,10 @@ class EndedCalls:
                 self.calls = [*self.calls[-_AT_ONCE:], call]
             if tool == "edit":
                 self._edits[agent] = [*self._edits.get(agent, [])[-_AT_ONCE:], (call.start, call.end.t, 0.0)]
-                if self._batch_end[0] == agent and self._batch_end[1] > call.start.t:
-                    self._end_batch(agent, call.end.t)  # Its hook has overtaken this one.
+                if event.call_id and event.call_id in self._last_calls:
+                    self._end_batch(agent, call.end.t)  # The batch's hook has overtaken this one.
         elif kind == journal.TOOLS_END:
-            self._batch_end = (agent, event.t)
+            self._last_calls.append(event.last_call_id)
             self._end_batch(agent, event.t)
         elif kind == journal.TOOL_START and agent in self._edits:
             self._edits[agent] = [(edit, at, until or event.t) for edit, at, until in self._edits[agent]]

@@ -14,7 +14,10 @@ from agent_cockpit.changes.scan import Scan
 from agent_cockpit.changes.tracker import Project, Tracker
 from agent_cockpit.changes.writers import HOOK, Writer
 from agent_cockpit.config import paths
+from agent_cockpit.hooks.events import event_of
 from agent_cockpit.keeper.control import keeper_pid
+from agent_cockpit.sessions.live.ended_calls import EndedCalls
+from agent_cockpit.sessions.live.open_calls import CallPairs
 from agent_cockpit.state import journal
 from support.worker import tree
 
@@ -38,6 +41,27 @@ def test_a_change_before_the_batch_ended_is_the_hooks_and_a_later_one_is_not(
     assert [each.calls for each in logged if each.calls] == [["c1", f"{HOOK}c1"], *makers]
 
 
+def batch_end(at, last_call, **more):
+    return at, {"hook_event_name": "PostToolBatch", "tool_calls": [{"tool_use_id": last_call}], **more}
+
+
+@pytest.mark.parametrize(
+    ("before_its_end", "pause"),
+    [
+        ([batch_end(10.02, "earlier")], (10.1, 15)),
+        ([batch_end(10.09, "c")], (10.1, 10.1)),
+        ([batch_end(10.09, "c"), batch_end(10.095, "other", agent_id="b")], (10.1, 10.1)),
+    ],
+)
+def test_only_an_edits_own_batch_ends_its_pause_from_ahead(before_its_end, pause):
+    edit, ended, pairs = {"tool_name": "Edit", "tool_use_id": "c"}, EndedCalls(), CallPairs()
+    start, end = ({"hook_event_name": name, **edit} for name in ("PreToolUse", "PostToolUse"))
+    for at, payload in [(10, start), *before_its_end, (10.1, end), batch_end(15, "later")]:
+        (event := event_of(payload, 1)).t = at
+        ended.add(event, pairs.add(event))
+    assert [each[1:] for each in ended.pauses] == [pause]
+
+
 def add_formatter(matcher="Edit", **more):
     hooks = [{"matcher": matcher, "hooks": [{"type": "command", "command": "format", **more}]}]
     Path(paths.profile(), "settings.json").write_text(json.dumps({"hooks": {"PostToolUse": hooks}}))
@@ -52,7 +76,10 @@ def test_a_formatter_in_the_settings_counts_however_quick_it_is(agent, shop, for
     add_formatter(**formatter)
     call = agent.begin("Edit", file_path=str(shop / "cart.txt"))
     named, now = {"tool": "Edit", "call_id": call["id"]}, time.time()
-    ends = [journal.Event(event="PostToolUse", t=now, **named), journal.Event(event=journal.TOOLS_END, t=now)]
+    ends = [
+        journal.Event(event="PostToolUse", t=now, **named),
+        journal.Event(event=journal.TOOLS_END, t=now, last_call_id=call["id"]),
+    ]
     for event in ends[::order]:
         journal.append(agent.id, event)
     agent.settle(call), agent.look()

@@ -166,6 +166,16 @@ def test_sessions_of_one_minute_are_told_apart_and_equal_figures_are_no_copies(t
     assert [row["key"] for row in told("usage", "session")["rows"]] == [other.id]
 
 
+def test_why_does_not_guess_at_instructions_from_a_large_first_request(told, home):
+    one = Rollout(home / "shop")
+    one.prompt("Mend it")
+    for _ in range(20):
+        one.request(90_000, 10)
+    one.answer("Done.")
+    why = told("why", short_id(thread_of(str(one.path))))
+    assert why["cost_usd"] > 1 and "setup" not in [each["kind"] for each in why["causes"]]
+
+
 def test_a_row_after_a_torn_line_still_counts(told):
     one = Rollout().prompt("Go")
     with one.path.open("a") as file:

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import traceback
 from pathlib import Path
 
 import psutil
@@ -32,8 +33,9 @@ def test_the_results_keep_their_order_and_an_error_comes_in_its_place():
         assert list(map(len, each(bytes, sizes))) == sizes
         results = each(int, ["1", "2", "three", "4"])
         assert (next(results), next(results)) == (1, 2)
-        with pytest.raises(ValueError, match="three"):
+        with pytest.raises(ValueError, match="three") as raised:
             next(results)
+    assert "".join(traceback.format_exception(raised.value)).count("Traceback (") == 2  # The worker's too.
 
 
 def test_a_worker_that_dies_is_an_error_and_no_wait():

@@ -4,6 +4,8 @@ import json
 import os
 import shutil
 import signal
+import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -13,7 +15,7 @@ import pytest
 from agent_cockpit.config import paths
 from agent_cockpit.keeper.cache_cleanup import KEPT_S, sweep
 from agent_cockpit.keeper.control import keeper_pid
-from agent_cockpit.state import files
+from agent_cockpit.state import files, presence
 from agent_cockpit.state.keeper_state import KeeperState, keeper_state_path
 from support.payloads import status
 from support.player import configure, logged
@@ -218,3 +220,19 @@ def test_a_killed_writers_draft_is_swept_once_it_is_old():
     assert os.path.exists(draft)
     sweep(0, time.time() + 7200)
     assert (os.path.exists(draft), os.path.exists(kept)) == (False, True)
+
+
+def test_while_a_keeper_loads_no_other_is_started_whatever_the_clock_says():
+    os.close(files.open_private(presence.start_mark(), os.O_RDWR))
+    os.utime(presence.start_mark(), (0, 0))
+    starts = "from agent_cockpit.state import presence as p; p.posix.posix_spawn = None; p.start_keeper()"
+    loading = files.try_lock(presence.loading_lock())
+    subprocess.run([sys.executable, "-c", starts], check=True)  # A spawn would fail.
+    # One that was started all the same ends before it has loaded anything.
+    command = [sys.executable, "-X", "importtime", "-m", "agent_cockpit.keeper"]
+    imported = subprocess.run(command, capture_output=True, timeout=60).stderr
+    assert b"state.presence" in imported and b"keeper.loop" not in imported
+    os.close(loading)
+    os.utime(presence.start_mark(), (0, 0))
+    presence.start_keeper()
+    until(presence.keeper_runs)

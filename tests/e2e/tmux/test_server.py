@@ -144,7 +144,7 @@ def test_only_a_newline_ends_a_line_of_what_tmux_prints(window):
 
 def test_the_keeper_a_tab_and_the_list_of_commands_do_not_import_libtmux():
     code = (
-        "import sys, click, agent_cockpit.keeper.__main__, agent_cockpit.panes.app, agent_cockpit.cli.pane;"
+        "import sys, click, agent_cockpit.keeper.loop, agent_cockpit.panes.app, agent_cockpit.cli.pane;"
         "from agent_cockpit.cli.group import cockpit; cockpit.get_help(click.Context(cockpit));"
         "print('libtmux' in sys.modules, 'agent_cockpit.tmux.interrupt' in sys.modules)"
     )
