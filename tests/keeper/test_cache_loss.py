@@ -9,6 +9,7 @@ from contextlib import closing
 import pytest
 
 from agent_cockpit.config import paths
+from agent_cockpit.keeper import jobs
 from agent_cockpit.keeper.loop import Keeper
 from agent_cockpit.state import files, presence
 from agent_cockpit.statusline.render import Render
@@ -23,6 +24,8 @@ def test_the_branch_comes_back_whenever_the_cache_was_deleted(players, home, mon
     shop = players(cwd=repository(home / "shop"))
     (shop.cwd / "a.txt").write_text("changed")
     monkeypatch.setattr(presence, "start_keeper", lambda: None)
+    # In one thread, the jobs' looks are moments too, and nothing writes while the cache is being deleted.
+    monkeypatch.setattr(jobs, "in_thread", lambda _name, work: work())
     monkeypatch.setenv("CLAUDE_PID", str(shop.process.pid))
     monkeypatch.setenv("COLUMNS", "200")
     stamp, clock = files.stamp, itertools.count(time.time(), 4)

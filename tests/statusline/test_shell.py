@@ -407,7 +407,7 @@ def test_the_drawer_comes_and_goes_with_the_keeper(player):
     line.run(line.payload())
     os.kill(first := drawer_pid(), signal.SIGKILL)
     until(lambda: drawer_pid() != first)
-    shutil.rmtree(paths.cache_dir())
+    shutil.rmtree(paths.cache_dir(), ignore_errors=True)  # The keeper may be writing there.
     until(lambda: line.run(line.payload()) and line.without_python(line.payload()))
     drawer = psutil.Process(drawer_pid())
     os.kill(keeper_pid(), signal.SIGKILL)
