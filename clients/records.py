@@ -8,13 +8,14 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ..cost.request import Request
+from ..cost.request import Request, RequestRows
 from ..system.jsonl import LineRef
 
 KEPT_CHARACTERS = 4097  # One more than redaction looks at, so that it knows when a text was cut.
 BYTES_PER_TOKEN = 4
 # How much a reader is asked for. Each depth includes those before it, and is slower.
-MONEY, EVENTS, DETAIL = 0, 1, 2
+# BULK is MONEY for the history: a reader may give `RequestRows` in place of requests, which is quicker.
+BULK, MONEY, EVENTS, DETAIL = range(4)
 _Action = Literal["command", "read", "search", "edit", "web"]
 ToolKind = _Action | Literal["agent", "message", "question", "plan", "wait", "result", "other"]
 
@@ -196,4 +197,4 @@ class OfAgent(Struct):
 
 _Work = Input | Reply | Words | RunEnd | ToolStart | ToolEnd | TaskEnd
 _Fact = Place | Origin | Handover | Title | Total | Gauges | Compaction | SetupNote
-Record = Request | _Fact | OfAgent | _Work
+Record = Request | RequestRows | _Fact | OfAgent | _Work

@@ -34,6 +34,19 @@ class Request(Struct, gc=False):
     origin: str = ""  # The other session that its row names: a fork's parent, or the one before a `/clear`.
 
 
+# A request's key, its time in whole seconds, its rank, the key that it replaces, and the FIGURES.
+Row = tuple[int, int, int, int, int, int, int, int, int, int, int, int, int]
+
+
+class RequestRows(Struct, gc=False):
+    """Requests that have these three in common, as the history stores them."""
+
+    model: str
+    flags: int
+    branch: str | None
+    rows: list[Row]
+
+
 def key_of(one: object, other: object = "") -> int:
     return xxh3_64_intdigest(f"{one}\0{other}".encode("utf-8", "surrogatepass")) - KEY_OFFSET
 

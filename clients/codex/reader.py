@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import repeat
@@ -15,7 +16,7 @@ from ...state.limits import SPANS_S
 from ...system.jsonl import LineRef
 from ..decoding import Count, fields_in, parse_as, shaped, time_of
 from ..line_reader import UNKNOWN_SHAPE, LineReader
-from ..records import DETAIL, EVENTS, Compaction, Cursor, File, Gauges, Origin, Place, Record, Title
+from ..records import BULK, DETAIL, EVENTS, Compaction, Cursor, File, Gauges, Origin, Place, Record, Title
 from . import rollouts
 from .requests import Context, RequestMaker, Spent, SpentRow, Usage
 
@@ -26,22 +27,24 @@ _START = rb'\{"timestamp":"[^"]*+",(?:"ordinal":\d++,)?"type":"(?:%s)'
 _NO_TALK = rb'world_state"|response_item","payload":\{"type":"(?:message|reasoning|additional_tools)"'
 _NO_MONEY = rb'response_item"|world_state"|event_msg","payload":\{"type":"item_'
 _FOR_TOTALS_AND_COPIES = rb'event_msg","payload":\{"type":"(?:token_count|task_started|task_complete)'
+_CHOICES = rb'turn_context"|event_msg","payload":\{"type":"thread_settings_applied"'
 _IS_NO_TALK = re.compile(_START % _NO_TALK).match
 # When a line is needed for the money. Each but the last is the number of a group in the pattern.
-_NEVER, _SOMETIMES, _A_REQUEST, _ALWAYS = 1, 2, 3, 4
-_NEED = re.compile(_START % b'(%s)|(%s)|(token_usage_record")' % (_NO_MONEY, _FOR_TOTALS_AND_COPIES)).match
+_NEVER, _SOMETIMES, _A_REQUEST, _A_CHOICE, _ALWAYS = 1, 2, 3, 4, 5
+_KINDS = b'(%s)|(%s)|(token_usage_record")|(%s)' % (_NO_MONEY, _FOR_TOTALS_AND_COPIES, _CHOICES)
+_NEED = re.compile(_START % _KINDS).match
 _SIGN = slice(57, 103)  # Past a line's time and ordinal. Lines that are alike here are of one kind.
 _needs, _MOST_SIGNS = dict[bytes, int](), 1000  # By sign.
 # After a crash, a request's row can be written onto a torn line's end.
 _TOTAL, _TAIL = b'"total_t', slice(-40, None)
-_BRACE = ord("}")  # That row ends in three. Most others do not, which is quicker to test.
+_BRACE, _NINE = b"}9"  # That row ends in a count and three braces. Few others do, which is quicker to test.
 _COPIED_WITHIN_S = 1.0
 
 
 class Row(Struct, gc=False):
     type: str = ""
     timestamp: datetime | None = None
-    ordinal: int | None = None
+    ordinal: object = None  # A row with an odd one still counts its request.
     payload: Raw = Raw(b"{}")
 
 
@@ -64,9 +67,27 @@ class _Turn(Struct, gc=False):
     turn_id: str | None = None
 
 
+class _Settings(Struct, gc=False):
+    model: str | None = None
+    service_tier: str | None = None
+
+
+class _Choice(_Settings, gc=False):
+    """All that the money takes from the two rows that begin a turn."""
+
+    cwd: str | None = None
+    thread_settings: _Settings | None = None
+
+
+class _ChoiceRow(Struct, gc=False):
+    timestamp: datetime
+    payload: _Choice
+
+
 ROW = msgspec.json.Decoder(Row, strict=False)
 _HEADING = msgspec.json.Decoder(rollouts.Heading, strict=False)
 _SPENT_ROW = msgspec.json.Decoder(SpentRow)
+_CHOICE_ROW = msgspec.json.Decoder(_ChoiceRow)
 _SPENT = msgspec.json.Decoder(Spent, strict=False)
 _EVENT = msgspec.json.Decoder(_Event, strict=False)
 _TURN = msgspec.json.Decoder(_Turn, strict=False)
@@ -108,6 +129,7 @@ class RolloutReader(LineReader):
         self._state.is_known |= cursor.marks is None and cursor.offset > 0  # It begins in the middle.
         self._requests = RequestMaker(self._state, self._thread, AGENTS * (file.kind == "agent"))
         self.last_at, self._cwd, self._talk = self._state.last_at, "", None
+        self._repeats = deque[_Choice](maxlen=4)  # Choices that are known to change nothing.
         if depth >= EVENTS:
             from .talk import Talk
 
@@ -137,7 +159,7 @@ class RolloutReader(LineReader):
     def _add_money(self, lines: Iterable[bytes], found: list[Record]) -> None:
         """Every line of the whole history passes through here, so the usual ones take the fewest steps."""
         decode, needs, sign, rows = _SPENT_ROW.decode, _needs, _SIGN, list[SpentRow]()
-        least = self._least_need()
+        least, is_bulk, repeated_at = self._least_need(), self._depth == BULK, None
         if len(needs) > _MOST_SIGNS:
             needs.clear()
         for line in lines:
@@ -145,27 +167,43 @@ class RolloutReader(LineReader):
                 need = needs[line[sign]]
             except KeyError:
                 need = needs[line[sign]] = ((known := _NEED(line)) and known.lastindex) or _ALWAYS
-            if need < least:
-                if line[-4] != _BRACE or not line[_TAIL].partition(_TOTAL)[1]:  # Quicker than `in`.
-                    continue
-            elif need == least == _A_REQUEST:
+            if need < least and (
+                line[-4] != _BRACE or line[-6] > _NINE or not line[_TAIL].partition(_TOTAL)[1]  # Beats `in`.
+            ):
+                continue
+            choice = None
+            if is_bulk and least == _A_REQUEST:
                 try:
-                    rows.append(decode(line))
-                    continue
-                except ValueError:
+                    if need == _A_REQUEST:
+                        rows.append(decode(line))
+                        continue
+                    if need == _A_CHOICE:
+                        row = _CHOICE_ROW.decode(line)
+                        if (choice := row.payload) in self._repeats:
+                            repeated_at = row.timestamp
+                            continue
+                except (ValueError, RecursionError):
                     pass
-            if rows:
-                self._add_requests(rows, found)
-            self._add_line(line, None, found)
-            least = self._least_need()
-        if rows:
             self._add_requests(rows, found)
+            before = self._chosen()
+            self._add_line(line, None, found)
+            if self._chosen() != before:
+                self._repeats.clear()
+            elif choice:
+                self._repeats.append(choice)
+            least = self._least_need()
+        self._add_requests(rows, found)
+        self._state.last_at = max(self._state.last_at, time_of(repeated_at, 0))
+
+    def _chosen(self) -> tuple[object, ...]:
+        return self._state.model, self._state.speed, self._cwd
 
     def _add_requests(self, rows: list[SpentRow], found: list[Record]) -> None:
         """Empties `rows`."""
-        self.first_at = self.first_at or time_of(rows[0].timestamp, self._state.last_at)
-        found += self._requests.of_rows(rows)
-        rows.clear()
+        if rows:
+            self.first_at = self.first_at or time_of(rows[0].timestamp, self._state.last_at)
+            found += self._requests.of_rows(rows)
+            rows.clear()
 
     def _least_need(self) -> int:
         return _A_REQUEST if self._state.has_records and not self._state.in_copy else _SOMETIMES
@@ -207,7 +245,7 @@ class RolloutReader(LineReader):
 
     def _is_copied(self, row: Row, pause_s: float) -> bool:
         state = self._state
-        if state.own_from is not None and row.ordinal is not None:
+        if state.own_from is not None and isinstance(row.ordinal, int):
             return row.ordinal < state.own_from
         is_a_start = row.type == "turn_context" or b'"task_started"' in bytes(memoryview(row.payload)[:40])
         if is_a_start and (turn_at := rollouts.began_at(shaped(row.payload, _TURN).turn_id or "")):

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from datetime import datetime
+from math import floor
 
 import msgspec
 from msgspec import Struct
 from xxhash import xxh3_64_intdigest
 
 from ...config.prices import LONG_PROMPT_TOKENS
-from ...cost.request import Request, key_of, size_flags
+from ...cost.request import Request, RequestRows, Row, key_of, size_flags
 from ..decoding import Count, time_of
 
 _OWN_BITS = 2**48 - 1  # The rest of a key is the thread's. Keys that lie together are quicker to index.
@@ -51,27 +52,34 @@ class RequestMaker:
 
     def of_one(self, spent: Spent) -> list[Request]:
         """At the context's time. Empty if it has no tokens."""
-        return self.of_rows([SpentRow(None, spent)])
+        at, made = self._context.last_at, list[Request]()
+        for each in self.of_rows([SpentRow(None, spent)]):
+            [row] = each.rows
+            key, figures, prompt = row[0], row[4:], spent.usage.input_tokens or 0
+            made.append(Request(key, at, self._rank, 0, figures, each.model, each.flags, prompt, each.branch))
+        return made
 
-    def of_rows(self, rows: Iterable[SpentRow]) -> list[Request]:
+    def of_rows(self, rows: Iterable[SpentRow]) -> list[RequestRows]:
         """Every request of the whole history passes through this loop, so it makes few calls."""
         context, thread, rank, first_key = self._context, self._thread, self._rank, self._first_key
-        at, model, speed, branch = context.last_at, context.model, context.speed, context.branch
-        made: list[Request] = []
+        at, speed, model, their_flags = context.last_at, context.speed, "", None
+        made: list[RequestRows] = []
+        alike: list[Row] = []
         for row in rows:
             at, spent = time_of(row.timestamp, at), row.payload
-            if spent.model and spent.model != model:  # So the requests share one string.
-                model = spent.model
+            if (named := spent.model or context.model) != model:
+                model, their_flags = named, None
             usage = spent.usage
             prompt, output = usage.input_tokens or 0, usage.output_tokens or 0
             if not (prompt or output):
                 continue
             read, written = usage.cached_input_tokens or 0, usage.cache_write_input_tokens or 0
-            if read + written > prompt:
-                read, written = min(read, prompt), max(0, prompt - read)
-            figures = (1, prompt - read - written, output, read, written, 0, 0, 0, 0)
+            if (fresh := prompt - read - written) < 0:
+                fresh, read, written = 0, min(read, prompt), max(0, prompt - read)
             flags = speed + size_flags(model, prompt) if prompt > LONG_PROMPT_TOKENS else speed
-            own = xxh3_64_intdigest(f"{thread} {spent.response_id}".encode(), int(at * 1000)) & _OWN_BITS
-            made.append(Request(first_key + own, at, rank, 0, figures, model, flags, prompt, branch))
-        context.last_at, context.model = at, model
+            if flags != their_flags:
+                made.append(RequestRows(model, their_flags := flags, context.branch, alike := []))
+            own = xxh3_64_intdigest(f"{thread} {spent.response_id}".encode(), floor(at * 1000)) & _OWN_BITS
+            alike.append((first_key + own, floor(at), rank, 0, 1, fresh, output, read, written, 0, 0, 0, 0))
+        context.last_at = at
         return made

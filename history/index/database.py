@@ -104,8 +104,8 @@ def connect() -> sqlite3.Connection:
         [version] = db.execute("PRAGMA user_version").fetchone()
         if version > len(MIGRATIONS):
             raise CockpitError(f"{database_path()} was written by a newer agent-cockpit; upgrade this one")
-        for number, step in enumerate(MIGRATIONS[version:], version + 1):
-            db.executescript(f"BEGIN; {step}; PRAGMA user_version = {number}; COMMIT")
+        if steps := ";".join(MIGRATIONS[version:]):
+            db.executescript(f"BEGIN; {steps}; PRAGMA user_version = {len(MIGRATIONS)}; COMMIT")
     except BaseException:
         db.close()
         raise

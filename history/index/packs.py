@@ -21,6 +21,9 @@ from .records import Request, Requests, encode, in_parts
 _FIGURES = ", ".join(f"?{5 + at}" for at in range(len(FIGURES)))
 # Ranges never overlap each other, so the search can end at the first that reaches ?2.
 _OVERLAPS = "low <= ?2 AND high BETWEEN ?1 AND coalesce((SELECT min(high) FROM ranges WHERE high >= ?2), ?2)"
+_NEXT_AND_NEIGHBOURS = (
+    "SELECT coalesce(max(number), 0) + 1, EXISTS (SELECT 1 FROM seen WHERE key BETWEEN ? AND ?) FROM packs"
+)
 
 
 class Pack(Struct):
@@ -58,9 +61,7 @@ def packed(given: Requests) -> Iterator[Pack]:
 def put(db: sqlite3.Connection, pack: Pack, source: int) -> bool:
     """Stores the pack if all its requests are new, as they nearly always are. Returns whether it did."""
     _list_keys(db, _OVERLAPS, *pack.key_range)
-    [number] = db.execute("SELECT coalesce(max(number), 0) + 1 FROM packs").fetchone()
-    asked = "SELECT EXISTS (SELECT 1 FROM seen WHERE key BETWEEN ? AND ?)"
-    [has_neighbours] = db.execute(asked, pack.key_range).fetchone()
+    number, has_neighbours = db.execute(_NEXT_AND_NEIGHBOURS, pack.key_range).fetchone()
     if has_neighbours or pack.needs_merging:
         asked = "INSERT OR IGNORE INTO seen SELECT value, ? FROM json_each(?)"
         if db.execute(asked, (number, pack.keys)).rowcount < pack.count or pack.needs_merging:

@@ -73,16 +73,21 @@ def _widen(pipe: int) -> None:
             fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
 
 
-def _end(worker: int) -> None:
-    with suppress(ProcessLookupError, ChildProcessError):  # Our caller may have set SIGCHLD to be ignored.
-        os.kill(worker, signal.SIGKILL)
-        os.waitpid(worker, 0)
+def _end(workers: list[int]) -> None:
+    """They end side by side. Our caller may have set SIGCHLD to be ignored."""
+    for worker in workers:
+        with suppress(ProcessLookupError):
+            os.kill(worker, signal.SIGKILL)
+    for worker in workers:
+        with suppress(ChildProcessError):
+            os.waitpid(worker, 0)
 
 
 def forked_map(work: Callable[[Any], Any], chunks: Sequence[Any], count: int, ahead: int) -> Generator[Any]:
     """At most `ahead` results wait to be taken. Closing this ends the workers."""
-    with ExitStack() as stack, ExitStack() as workers:
-        (tickets, to_tickets), pipes = os.pipe(), list[int]()
+    with ExitStack() as stack, ExitStack() as first:
+        (tickets, to_tickets), pipes, workers = os.pipe(), list[int](), list[int]()
+        first.callback(_end, workers)
         for end in (tickets, to_tickets):
             stack.callback(os.close, end)
         for _ in range(count):
@@ -92,7 +97,7 @@ def forked_map(work: Callable[[Any], Any], chunks: Sequence[Any], count: int, ah
             try:
                 _widen(results)
                 serve = partial(_serve, work, chunks, tickets, to_results)
-                workers.callback(_end, _fork(serve, [to_tickets, *pipes]))
+                workers.append(_fork(serve, [to_tickets, *pipes]))
             finally:
                 os.close(to_results)
         done, early, given = SimpleQueue[Done | None](), dict[int, Any](), 0

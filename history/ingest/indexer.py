@@ -24,14 +24,14 @@ if TYPE_CHECKING:  # These are imported only when there is something to read.
 Progress = Callable[[str, int, int], None]  # The reader, and how many bytes it has done of how many.
 Found = tuple[File, str]  # A file and its profile.
 _COMMIT_S = 1.0
-_SOONEST_COMMIT_S = 0.1
+_SOONEST_COMMIT_S = 0.03
 _TRANSCRIPT_COMES_WITHIN_S = 30
 
 
 def _commit_after_s(taken_s: float, share_done: float) -> float:
     """Commits sooner near the end: the workers overlap every commit but the last, which should be small."""
     left_s = taken_s * (1 / max(share_done, 0.01) - 1)
-    return min(_COMMIT_S, max(_SOONEST_COMMIT_S, 2 * left_s))
+    return min(_COMMIT_S, max(_SOONEST_COMMIT_S, left_s))
 
 
 def journals(only: Collection[str] = ()) -> list[Found]:

@@ -6,7 +6,7 @@ from itertools import compress, count
 from msgspec import Struct
 
 from ...clients.catalog import client_at
-from ...clients.records import EVENTS, MONEY, Cursor, File, OfAgent, Place, Record
+from ...clients.records import BULK, EVENTS, Cursor, File, OfAgent, Place, Record
 from ...system.jsonl import Rewritten
 from ...text.clean import printable, summary
 from ..index import records as stored
@@ -43,7 +43,7 @@ class Scan:
     def __init__(self, task: Task, with_events: bool) -> None:
         self.task, self.batch, self.client = task, Batch(task), client_at(task.profile)
         file = task.file = self.client.identified(task.file)
-        file.session, self._depth = printable(file.session[:100]), EVENTS if with_events else MONEY
+        file.session, self._depth = printable(file.session[:100]), EVENTS if with_events else BULK
         self.reader = self.client.read(file, task.cursor, self._depth)
         self.info = self.client.agent_info(file.path) if file.kind == "agent" else None
         usual = MAIN if file.kind != "agent" else "workflow-subagent" if file.workflow_id else "agent"

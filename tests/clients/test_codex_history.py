@@ -8,8 +8,8 @@ import pytest
 
 from agent_cockpit.clients.codex.client import Codex
 from agent_cockpit.clients.codex.rollouts import thread_of
-from agent_cockpit.clients.records import DETAIL, EVENTS, MONEY, Cursor, File
-from agent_cockpit.cost.request import Request
+from agent_cockpit.clients.records import BULK, DETAIL, EVENTS, MONEY, Cursor, File
+from agent_cockpit.cost.request import Request, RequestRows
 from agent_cockpit.text.ids import short_id
 from support.desk import Viewer, data
 from support.rollouts import Rollout, restore
@@ -33,6 +33,19 @@ def figures(totals):
 def requests_in(path, cursor=None, depth=MONEY):
     parts = Codex().read(File("main", str(path), thread_of(str(path))), cursor or Cursor(), depth).records()
     return [each for part in parts for each in part if isinstance(each, Request)]
+
+
+def stored_of(path, depth, cursor=None):
+    """What the history takes from a reading: the requests, and the time of the last row that it needs."""
+    reader = Codex().read(File("main", str(path), thread_of(str(path))), cursor or Cursor(), depth)
+    rows = []
+    for each in (each for part in reader.records() for each in part):
+        if isinstance(each, RequestRows):
+            rows += [(each.model, each.flags, each.branch, *row) for row in each.rows]
+        elif isinstance(each, Request):
+            row = (each.key, int(each.at), each.rank, each.replaces, *each.figures)
+            rows.append((each.model, each.flags, each.branch, *row))
+    return rows, reader.last_at
 
 
 @pytest.mark.parametrize("version", SERVED)
@@ -92,10 +105,35 @@ def test_a_reading_in_parts_and_at_any_depth_gives_the_same_requests(version, ho
     for path in restore(version):
         data, whole, cursor, in_parts = path.read_bytes(), requests_in(path), Cursor(), []
         assert requests_in(path, depth=EVENTS) == requests_in(path, depth=DETAIL) == whole
+        assert stored_of(path, BULK) == stored_of(path, MONEY)
         for end in [*sorted(chance.sample(range(len(data)), 30)), len(data)]:
             path.write_bytes(data[:end])
             in_parts += requests_in(path, cursor)
         assert in_parts == whole and cursor.skipped == 0
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_bulk_reading_follows_each_change_of_model_and_speed(seed, home):
+    chance, one, cursor, in_parts = random.Random(seed), Rollout(), Cursor(), []
+    for _ in range(25):
+        one.model = chance.choice([one.model] * 3 + ["gpt-5.5", "gpt-6.3-astra"])
+        one.prompt("Go", tier=chance.choice(["default"] * 3 + ["priority"]))
+        for _ in range(chance.randrange(3)):
+            chosen, one.model = one.model, chance.choice([None, None, one.model, "gpt-5.4-mini"])
+            one.request(chance.choice([1000, 1000, 300_000]))
+            one.model = chosen
+        if chance.random() < 0.1:
+            in_parts += stored_of(one.path, BULK, cursor)[0]
+    rest, last_at = stored_of(one.path, BULK, cursor)
+    assert stored_of(one.path, BULK) == stored_of(one.path, MONEY) == (in_parts + rest, last_at)
+    assert in_parts + rest == stored_of(one.path, DETAIL)[0]
+
+
+def test_a_request_that_is_written_twice_counts_once(told):
+    one = Rollout().prompt("Go").request().request().request()
+    lines = one.path.read_bytes().splitlines(keepends=True)
+    one.path.write_bytes(b"".join(lines + lines[-4:]))
+    assert figures(told("usage")["totals"]) == (3, 3000, 300, 0, 0)
 
 
 @pytest.mark.parametrize(
@@ -138,6 +176,9 @@ def read_with_odd_fields(chance, path):
         row[key] = chance.choice(ODD)
     path.write_text("".join(json.dumps(row, separators=(",", ":")) + "\n" for row in rows))
     assert requests_in(path, depth=DETAIL) == requests_in(path, depth=EVENTS)
+    # A row with no time takes that of the last row that was parsed, and its key comes from its time.
+    bulk, money = ([row[:3] + row[5:] for row in stored_of(path, depth)[0]] for depth in (BULK, MONEY))
+    assert bulk == money
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,7 @@ class TranscriptReader(LineReader):
     def __init__(self, file: File, cursor: Cursor, depth: int) -> None:
         super().__init__(file, cursor, depth)
         self._stream = msgspec.json.decode(cursor.state, type=Stream)
-        self._parser = Parser(max(depth, DETAIL if file.kind == "compactions" else 0), cursor)
+        self._parser = Parser(DETAIL if file.kind == "compactions" else depth, cursor)
         self.last_at = self._stream.last_at
         self._stamp: datetime | None = None  # Of the last row that had one.
         self._place = Place("", "", "", "", 0)
