@@ -14,7 +14,7 @@ T = TypeVar("T")
 MAX_LINE_BYTES = 32 << 20
 CR_ALONE = "its lines end in CR alone; convert them to LF"
 _BUFFER_BYTES = 128 << 10
-_BATCH_BYTES = 1 << 20
+_BATCH_BYTES = 512 << 10
 _MARK_BYTES = 256
 _WRITING_S = 5  # Half a line is no fault while its writer may still be at it.
 
