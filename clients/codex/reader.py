@@ -4,6 +4,7 @@ import math
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import datetime
 from itertools import repeat
 
@@ -39,6 +40,7 @@ _needs, _MOST_SIGNS = dict[bytes, int](), 1000  # By sign.
 _TOTAL, _TAIL = b'"total_t', slice(-40, None)
 _BRACE, _NINE = b"}9"  # That row ends in a count and three braces. Few others do, which is quicker to test.
 _COPIED_WITHIN_S = 1.0
+_NOTHING_SPENT = Spent(Usage(0, 0))  # With it, a row only moves the time on.
 
 
 class Row(Struct, gc=False):
@@ -159,14 +161,15 @@ class RolloutReader(LineReader):
     def _add_money(self, lines: Iterable[bytes], found: list[Record]) -> None:
         """Every line of the whole history passes through here, so the usual ones take the fewest steps."""
         decode, needs, sign, rows = _SPENT_ROW.decode, _needs, _SIGN, list[SpentRow]()
-        least, is_bulk, repeated_at = self._least_need(), self._depth == BULK, None
+        least, is_bulk = self._least_need(), self._depth == BULK
         if len(needs) > _MOST_SIGNS:
             needs.clear()
         for line in lines:
             try:
                 need = needs[line[sign]]
             except KeyError:
-                need = needs[line[sign]] = ((known := _NEED(line)) and known.lastindex) or _ALWAYS
+                known = _NEED(line) if line[sign] else None  # All short lines have one sign.
+                need = needs[line[sign]] = (known and known.lastindex) or _ALWAYS
             if need < least and (
                 line[-4] != _BRACE or line[-6] > _NINE or not line[_TAIL].partition(_TOTAL)[1]  # Beats `in`.
             ):
@@ -180,7 +183,7 @@ class RolloutReader(LineReader):
                     if need == _A_CHOICE:
                         row = _CHOICE_ROW.decode(line)
                         if (choice := row.payload) in self._repeats:
-                            repeated_at = row.timestamp
+                            rows.append(SpentRow(row.timestamp, _NOTHING_SPENT))
                             continue
                 except (ValueError, RecursionError):
                     pass
@@ -189,14 +192,18 @@ class RolloutReader(LineReader):
             self._add_line(line, None, found)
             if self._chosen() != before:
                 self._repeats.clear()
-            elif choice:
+            if choice and self._is_in_force(choice):  # Its row may have been refused.
                 self._repeats.append(choice)
             least = self._least_need()
         self._add_requests(rows, found)
-        self._state.last_at = max(self._state.last_at, time_of(repeated_at, 0))
 
     def _chosen(self) -> tuple[object, ...]:
         return self._state.model, self._state.speed, self._cwd
+
+    def _is_in_force(self, choice: _Choice) -> bool:
+        if settings := choice.thread_settings:
+            return (settings.model, _TIERS.get(settings.service_tier or "", 0), self._cwd) == self._chosen()
+        return (choice.model, self._state.speed, choice.cwd) == self._chosen()
 
     def _add_requests(self, rows: list[SpentRow], found: list[Record]) -> None:
         """Empties `rows`."""
@@ -233,7 +240,7 @@ class RolloutReader(LineReader):
         elif kind == "token_usage_record":
             if spent := parse_as(_SPENT, bytes(row.payload)):
                 state.has_records = True
-                found += self._requests.of_one(spent)
+                found += self._requests.of_one(spent, row.timestamp)
             else:
                 self.cursor.skipped += 1
         elif kind == "compacted":
@@ -245,8 +252,9 @@ class RolloutReader(LineReader):
 
     def _is_copied(self, row: Row, pause_s: float) -> bool:
         state = self._state
-        if state.own_from is not None and isinstance(row.ordinal, int):
-            return row.ordinal < state.own_from
+        if state.own_from is not None:
+            with suppress(msgspec.ValidationError):
+                return msgspec.convert(row.ordinal, int, strict=False) < state.own_from
         is_a_start = row.type == "turn_context" or b'"task_started"' in bytes(memoryview(row.payload)[:40])
         if is_a_start and (turn_at := rollouts.began_at(shaped(row.payload, _TURN).turn_id or "")):
             state.has_turn_ids = True
@@ -280,7 +288,7 @@ class RolloutReader(LineReader):
             self.cursor.skipped += 1
         elif event.type == "token_count":
             if event.info and not state.has_records:
-                self._add_counts(event.info, found)
+                self._add_counts(event.info, row.timestamp, found)
             if self._talk and not state.in_copy:
                 gauges = Gauges(
                     at,
@@ -296,7 +304,7 @@ class RolloutReader(LineReader):
         elif self._talk and not state.in_copy:
             self._talk.add_event(fields_in(row.payload), at, ref, found)
 
-    def _add_counts(self, counts: _Counts, found: list[Record]) -> None:
+    def _add_counts(self, counts: _Counts, stamp: datetime | None, found: list[Record]) -> None:
         """The same totals come again with each new reading of the limits."""
         state, usage = self._state, counts.last_token_usage
         now = counts.total_token_usage
@@ -304,4 +312,4 @@ class RolloutReader(LineReader):
         if state.in_copy or state.total == before or (state.inherits_total and not before and usage != now):
             return
         rises = (max(0, new - old) for new, old in zip(state.total, before or (0,) * 4, strict=True))
-        found += self._requests.of_one(Spent(usage or Usage(*rises), response_id=str(state.total[0])))
+        found += self._requests.of_one(Spent(usage or Usage(*rises), response_id=str(state.total[0])), stamp)

@@ -50,10 +50,10 @@ class RequestMaker:
         self._context, self._thread, self._rank = context, thread, rank
         self._first_key = key_of(thread) & ~_OWN_BITS
 
-    def of_one(self, spent: Spent) -> list[Request]:
-        """At the context's time. Empty if it has no tokens."""
+    def of_one(self, spent: Spent, stamp: datetime | None = None) -> list[Request]:
+        """At the context's time, which is that of `stamp` if it has one. Empty if it has no tokens."""
         at, made = self._context.last_at, list[Request]()
-        for each in self.of_rows([SpentRow(None, spent)]):
+        for each in self.of_rows([SpentRow(stamp, spent)]):
             [row] = each.rows
             key, figures, prompt = row[0], row[4:], spent.usage.input_tokens or 0
             made.append(Request(key, at, self._rank, 0, figures, each.model, each.flags, prompt, each.branch))
@@ -66,9 +66,9 @@ class RequestMaker:
         made: list[RequestRows] = []
         alike: list[Row] = []
         for row in rows:
-            at, spent = time_of(row.timestamp, at), row.payload
+            at, spent = (own_at := time_of(row.timestamp, 0)) or at, row.payload
             if (named := spent.model or context.model) != model:
-                model, their_flags = named, None
+                model, their_flags, context.model = named, None, context.model or named
             usage = spent.usage
             prompt, output = usage.input_tokens or 0, usage.output_tokens or 0
             if not (prompt or output):
@@ -79,7 +79,9 @@ class RequestMaker:
             flags = speed + size_flags(model, prompt) if prompt > LONG_PROMPT_TOKENS else speed
             if flags != their_flags:
                 made.append(RequestRows(model, their_flags := flags, context.branch, alike := []))
-            own = xxh3_64_intdigest(f"{thread} {spent.response_id}".encode(), floor(at * 1000)) & _OWN_BITS
+            # A time that is taken from an earlier row depends on which rows were skipped.
+            seed = floor((own_at or (0 if spent.response_id else at)) * 1000)
+            own = xxh3_64_intdigest(f"{thread} {spent.response_id}".encode(), seed) & _OWN_BITS
             alike.append((first_key + own, floor(at), rank, 0, 1, fresh, output, read, written, 0, 0, 0, 0))
         context.last_at = at
         return made

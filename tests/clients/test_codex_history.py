@@ -3,6 +3,7 @@
 import json
 import random
 import shutil
+import time
 
 import pytest
 
@@ -129,6 +130,61 @@ def test_a_bulk_reading_follows_each_change_of_model_and_speed(seed, home):
     assert in_parts + rest == stored_of(one.path, DETAIL)[0]
 
 
+def change_rows(one, change):
+    rows = [json.loads(line) for line in one.path.read_text().splitlines()]
+    change(rows)
+    one.path.write_text("".join(json.dumps(row, separators=(",", ":")) + "\n" for row in rows))
+
+
+@pytest.mark.parametrize("stamp", [None, "0001-01-01T00:00:00Z"])
+def test_a_request_with_no_time_is_on_the_day_of_its_turn_and_has_one_key(stamp, home):
+    one = Rollout(at=time.time() - 4 * 86400)
+    for pause_s in (0, 0, 0, 2 * 86400):
+        one.at += pause_s
+        one.prompt("Go").request()
+    change_rows(one, lambda rows: rows[-2].update(timestamp=stamp))
+    keys, times = zip(
+        *(stored_of(one.path, depth)[0][-1][3:5] for depth in (BULK, MONEY, EVENTS)), strict=True
+    )
+    assert len(set(keys)) == 1 and all(one.at - at < 5 for at in times)
+
+
+def test_a_refused_choice_does_not_hide_the_same_choice_after_it(home):
+    one = Rollout(model="gpt-5.4-mini").prompt("Go").request()
+    one.model = None
+    for turn in (7, "a"):
+        one.row("turn_context", turn_id=turn, cwd=one.cwd, model="gpt-5.5")
+    one.request()
+    for odd in ("x", None):
+        settings = {"model": "gpt-5.5", "service_tier": "priority"}
+        one.row("event_msg", type="thread_settings_applied", thread_settings=settings, info=odd)
+    rows = stored_of(one.request().path, BULK)[0]
+    assert [(row[0], bool(row[1])) for row in rows[1:]] == [("gpt-5.5", False), ("gpt-5.5", True)]
+
+
+def test_where_no_turn_names_a_model_an_earlier_request_does(home):
+    one = Rollout(model=None).prompt("Go")
+    for model in ("gpt-5.5", None):
+        one.model = model
+        one.request()
+    assert [row[0] for row in stored_of(one.path, BULK)[0]] == ["gpt-5.5"] * 2
+
+
+@pytest.mark.parametrize("spell", [int, str, float])
+def test_a_copy_ends_at_its_ordinal_in_any_spelling(spell, home):
+    one = Rollout(subagent_history_start_ordinal=3).request(1000).request(2000)
+    change_rows(one, lambda rows: [row.update(ordinal=spell(row["ordinal"])) for row in rows])
+    assert [each.context_tokens for each in requests_in(one.path)] == [2000]
+
+
+def test_a_blank_line_after_a_short_one_is_skipped(told):
+    one = Rollout().prompt("Go").request()
+    with one.path.open("a") as file:
+        file.write('{"timestamp":"","type":"world_state"}\n\n')
+    one.request()
+    assert told("usage")["totals"]["requests"] == 2
+
+
 def test_a_request_that_is_written_twice_counts_once(told):
     one = Rollout().prompt("Go").request().request().request()
     lines = one.path.read_bytes().splitlines(keepends=True)
@@ -176,7 +232,7 @@ def read_with_odd_fields(chance, path):
         row[key] = chance.choice(ODD)
     path.write_text("".join(json.dumps(row, separators=(",", ":")) + "\n" for row in rows))
     assert requests_in(path, depth=DETAIL) == requests_in(path, depth=EVENTS)
-    # A row with no time takes that of the last row that was parsed, and its key comes from its time.
+    # A row with no time takes that of the last row that was parsed.
     bulk, money = ([row[:3] + row[5:] for row in stored_of(path, depth)[0]] for depth in (BULK, MONEY))
     assert bulk == money
 
