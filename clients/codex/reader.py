@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
@@ -131,7 +130,6 @@ class RolloutReader(LineReader):
         self._state.is_known |= cursor.marks is None and cursor.offset > 0  # It begins in the middle.
         self._requests = RequestMaker(self._state, self._thread, AGENTS * (file.kind == "agent"))
         self.last_at, self._cwd, self._talk = self._state.last_at, "", None
-        self._repeats = deque[_Choice](maxlen=4)  # Choices that are known to change nothing.
         if depth >= EVENTS:
             from .talk import Talk
 
@@ -174,7 +172,6 @@ class RolloutReader(LineReader):
                 line[-4] != _BRACE or line[-6] > _NINE or not line[_TAIL].partition(_TOTAL)[1]  # Beats `in`.
             ):
                 continue
-            choice = None
             if is_bulk and least == _A_REQUEST:
                 try:
                     if need == _A_REQUEST:
@@ -182,28 +179,22 @@ class RolloutReader(LineReader):
                         continue
                     if need == _A_CHOICE:
                         row = _CHOICE_ROW.decode(line)
-                        if (choice := row.payload) in self._repeats:
+                        if self._is_in_force(row.payload):
                             rows.append(SpentRow(row.timestamp, _NOTHING_SPENT))
                             continue
                 except (ValueError, RecursionError):
                     pass
             self._add_requests(rows, found)
-            before = self._chosen()
             self._add_line(line, None, found)
-            if self._chosen() != before:
-                self._repeats.clear()
-            if choice and self._is_in_force(choice):  # Its row may have been refused.
-                self._repeats.append(choice)
             least = self._least_need()
         self._add_requests(rows, found)
 
-    def _chosen(self) -> tuple[object, ...]:
-        return self._state.model, self._state.speed, self._cwd
-
     def _is_in_force(self, choice: _Choice) -> bool:
+        """If so, its row changes nothing but the time."""
+        state = self._state
         if settings := choice.thread_settings:
-            return (settings.model, _TIERS.get(settings.service_tier or "", 0), self._cwd) == self._chosen()
-        return (choice.model, self._state.speed, choice.cwd) == self._chosen()
+            return settings.model == state.model and _TIERS.get(settings.service_tier or "", 0) == state.speed
+        return choice.model == state.model and choice.cwd == self._cwd
 
     def _add_requests(self, rows: list[SpentRow], found: list[Record]) -> None:
         """Empties `rows`."""
