@@ -37,7 +37,7 @@ _SIGN = slice(57, 103)  # Past a line's time and ordinal. Lines that are alike h
 _needs, _MOST_SIGNS = dict[bytes, int](), 1000  # By sign.
 # After a crash, a request's row can be written onto a torn line's end.
 _TOTAL, _TAIL = b'"total_t', slice(-40, None)
-_BRACE, _NINE = b"}9"  # That row ends in a count and three braces. Few others do, which is quicker to test.
+_BRACE = ord("}")  # That row ends in three. Most others do not, which is quicker to test.
 _COPIED_WITHIN_S = 1.0
 _NOTHING_SPENT = Spent(Usage(0, 0))  # With it, a row only moves the time on.
 
@@ -168,9 +168,7 @@ class RolloutReader(LineReader):
             except KeyError:
                 known = _NEED(line) if line[sign] else None  # All short lines have one sign.
                 need = needs[line[sign]] = (known and known.lastindex) or _ALWAYS
-            if need < least and (
-                line[-4] != _BRACE or line[-6] > _NINE or not line[_TAIL].partition(_TOTAL)[1]  # Beats `in`.
-            ):
+            if need < least and (line[-4] != _BRACE or not line[_TAIL].partition(_TOTAL)[1]):  # Beats `in`.
                 continue
             if is_bulk and least == _A_REQUEST:
                 try:

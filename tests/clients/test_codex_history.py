@@ -294,6 +294,16 @@ def test_a_torn_line_that_begins_like_a_skipped_one_keeps_its_request(told, endi
     assert told("usage")["totals"]["requests"] == 3
 
 
+@pytest.mark.parametrize("total", [b"7", b"null"])
+def test_a_request_on_a_torn_line_counts_whatever_its_total_is(told, total):
+    one = Rollout().prompt("Go").request()
+    one.row("response_item", type="reasoning", encrypted_content="x" * 500)
+    one.path.write_bytes(one.path.read_bytes()[:-200])
+    data = one.request().path.read_bytes()
+    one.path.write_bytes(data.replace(b'"total_tokens":2200}}}', b'"total_tokens":%s}}}' % total))
+    assert told("usage")["totals"]["requests"] == 2
+
+
 def test_a_secret_is_not_stored(told, home):
     key = "sk-proj-" + "Zq7xV3bN9mK2pL8w" * 3
     Rollout().prompt(f"Use {key}").request().command(
