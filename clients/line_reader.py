@@ -4,10 +4,11 @@ import math
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
-from ..system.jsonl import LineRef, Lines
-from .records import Cursor, File
+from ..system.jsonl import BATCH_BYTES, LineRef, Lines
+from .records import BULK, Cursor, File
 
 UNKNOWN_SHAPE = "it is in a shape that this version of agent-cockpit does not know"
+_BULK_BYTES = 4 << 20  # Quicker. A process that stays would keep the memory.
 
 
 class LineReader:
@@ -25,7 +26,7 @@ class LineReader:
 
     def _batches(self, most_bytes: float = math.inf) -> Iterator[Iterable[bytes]]:
         lines, cursor, oversized = self._lines, self.cursor, self._lines.skipped
-        yield from lines.batches(most_bytes)
+        yield from lines.batches(most_bytes, _BULK_BYTES if self._depth == BULK else BATCH_BYTES)
         self.problem, self.written_at = lines.error, lines.modified_at
         cursor.offset, cursor.marks = lines.offset, lines.marks
         cursor.skipped += lines.skipped - oversized

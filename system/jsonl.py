@@ -14,7 +14,7 @@ T = TypeVar("T")
 MAX_LINE_BYTES = 32 << 20
 CR_ALONE = "its lines end in CR alone; convert them to LF"
 _BUFFER_BYTES = 128 << 10
-_BATCH_BYTES = 512 << 10
+BATCH_BYTES = 512 << 10
 _MARK_BYTES = 256
 _WRITING_S = 5  # Half a line is no fault while its writer may still be at it.
 
@@ -75,7 +75,7 @@ class Lines:
         """The whole lines since the last call. Raises Rewritten if the file was not just added to."""
         return self._read(self._lines)
 
-    def batches(self, most_bytes: float) -> Iterator[Iterable[bytes]]:
+    def batches(self, most_bytes: float, batch_bytes: int = BATCH_BYTES) -> Iterator[Iterable[bytes]]:
         """The same without their places, which is far quicker. It stops a little past `most_bytes`.
 
         A batch makes each line as it is asked for, so that the line is still in the processor's cache.
@@ -84,7 +84,7 @@ class Lines:
         def read(file: BinaryIO) -> Iterator[Iterable[bytes]]:
             end = self.offset + most_bytes
             while self.offset < end and (
-                block := os.pread(file.fileno(), self._shown(_BATCH_BYTES), self.offset)
+                block := os.pread(file.fileno(), self._shown(batch_bytes), self.offset)
             ):
                 if whole := block.rfind(b"\n") + 1:
                     if not self.offset:

@@ -18,13 +18,13 @@ def test_batches_have_the_same_lines_wherever_a_block_or_a_writer_stops(home, wr
     path = home / "lines.jsonl"
     path.write_bytes(b"")
     plain, quick = Lines(str(path)), Lines(str(path))
-    with patch.multiple(jsonl, _BATCH_BYTES=block, MAX_LINE_BYTES=128):
+    with patch.object(jsonl, "MAX_LINE_BYTES", 128):
         for written in writes:
             with path.open("ab") as file:
                 file.write(written)
             found, before = [], None
             while quick.offset != before:
                 before = quick.offset
-                found += [line for batch in quick.batches(step) for line in batch]
+                found += [line for batch in quick.batches(step, block) for line in batch]
             assert found == [line for _, line in plain.new()]
             assert (quick.offset, quick.skipped, quick.marks) == (plain.offset, plain.skipped, plain.marks)
