@@ -28,7 +28,6 @@ _NO_TALK = rb'world_state"|response_item","payload":\{"type":"(?:message|reasoni
 _NO_MONEY = rb'response_item"|world_state"|event_msg","payload":\{"type":"item_'
 _FOR_TOTALS_AND_COPIES = rb'event_msg","payload":\{"type":"(?:token_count|task_started|task_complete)'
 _CHOICES = rb'turn_context"|event_msg","payload":\{"type":"thread_settings_applied"'
-_IS_NO_TALK = re.compile(_START % _NO_TALK).match
 # When a line is needed for the money. Each but the last is the number of a group in the pattern.
 _NEVER, _SOMETIMES, _A_REQUEST, _A_CHOICE, _ALWAYS = 1, 2, 3, 4, 5
 _KINDS = b'(%s)|(%s)|(token_usage_record")|(%s)' % (_NO_MONEY, _FOR_TOTALS_AND_COPIES, _CHOICES)
@@ -37,7 +36,7 @@ _SIGN = slice(57, 103)  # Past a line's time and ordinal. Lines that are alike h
 _needs, _MOST_SIGNS = dict[bytes, int](), 1000  # By sign.
 # After a crash, a request's row can be written onto a torn line's end.
 _TOTAL, _TAIL = b'"total_t', slice(-40, None)
-_BRACE = ord("}")  # That row ends in three. Most others do not, which is quicker to test.
+_BRACE, _K = b"}k"  # It ends in `tokens":…}}}`. A single byte is far quicker to find, and rules out most.
 _COPIED_WITHIN_S = 1.0
 _NOTHING_SPENT = Spent(Usage(0, 0))  # With it, a row only moves the time on.
 
@@ -143,8 +142,9 @@ class RolloutReader(LineReader):
             found: list[Record] = []
             if self._talk:
                 refs = self._refs(batch := list(batch)) if self._depth >= DETAIL else repeat(None)
+                is_no_talk = re.compile(_START % _NO_TALK).match  # Here, so that `usage` never compiles it.
                 for line, ref in zip(batch, refs, strict=False):
-                    if not _IS_NO_TALK(line) or line[_TAIL].partition(_TOTAL)[1]:
+                    if not is_no_talk(line) or line[_TAIL].partition(_TOTAL)[1]:
                         self._add_line(line, ref, found)
             else:
                 self._add_money(batch, found)
@@ -168,9 +168,10 @@ class RolloutReader(LineReader):
             except KeyError:
                 known = _NEED(line) if line[sign] else None  # All short lines have one sign.
                 need = needs[line[sign]] = (known and known.lastindex) or _ALWAYS
-            if need < least and (line[-4] != _BRACE or not line[_TAIL].partition(_TOTAL)[1]):  # Beats `in`.
-                continue
-            if is_bulk and least == _A_REQUEST:
+            if need < least:
+                if line[-4] != _BRACE or _K not in line[_TAIL] or _TOTAL not in line[_TAIL]:
+                    continue
+            elif is_bulk and least == _A_REQUEST:
                 try:
                     if need == _A_REQUEST:
                         rows.append(decode(line))

@@ -20,6 +20,7 @@ from ..records import File
 
 _NAME = re.compile(r"rollout-(?:\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-)?(.+?)\.jsonl(?:\.zst)?")
 _DAY_S = 86400
+_HEADING_BYTES = 32 << 10  # A usual one fits, with its instructions.
 
 
 class _Git(Struct):
@@ -61,7 +62,7 @@ _headings: dict[str, Heading] = {}  # By path. A first row does not change.
 def heading_of(path: str) -> Heading | None:
     if path not in _headings and os.path.isfile(path):
         try:
-            with open(path, "rb") as file:
+            with open(path, "rb", buffering=_HEADING_BYTES) as file:
                 line = next(filter(bytes.strip, iter(lambda: file.readline(MAX_LINE_BYTES), b"")), b"")
         except OSError:
             return None
