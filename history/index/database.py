@@ -30,6 +30,7 @@ TIMED_TABLES = ("events", "passages", "commits")  # Each has `key`, `at` and `se
 PAGE_BYTES = 16384
 _TUNING = f"""
     PRAGMA page_size = {PAGE_BYTES};
+    PRAGMA synchronous = OFF;  -- The next line writes only to a new index, which has nothing to lose.
     PRAGMA journal_mode = WAL;
     PRAGMA wal_autocheckpoint = 64;  -- At every large commit, which leaves little for the close.
     PRAGMA synchronous = NORMAL;

@@ -2,14 +2,14 @@
 
 import fcntl
 import os
-import pickle
 import signal
 import sys
 import threading
+from _pickle import UnpicklingError, dump, load  # `pickle` and `queue` take 3 ms to import.
+from _queue import SimpleQueue
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
-from queue import SimpleQueue
 from typing import Any
 
 _TICKET_BYTES = 4  # A ticket is a chunk's number. All workers read one pipe, so a free one gets the next.
@@ -37,7 +37,7 @@ def _serve(work: Callable[[Any], Any], chunks: Sequence[Any], tickets: int, resu
     with open(results, "wb") as out:
         while ticket := os.read(tickets, _TICKET_BYTES):
             number = int.from_bytes(ticket)
-            pickle.dump((number, _outcome(work, chunks[number])), out)
+            dump((number, _outcome(work, chunks[number])), out)
             out.flush()
 
 
@@ -60,9 +60,9 @@ def _fork(serve: Callable[[], None], parents_ends: Iterable[int]) -> int:
 def _collect(results: int, done: SimpleQueue[Done | None]) -> None:
     """Runs in a thread, so that a worker goes on while the parent is busy."""
     try:
-        with open(results, "rb", closefd=False) as file, suppress(EOFError, pickle.UnpicklingError):
+        with open(results, "rb", closefd=False) as file, suppress(EOFError, UnpicklingError):
             while True:
-                done.put(pickle.load(file))
+                done.put(load(file))
     finally:
         done.put(None)
 

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import date, timedelta
 
 from msgspec import Struct, field
@@ -11,13 +11,11 @@ from ...clients.catalog import client_at
 from ...config.model_names import plain_name
 from ...config.prices import Prices
 from ...cost.tally import Tally, total
-from ...sessions.notes import note_of
 from ...state.codec import Json
 from ...text.times import iso
 from ..dates import month_of
 from ..index.database import TOTALS, WITH_SESSIONS
 from ..index.sessions import sessions_of
-from .blocks import Block, blocks_of
 from .filters import LOCAL_DAY, Scope
 from .spending import IN_SCOPE, spending
 from .unattributed import Excess, unattributed
@@ -87,14 +85,19 @@ def costs_by_day(db: sqlite3.Connection, scope: Scope, prices: Prices) -> dict[s
     return {day: line.tally.cost_usd for day, line in _recorded(db, "daily", scope, prices).items()}
 
 
-def _line_of(block: Block) -> Line:
-    start, end = iso(block.start), iso(block.end)
-    more: Json = {"start": start, "end": end, "estimated": block.is_estimated, "profile": block.profile}
-    return Line(start or "", block.tally, more=more)
+def _by_block(db: sqlite3.Connection, scope: Scope, prices: Prices) -> Iterator[Line]:
+    from .blocks import blocks_of
+
+    for block in blocks_of(db, scope, prices):
+        start, end = iso(block.start), iso(block.end)
+        more: Json = {"start": start, "end": end, "estimated": block.is_estimated, "profile": block.profile}
+        yield Line(start or "", block.tally, more=more)
 
 
 def _describe_sessions(db: sqlite3.Connection, lines: dict[str, Line]) -> None:
     """A session's branch is that of its latest request."""
+    from ...sessions.notes import note_of
+
     titles = dict(db.execute("SELECT id, title FROM sessions"))
     asked = "SELECT session, branch FROM sums JOIN sources ON number = source WHERE branch != ''"
     branches: dict[int, str] = dict(db.execute(f"{asked} ORDER BY slot, source"))
@@ -131,7 +134,7 @@ def usage_of(
     in_period = (each for each in unattributed(db, prices) if start <= each.at < end and scope.branch is None)
     excesses = [each for each in in_period if scope.has(each.session.project, each.session.profile)]
     if grouping == "blocks":
-        lines = list(map(_line_of, blocks_of(db, scope, prices)))
+        lines = list(_by_block(db, scope, prices))
     elif grouping == "commit":
         lines = _by_commit(db, scope, prices)
     else:
