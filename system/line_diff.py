@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
-from difflib import SequenceMatcher
 from typing import NamedTuple
 
 # difflib takes the product of the two lengths, or more. Longer lists are first split at their unique lines.
@@ -66,6 +65,8 @@ def differing(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Block]:
         if work > _COMPARED_AT_ONCE and (anchors := _anchors(left, right)):
             spans += _between(anchors, span)
         elif 1 < work <= _COMPARED_AT_MOST:
+            from difflib import SequenceMatcher  # Few keepers need it.
+
             matcher = SequenceMatcher(None, left, right, autojunk=work > _COMPARED_AT_ONCE)
             found += [
                 Block(span.old_start + i, span.old_start + j, span.new_start + k, span.new_start + m)

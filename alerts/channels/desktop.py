@@ -1,6 +1,5 @@
 """Desktop notifications, through the operating system's own program."""
 
-import html
 import os
 import shutil
 import sys
@@ -34,6 +33,8 @@ def notify(title: str, text: str, display: Mapping[str, str]) -> str:
     if program == "osascript":
         arguments = [*(word for line in _APPLESCRIPT for word in ("-e", line)), "--", title, text]
     elif program == "notify-send":
+        import html  # Its tables are large, and many keepers never need them.
+
         body = html.escape(text, quote=False).replace("\\", "\\\\")  # notify-send interprets both.
         arguments = ["--print-id", "--app-name=agent-cockpit", "--", title, body]
     else:

@@ -10,6 +10,7 @@ from .key_set import KeySet
 
 Owner = TypeVar("Owner", bound=Hashable)
 _ROW = struct.Struct("=dIH BIIIIIBII")  # The time, the rank, the owner's number, and FIGURES.
+_PAGE_BYTES = 64 * _ROW.size  # One growing buffer for each session would leave the heap full of holes.
 
 
 class PackedRequests(MutableMapping[int, Counted[Owner]]):
@@ -17,7 +18,8 @@ class PackedRequests(MutableMapping[int, Counted[Owner]]):
 
     def __init__(self) -> None:
         self._keys, self._starts = KeySet(), array("I")  # Where each key's row is, in the order of the keys.
-        self._rows = bytearray()
+        self._pages: list[bytearray] = []
+        self._end = 0
         self._free: list[int] = []  # The starts of rows that were deleted.
         self._owners: list[Owner] = []
         self._numbers: dict[Owner, int] = {}
@@ -28,7 +30,8 @@ class PackedRequests(MutableMapping[int, Counted[Owner]]):
             raise KeyError(key)
         if key in self._oversized:
             return self._oversized[key]
-        row = _ROW.unpack_from(self._rows, self._starts[index])
+        page, start = divmod(self._starts[index], _PAGE_BYTES)
+        row = _ROW.unpack_from(self._pages[page], start)
         number: int = row[2]
         return Counted(row[0], row[1], self._owners[number], row[3:])
 
@@ -37,14 +40,20 @@ class PackedRequests(MutableMapping[int, Counted[Owner]]):
             self._owners.append(request.owner)
         index, is_new = self._keys.place(key)
         if is_new:
-            self._starts.insert(index, self._free.pop() if self._free else len(self._rows))
+            self._starts.insert(index, self._free.pop() if self._free else self._new_start())
         try:
             row = _ROW.pack(request.at, request.rank, number, *request.figures)
             self._oversized.pop(key, None)
         except struct.error:
             row, self._oversized[key] = bytes(_ROW.size), request
-        start = self._starts[index]
-        self._rows[start : start + _ROW.size] = row
+        page, start = divmod(self._starts[index], _PAGE_BYTES)
+        self._pages[page][start : start + _ROW.size] = row
+
+    def _new_start(self) -> int:
+        start, self._end = self._end, self._end + _ROW.size
+        if not start % _PAGE_BYTES:
+            self._pages.append(bytearray(_PAGE_BYTES))
+        return start
 
     def __delitem__(self, key: int) -> None:
         if (index := self._keys.index(key)) is None:

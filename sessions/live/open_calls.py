@@ -55,7 +55,7 @@ class CallPairs(dict[str, HookCall]):
 
     def trim(self) -> None:
         """A call that has ended stays only for a hook that is late or comes twice."""
-        if len(self) > 2 * _ENDED_KEPT:
+        if len(self) > _ENDED_KEPT * 4 // 3:
             ended = [name for name, call in self.items() if call.end]
             running = [name for name, call in self.items() if not call.end]
             for name in (*ended[:-_ENDED_KEPT], *running[:-_KEPT]):

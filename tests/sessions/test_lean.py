@@ -207,7 +207,7 @@ def test_lean_and_full_agree_on_each_recording(name):
 
 def test_packed_requests_behave_as_a_dict_does():
     chance, packed, plain = random.Random(1), PackedRequests(), {}
-    keys = [-(2**63), 0, 2**63 - 1, *(chance.getrandbits(63) for _ in range(30))]
+    keys = [-(2**63), 0, 2**63 - 1, *(chance.getrandbits(63) for _ in range(200))]  # Several pages.
     for _ in range(1000):
         key = chance.choice(keys)
         if chance.random() < 0.3:
