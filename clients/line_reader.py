@@ -8,7 +8,7 @@ from ..system.jsonl import BATCH_BYTES, LineRef, Lines
 from .records import BULK, Cursor, File
 
 UNKNOWN_SHAPE = "it is in a shape that this version of agent-cockpit does not know"
-_BULK_BYTES = 4 << 20  # Quicker. A process that stays would keep the memory.
+_BULK_BYTES = 4 << 20  # Quicker, but only for the history: a long-lived process would keep the memory.
 
 
 class LineReader:

@@ -106,6 +106,12 @@ def test_the_command_loads_no_subcommand_until_it_is_asked_for():
     assert not {"psutil", "tomlkit", "agent_cockpit.cli.commands.install"} & set(loaded)
 
 
+def test_a_keeper_starts_without_what_only_a_desktop_alert_or_a_diff_needs():
+    code = "import sys, agent_cockpit.keeper.loop, agent_cockpit.guard.guard; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert "agent_cockpit.alerts.channels.desktop" in loaded and not loaded & {"html", "difflib"}
+
+
 def test_only_config_reads_or_writes_toml():
     users = {
         (found[1], str(path.relative_to(ROOT)))

@@ -1,5 +1,6 @@
 """Sends alerts through the channels. Each channel has its own thread, so that none can delay another."""
 
+import json
 import os
 import threading
 import time
@@ -107,8 +108,6 @@ class Delivery(Struct):
         alerts, settings = self.alerts, self.settings
         each = [alert.data() for alert in alerts]
         payload = each[0] | {"title": title_of(alerts), "text": body_of(alerts), "alerts": each}
-        import json  # Few keepers need it.
-
         given = json.dumps(payload).encode() + b"\n"
         command, env = ["/bin/sh", "-c", settings.alerts_command], os.environ | self._display
         done = subprocesses.run(command, "/", settings.alerts_command_timeout_s, env, given)

@@ -34,9 +34,10 @@ _KINDS = b'(%s)|(%s)|(token_usage_record")|(%s)' % (_NO_MONEY, _FOR_TOTALS_AND_C
 _NEED = re.compile(_START % _KINDS).match
 _SIGN = slice(57, 103)  # Past a line's time and ordinal. Lines that are alike here are of one kind.
 _needs, _MOST_SIGNS = dict[bytes, int](), 1000  # By sign.
-# After a crash, a request's row can be written onto a torn line's end.
+# After a crash, a request's row can be written onto a torn line's end. Such a line ends in
+# `"total_tokens":…}}}`. Single bytes of that are far quicker to find, and rule out most other lines.
 _TOTAL, _TAIL = b'"total_t', slice(-40, None)
-_BRACE, _K = b"}k"  # It ends in `tokens":…}}}`. A single byte is far quicker to find, and rules out most.
+_BRACE, _K = ord("}"), ord("k")
 _COPIED_WITHIN_S = 1.0
 _NOTHING_SPENT = Spent(Usage(0, 0))  # With it, a row only moves the time on.
 
