@@ -3,6 +3,7 @@
 import json
 import queue
 import random
+import re
 import subprocess
 import threading
 import time
@@ -165,8 +166,12 @@ def test_of_calls_side_by_side_the_one_in_front_is_answered(rig, cockpit, home, 
         shown = dialog_on(rig.terminal.screen().splitlines())
         return "Do you want" in shown and next((each for each in left if each in shown), None)
 
+    def described():
+        results = re.findall(r'"type": "tool_result".{200}', told_the_model(rig))
+        return f"Never in front: {left}\n{results}\n{cockpit('budget', 'log')}\n{rig.terminal.described()}"
+
     while left:  # The client asks in the order in which its own checks end.
-        left.remove(front := until(in_front, rig.terminal.described))
+        left.remove(front := until(in_front, described))
         assert front in until(lambda: answered(name, "yes"), rig.terminal.described)
     for path in paths:
         hears(rig, path.read_text())
