@@ -28,6 +28,7 @@ _NO_TALK = rb'world_state"|response_item","payload":\{"type":"(?:message|reasoni
 _NO_MONEY = rb'response_item"|world_state"|event_msg","payload":\{"type":"item_'
 _FOR_TOTALS_AND_COPIES = rb'event_msg","payload":\{"type":"(?:token_count|task_started|task_complete)'
 _CHOICES = rb'turn_context"|event_msg","payload":\{"type":"thread_settings_applied"'
+_IS_NO_TALK = re.compile(_START % _NO_TALK).match
 # When a line is needed for the money. Each but the last is the number of a group in the pattern.
 _NEVER, _SOMETIMES, _A_REQUEST, _A_CHOICE, _ALWAYS = 1, 2, 3, 4, 5
 _KINDS = b'(%s)|(%s)|(token_usage_record")|(%s)' % (_NO_MONEY, _FOR_TOTALS_AND_COPIES, _CHOICES)
@@ -143,9 +144,8 @@ class RolloutReader(LineReader):
             found: list[Record] = []
             if self._talk:
                 refs = self._refs(batch := list(batch)) if self._depth >= DETAIL else repeat(None)
-                is_no_talk = re.compile(_START % _NO_TALK).match  # Here, so that `usage` never compiles it.
                 for line, ref in zip(batch, refs, strict=False):
-                    if not is_no_talk(line) or line[_TAIL].partition(_TOTAL)[1]:
+                    if not _IS_NO_TALK(line) or line[_TAIL].partition(_TOTAL)[1]:
                         self._add_line(line, ref, found)
             else:
                 self._add_money(batch, found)

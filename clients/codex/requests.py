@@ -63,17 +63,10 @@ class RequestMaker:
         """Every request of the whole history passes through this loop, so it makes few calls."""
         context, thread, rank, first_key = self._context, self._thread, self._rank, self._first_key
         at, speed, model, their_flags = context.last_at, context.speed, "", None
-        sound_year = 0  # Any time in it would pass `time_of`.
         made: list[RequestRows] = []
         alike: list[Row] = []
         for row in rows:
-            stamp, spent = row.timestamp, row.payload
-            if stamp is not None and stamp.year == sound_year:
-                at = key_at = stamp.timestamp()
-            elif stamp is not None and (key_at := time_of(stamp, 0)):
-                at, sound_year = key_at, stamp.year
-            else:  # A time that is taken from an earlier row depends on which rows were skipped.
-                key_at = 0 if spent.response_id else at
+            at, spent = (own_at := time_of(row.timestamp, 0)) or at, row.payload
             if (named := spent.model or context.model) != model:
                 model, their_flags, context.model = named, None, context.model or named
             usage = spent.usage
@@ -86,7 +79,9 @@ class RequestMaker:
             flags = speed + size_flags(model, prompt) if prompt > LONG_PROMPT_TOKENS else speed
             if flags != their_flags:
                 made.append(RequestRows(model, their_flags := flags, context.branch, alike := []))
-            own = xxh3_64_intdigest(f"{thread} {spent.response_id}".encode(), floor(key_at * 1e3)) & _OWN_BITS
+            # A time that is taken from an earlier row depends on which rows were skipped.
+            seed = floor((own_at or (0 if spent.response_id else at)) * 1000)
+            own = xxh3_64_intdigest(f"{thread} {spent.response_id}".encode(), seed) & _OWN_BITS
             alike.append((first_key + own, floor(at), rank, 0, 1, fresh, output, read, written, 0, 0, 0, 0))
         context.last_at = at
         return made
